@@ -1,0 +1,1 @@
+classfile = declare_dependency(include_directories: '.')
