@@ -1,0 +1,132 @@
+/* Lays out one method's instructions with the probes between them, and mends the jumps. */
+#include "rewriter.h"
+
+#define NOT_AN_INSTRUCTION UINT32_MAX
+
+/* A jump whose offset is filled in once every instruction has its place. */
+struct jump {
+    uint32_t from;     /* in the new code: the instruction */
+    uint32_t position; /* in the new code: its operand */
+    uint32_t width;
+    uint32_t target; /* in the original code */
+};
+
+void cf_code_read(struct code *code, struct reader in)
+{
+    code->new_max_stack = code->max_stack = read_u2(&in);
+    code->new_max_locals = code->max_locals = read_u2(&in);
+    code->bytes = read_part(&in, read_u4(&in));
+    code->handlers = read_part(&in, (size_t)read_u2(&in) * 8);
+    code->attributes = in;
+    find_attribute(&code->file->pool, &in, NULL);
+    code->method.code_size = (uint32_t)code->bytes.left;
+    if (!read_exactly(&in) || code->bytes.left == 0 || code->bytes.left > UINT16_MAX)
+        code_fail(code, BAD_CODE);
+}
+
+uint32_t cf_moved(struct code *code, uint32_t bci)
+{
+    const uint32_t *moved = (const uint32_t *)code->scratch[MOVED].data;
+    if (bci <= code->method.code_size && moved[bci] != NOT_AN_INSTRUCTION)
+        return moved[bci];
+    code_fail(code, BAD_CODE);
+    return 0;
+}
+
+static void copy_instruction(struct code *code, const struct instruction *instruction)
+{
+    struct buffer *out = &code->scratch[NEW_CODE];
+    const uint8_t *start = code->bytes.at + instruction->bci;
+    if (instruction->jump_count == 0) {
+        put_bytes(out, start, instruction->size);
+        return;
+    }
+
+    uint32_t from = out->size;
+    put_u1(out, instruction->opcode);
+    if (op_is_switch(instruction->opcode))
+        put_bytes(out, "\0\0\0", 3 - from % 4);
+    for (uint32_t i = 0; i < instruction->jump_count; i++) {
+        struct jump jump = {from, out->size + cf_jump_position(instruction, i),
+                            instruction->jump_width, cf_jump_target(instruction, i)};
+        put_bytes(&code->scratch[JUMPS], &jump, sizeof jump);
+    }
+    put_bytes(out, instruction->operands,
+              (size_t)(start + instruction->size - instruction->operands));
+}
+
+static void lay_out(struct code *code)
+{
+    uint32_t size = code->method.code_size;
+    uint32_t *moved = put_space(&code->scratch[MOVED], (size + 1) * sizeof *moved);
+    if (!moved)
+        return;
+    memset(moved, 0xff, size * sizeof *moved); /* NOT_AN_INSTRUCTION */
+
+    cf_probe_entry(code);
+    struct instruction instruction;
+    for (uint32_t bci = 0; bci < size && !code->error; bci += instruction.size) {
+        if (!cf_decode(&code->bytes, bci, &instruction)) {
+            code_fail(code, BAD_CODE);
+            return;
+        }
+        moved[bci] = code->scratch[NEW_CODE].size;
+        cf_probe_before(code, &instruction);
+        copy_instruction(code, &instruction);
+    }
+    moved[size] = code->scratch[NEW_CODE].size;
+}
+
+static void mend_jumps(struct code *code)
+{
+    const struct jump *jumps = (const struct jump *)code->scratch[JUMPS].data;
+    for (size_t i = 0; i < code->scratch[JUMPS].size / sizeof *jumps; i++) {
+        int32_t offset = (int32_t)(cf_moved(code, jumps[i].target) - jumps[i].from);
+        if (jumps[i].target == code->method.code_size)
+            code_fail(code, BAD_CODE);
+        if (jumps[i].width == 2 && (offset < INT16_MIN || offset > INT16_MAX))
+            code_fail(code, "a branch would be out of reach");
+        patch(&code->scratch[NEW_CODE], jumps[i].position, jumps[i].width, (uint32_t)offset);
+    }
+}
+
+/* Gathers the sticky failures and checks the limits. True if the rewriting can go on. */
+static bool is_sound(struct code *code)
+{
+    for (int i = 0; i < SCRATCH_COUNT; i++)
+        if (code->scratch[i].failed)
+            code_fail(code, NO_MEMORY);
+    code_fail(code, code->file->pool.error);
+    if (code->scratch[NEW_CODE].size > UINT16_MAX)
+        code_fail(code, "the code would be longer than 65535 bytes");
+    if (code->new_max_stack > UINT16_MAX)
+        code_fail(code, "the operand stack would be deeper than 65535 slots");
+    if (code->new_max_locals > UINT16_MAX)
+        code_fail(code, "there would be more than 65535 local variables");
+    return !code->error;
+}
+
+bool cf_code_rewrite(struct code *code, struct buffer *out)
+{
+    if (code->error)
+        return false;
+    code->file->pool.error = NULL;
+    for (int i = 0; i < SCRATCH_COUNT; i++) {
+        code->scratch[i].size = 0;
+        code->scratch[i].failed = false;
+    }
+
+    lay_out(code);
+    if (!is_sound(code) || !code->probed)
+        return false;
+    mend_jumps(code);
+
+    const struct buffer *bytes = &code->scratch[NEW_CODE];
+    put_u2(out, code->new_max_stack);
+    put_u2(out, code->new_max_locals);
+    put_u4(out, bytes->size);
+    put_bytes(out, bytes->data, bytes->size);
+    cf_write_handlers(code, out);
+    cf_write_attributes(code, out);
+    return is_sound(code);
+}

@@ -1,0 +1,110 @@
+/* What the rewriter's files share. Callers need only classfile.h. */
+#ifndef CLASSFILE_REWRITER_H
+#define CLASSFILE_REWRITER_H
+
+#include "bytecode.h"
+#include "classfile.h"
+#include "pool.h"
+
+#define BAD_CODE "malformed code"
+
+enum {
+    ACC_STATIC = 0x08,
+    ACC_FINAL = 0x10,
+    ACC_SYNCHRONIZED = 0x20
+};
+
+/* Working memory, emptied for each method and freed with the class. */
+enum scratch {
+    NEW_CODE,
+    PROBE_CODE, /* the probe being written */
+    MOVED,      /* by bci, a uint32_t: see cf_moved */
+    JUMPS,
+    SCRATCH_COUNT,
+};
+
+struct class_file {
+    const struct classfile_probes *probes;
+    struct pool pool;
+    uint16_t version;
+    const char *name;
+    struct reader fields; /* from their count on, as are the methods */
+    struct reader methods;
+    struct buffer scratch[SCRATCH_COUNT];
+};
+
+/* One method's Code attribute (JVMS 4.7.3), and the state of its rewriting. */
+struct code {
+    struct class_file *file;
+    struct classfile_method method;
+    uint32_t max_stack;
+    uint32_t max_locals;
+    struct reader bytes;
+    struct reader handlers;   /* after their count */
+    struct reader attributes; /* from their count on */
+
+    struct buffer *scratch;
+    uint32_t new_max_stack;
+    uint32_t new_max_locals;
+    bool probed;
+    const char *error; /* the first reason to leave the method as it was */
+};
+
+static inline void code_fail(struct code *code, const char *reason)
+{
+    if (!code->error)
+        code->error = reason;
+}
+
+struct attribute {
+    uint16_t name_index;
+    const char *name;
+    struct reader body;
+};
+
+static inline struct attribute read_attribute(const struct pool *pool, struct reader *in)
+{
+    struct attribute attribute = {.name_index = read_u2(in)};
+    const char *name = cf_pool_text(pool, attribute.name_index);
+    attribute.name = name ? name : "";
+    attribute.body = read_part(in, read_u4(in));
+    return attribute;
+}
+
+/* Consumes a list of attributes, and returns the body of the one named, or a failed reader. */
+static inline struct reader find_attribute(const struct pool *pool, struct reader *in,
+                                           const char *name)
+{
+    struct reader found = {.at = in->at, .failed = true};
+    for (uint32_t count = read_u2(in); count > 0 && !in->failed; count--) {
+        struct attribute attribute = read_attribute(pool, in);
+        if (name && strcmp(attribute.name, name) == 0)
+            found = attribute.body;
+    }
+    return found;
+}
+
+/* traits.c */
+bool cf_is_intrinsic(const struct pool *pool, struct reader annotations);
+bool cf_cannot_throw(const struct code *code);
+
+/* probes.c: these append to NEW_CODE. */
+void cf_probe_entry(struct code *code);
+void cf_probe_before(struct code *code, const struct instruction *instruction);
+
+/* code.c */
+void cf_code_read(struct code *code, struct reader in);
+/* Appends the body of the new Code attribute. False if no probe went in, or on an error. */
+bool cf_code_rewrite(struct code *code, struct buffer *out);
+/* Where the instruction at `bci` now starts, counting the probe before it. The end of the code has
+ * a place too; any other bci is an error. */
+uint32_t cf_moved(struct code *code, uint32_t bci);
+
+/* tables.c */
+void cf_write_handlers(struct code *code, struct buffer *out);
+void cf_write_attributes(struct code *code, struct buffer *out);
+
+/* stackmap.c */
+void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out);
+
+#endif

@@ -1,0 +1,83 @@
+/* Carries a StackMapTable (JVMS 4.7.4) over to the new code. A probe has no branch and leaves
+ * behind nothing that a frame must describe, so only offsets change. */
+#include "rewriter.h"
+
+enum frame_type {
+    SAME = 0,      /* plus a delta below 64 */
+    ONE_ITEM = 64, /* likewise */
+    RESERVED = 128,
+    ONE_ITEM_EXTENDED = 247,
+    SAME_EXTENDED = 251, /* less the locals chopped, or plus those appended */
+    FULL = 255,
+};
+
+enum item_tag {
+    ITEM_UNINITIALIZED_THIS = 6,
+    ITEM_OBJECT,
+    ITEM_UNINITIALIZED
+};
+
+static void copy_items(struct code *code, struct reader *in, uint32_t count, struct buffer *out)
+{
+    for (; count > 0 && !in->failed; count--) {
+        uint8_t tag = read_u1(in);
+        put_u1(out, tag);
+        if (tag == ITEM_OBJECT)
+            put_u2(out, read_u2(in));
+        else if (tag == ITEM_UNINITIALIZED) /* names a `new`, and no probe goes before one */
+            put_u2(out, cf_moved(code, read_u2(in)));
+        else if (tag > ITEM_UNINITIALIZED)
+            code_fail(code, BAD_CODE);
+    }
+}
+
+/* Takes an extended type, and writes the short form where there is one. */
+static void put_frame_start(struct buffer *out, uint32_t type, uint32_t delta)
+{
+    if (delta < 64 && (type == SAME_EXTENDED || type == ONE_ITEM_EXTENDED)) {
+        put_u1(out, (type == SAME_EXTENDED ? SAME : ONE_ITEM) + delta);
+    } else {
+        put_u1(out, type);
+        put_u2(out, delta);
+    }
+}
+
+static void copy_frame_items(struct code *code, struct reader *in, uint32_t type,
+                             struct buffer *out)
+{
+    if (type == FULL) {
+        for (int i = 0; i < 2; i++) { /* the locals, then the stack */
+            uint32_t count = read_u2(in);
+            put_u2(out, count);
+            copy_items(code, in, count, out);
+        }
+    } else if (type == ONE_ITEM_EXTENDED) {
+        copy_items(code, in, 1, out);
+    } else if (type > SAME_EXTENDED) {
+        copy_items(code, in, type - SAME_EXTENDED, out);
+    }
+}
+
+void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out)
+{
+    uint32_t count = read_u2(in);
+    put_u2(out, count);
+
+    /* A frame's delta counts from one past the previous frame. */
+    uint32_t old_base = 0;
+    uint32_t new_base = 0;
+    for (; count > 0 && !in->failed && !code->error; count--) {
+        uint32_t type = read_u1(in);
+        uint32_t bci = old_base + (type < RESERVED ? type % 64 : read_u2(in));
+        if (type < RESERVED)
+            type = type < ONE_ITEM ? SAME_EXTENDED : ONE_ITEM_EXTENDED;
+        else if (type < ONE_ITEM_EXTENDED)
+            code_fail(code, "unknown kind of stack map frame");
+
+        uint32_t offset = cf_moved(code, bci);
+        put_frame_start(out, type, offset - new_base);
+        copy_frame_items(code, in, type, out);
+        old_base = bci + 1;
+        new_base = offset + 1;
+    }
+}

@@ -1,0 +1,89 @@
+/* Carries the tables that hold code offsets over to the new code. */
+#include "rewriter.h"
+
+void cf_write_handlers(struct code *code, struct buffer *out)
+{
+    struct reader in = code->handlers;
+    put_u2(out, in.left / 8);
+    while (in.left > 0) {
+        for (int i = 0; i < 3; i++) /* start, end, handler */
+            put_u2(out, cf_moved(code, read_u2(&in)));
+        put_u2(out, read_u2(&in)); /* the class caught */
+    }
+}
+
+/* The first line and the parameters take in the entry probe. */
+static uint32_t moved_start(struct code *code, uint32_t bci)
+{
+    return bci == 0 ? 0 : cf_moved(code, bci);
+}
+
+static void write_lines(struct code *code, struct reader *in, struct buffer *out)
+{
+    uint32_t count = read_u2(in);
+    put_u2(out, count);
+    for (; count > 0 && !in->failed; count--) {
+        put_u2(out, moved_start(code, read_u2(in)));
+        put_u2(out, read_u2(in));
+    }
+}
+
+static void write_variables(struct code *code, struct reader *in, struct buffer *out)
+{
+    uint32_t count = read_u2(in);
+    put_u2(out, count);
+    for (; count > 0 && !in->failed; count--) {
+        uint32_t start = read_u2(in);
+        uint32_t end = start + read_u2(in);
+        put_u2(out, moved_start(code, start));
+        put_u2(out, moved_start(code, end) - moved_start(code, start));
+        struct reader rest = read_part(in, 6); /* name, type, slot */
+        put_bytes(out, rest.at, rest.left);
+    }
+}
+
+static void write_attribute(struct code *code, struct attribute attribute, struct buffer *out)
+{
+    struct reader *in = &attribute.body;
+    put_u2(out, attribute.name_index);
+    put_u4(out, 0);
+    size_t start = out->size;
+
+    if (strcmp(attribute.name, "LineNumberTable") == 0) {
+        write_lines(code, in, out);
+    } else if (strcmp(attribute.name, "LocalVariableTable") == 0 ||
+               strcmp(attribute.name, "LocalVariableTypeTable") == 0) {
+        write_variables(code, in, out);
+    } else if (strcmp(attribute.name, "StackMapTable") == 0) {
+        cf_write_stack_map(code, in, out);
+    } else {
+        struct reader all = read_part(in, in->left);
+        put_bytes(out, all.at, all.left);
+    }
+    if (!read_exactly(in))
+        code_fail(code, BAD_CODE);
+    patch(out, start - 4, 4, out->size - start);
+}
+
+/* These hold offsets too, but neither the JVM nor reflection reads the ones inside code. */
+static bool is_type_annotations(const char *name)
+{
+    return strcmp(name, "RuntimeVisibleTypeAnnotations") == 0 ||
+           strcmp(name, "RuntimeInvisibleTypeAnnotations") == 0;
+}
+
+void cf_write_attributes(struct code *code, struct buffer *out)
+{
+    struct reader in = code->attributes;
+    size_t start = out->size;
+    uint32_t written = 0;
+    put_u2(out, 0);
+    for (uint32_t count = read_u2(&in); count > 0; count--) {
+        struct attribute attribute = read_attribute(&code->file->pool, &in);
+        if (is_type_annotations(attribute.name))
+            continue;
+        write_attribute(code, attribute, out);
+        written++;
+    }
+    patch(out, start, 2, written);
+}
