@@ -9,4 +9,24 @@ add_project_arguments('-D_GNU_SOURCE', '-Wno-unused-parameter', '-Wshadow', '-Wv
 
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
+subdir('agent_util')
 subdir('instrument/classfile')
+
+sample = {
+  'output': 'sample.jar',
+  'command': [find_program('scripts/make-jar'), jdk_home, '@OUTPUT@', '@INPUT@'],
+  'build_by_default': true,
+}
+# Hidden visibility leaves only the JNIEXPORT entry points for the JVM to see.
+agent = {'gnu_symbol_visibility': 'hidden'}
+
+foreach lesson : [
+  'heapViewer',
+]
+  subdir(lesson)
+endforeach
+
+subdir('tests/unit')
+if get_option('bench')
+  subdir('bench')
+endif

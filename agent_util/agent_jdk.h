@@ -1,0 +1,27 @@
+/* Differences between JDKs. The JVMTI specification fixes the numbers and layouts of what JDK 21
+ * added, so a build with the headers of 11 or 17 uses them too, and lacks nothing on a newer JVM.
+ */
+#ifndef AGENT_JDK_H
+#define AGENT_JDK_H
+
+#include <jvmti.h>
+#include <stdbool.h>
+
+#define AGENT_EVENT_VIRTUAL_THREAD_START ((jvmtiEvent)87)
+#define AGENT_EVENT_VIRTUAL_THREAD_END ((jvmtiEvent)88)
+
+/* The running JVM's feature release: 8, 11, 17 and so on. */
+int agent_java_version(jvmtiEnv *jvmti);
+
+/* Adds can_support_virtual_threads. False, and no error, on a JVM that has none. */
+bool agent_add_virtual_threads(jvmtiEnv *jvmti);
+
+/* SetEventCallbacks, with VirtualThreadStart and VirtualThreadEnd given apart. */
+jvmtiError agent_set_callbacks(jvmtiEnv *jvmti, const jvmtiEventCallbacks *callbacks,
+                               jvmtiEventThreadStart virtual_start,
+                               jvmtiEventThreadEnd virtual_end);
+
+/* Is the collector ZGC or Shenandoah? Live phase only. */
+bool agent_concurrent_collector(void);
+
+#endif

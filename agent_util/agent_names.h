@@ -1,0 +1,20 @@
+/* Classes and threads, and their names. On failure these log the error and return NULL. */
+#ifndef AGENT_NAMES_H
+#define AGENT_NAMES_H
+
+#include <jvmti.h>
+
+/* The caller frees these three with free. */
+char *agent_class_signature(jvmtiEnv *jvmti, jclass klass); /* Ljava/lang/String; or [I */
+char *agent_class_name(jvmtiEnv *jvmti, jclass klass);      /* java/lang/String or [I */
+char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+
+/* GetLoadedClasses and GetAllThreads, with room made for all their local references. These keep
+ * the objects alive until the local frame is popped. The caller releases the array. */
+jclass *agent_loaded_classes(jvmtiEnv *jvmti, JNIEnv *jni, jint *count);
+jthread *agent_all_threads(jvmtiEnv *jvmti, JNIEnv *jni, jint *count);
+
+/* Deallocate, for what JVMTI functions return. NULL is fine. */
+void agent_release(jvmtiEnv *jvmti, void *memory);
+
+#endif

@@ -1,0 +1,136 @@
+/* Output files. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "internal.h"
+
+/* Replaces %p, %t and %%, and starts a relative path from base. */
+static void expand(struct agent_text *path, const char *pattern, const char *base)
+{
+    bool relative = base && pattern[0] != '/';
+    agent_appendf(path, "%s%s", relative ? base : "", relative ? "/" : "");
+    for (const char *at = pattern; *at; at++) {
+        if (at[0] != '%' || !at[1] || !strchr("pt%", at[1])) {
+            agent_append(path, at, 1);
+        } else if (*++at == 'p') {
+            agent_appendf(path, "%d", (int)getpid());
+        } else if (*at == 't') {
+            char stamp[32];
+            time_t now = time(NULL);
+            struct tm local;
+            agent_append(path, stamp,
+                         strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&now, &local)));
+        } else {
+            agent_append(path, "%", 1);
+        }
+    }
+}
+
+/* Returns an empty file that no other agent is writing, or -1 with errno set. */
+static int claim(const char *path, bool users_choice)
+{
+    struct stat status;
+    bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    if (special && users_choice) /* a device or a pipe; with no reader, fail and do not wait */
+        return open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+    int flags = O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | (users_choice ? 0 : O_NOFOLLOW);
+    int fd = open(path, flags, 0666);
+    if (fd < 0)
+        return -1;
+    if (!users_choice && (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
+                          status.st_uid != geteuid() || status.st_nlink != 1))
+        errno = EPERM;
+    else if ((flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) && ftruncate(fd, 0) == 0)
+        return fd;
+    int cause = errno;
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
+bool agent_file_open(struct agent_file *file, const char *pattern, const char *base,
+                     bool users_choice)
+{
+    struct agent_text path = {0};
+    expand(&path, pattern, base);
+    file->fd = path.failed ? -1 : claim(path.bytes, users_choice);
+    if (file->fd < 0 && errno == EWOULDBLOCK && !path.failed) {
+        /* Child JVMs inherit JAVA_TOOL_OPTIONS, and would write over their parent's report. */
+        agent_warn("%s is in use: writing %s.%d (%%p in file= gives each JVM its own)", path.bytes,
+                   path.bytes, (int)getpid());
+        agent_appendf(&path, ".%d", (int)getpid());
+        file->fd = path.failed ? -1 : claim(path.bytes, false);
+    }
+    if (file->fd < 0) {
+        agent_fail("Cannot write %s: %s", path.failed ? pattern : path.bytes, strerror(errno));
+        agent_text_finish(&path);
+        return false;
+    }
+    file->path = path.bytes;
+    return true;
+}
+
+bool agent_write_all(int fd, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        ssize_t written = write(fd, bytes, size);
+        if (written >= 0) {
+            bytes += written;
+            size -= written;
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+        } else if (errno != EINTR) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A reader sees the old contents or the new, never a part. The new file takes over the lock. */
+static bool replace(struct agent_file *file, mode_t mode, const char *bytes, size_t size)
+{
+    char *target = realpath(file->path, NULL); /* so that a symbolic link stays one */
+    struct agent_text draft = {0};
+    agent_appendf(&draft, "%s.XXXXXX", target ? target : file->path);
+    int fd = draft.failed ? -1 : mkostemp(draft.bytes, O_CLOEXEC);
+    bool ok = fd >= 0 && fchmod(fd, mode & 0777) == 0 && agent_write_all(fd, bytes, size) &&
+              rename(draft.bytes, target ? target : file->path) == 0;
+    int cause = errno;
+    if (ok) {
+        flock(fd, LOCK_EX | LOCK_NB);
+        close(file->fd);
+        file->fd = fd;
+    } else if (fd >= 0) {
+        unlink(draft.bytes);
+        close(fd);
+    }
+    agent_text_finish(&draft);
+    free(target);
+    errno = cause;
+    return ok;
+}
+
+bool agent_file_write(struct agent_file *file, const char *bytes, size_t size)
+{
+    struct stat status;
+    if (file->replaced && fstat(file->fd, &status) == 0 && S_ISREG(status.st_mode))
+        return replace(file, status.st_mode, bytes, size);
+    return agent_write_all(file->fd, bytes, size);
+}
+
+void agent_file_close(struct agent_file *file)
+{
+    if (file->path)
+        close(file->fd);
+    free(file->path);
+    file->path = NULL;
+}

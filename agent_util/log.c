@@ -1,0 +1,98 @@
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "internal.h"
+
+static const char *name = "agent";
+static _Atomic(const void *) said[64];
+
+const char *agent_name(void)
+{
+    return name;
+}
+
+void agent_set_name(const char *new_name)
+{
+    name = new_name;
+}
+
+/* Still says something, from the stack, when there is no memory in which to clean the line. */
+static void say(const char *before, const char *message, const char *after)
+{
+    struct agent_text line = {0};
+    agent_line(&line, "%s%s%s", before, message, after);
+    if (line.failed) {
+        char plain[128];
+        snprintf(plain, sizeof plain, "ERROR: Out of native memory: some data is lost [%.64s]\n",
+                 name);
+        agent_show(STDERR_FILENO, plain, strlen(plain));
+    } else {
+        agent_show(STDERR_FILENO, line.bytes, line.size);
+    }
+    agent_text_finish(&line);
+}
+
+bool agent_fail(const char *format, ...)
+{
+    char message[2048], suffix[128];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    snprintf(suffix, sizeof suffix, " [%s]", name);
+    say("ERROR: ", message, suffix);
+    agent_terminal_fail();
+    return false;
+}
+
+void agent_warn(const char *format, ...)
+{
+    char message[2048];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    say(name, ": ", message);
+}
+
+bool agent_first_time(const void *key)
+{
+    for (size_t i = 0; i < sizeof said / sizeof *said; i++) {
+        const void *there = NULL;
+        if (atomic_compare_exchange_strong(&said[i], &there, key))
+            return true;
+        if (there == key)
+            return false;
+    }
+    return false;
+}
+
+void agent_forget_messages(void)
+{
+    for (size_t i = 0; i < sizeof said / sizeof *said; i++)
+        said[i] = NULL;
+}
+
+void agent_out_of_memory(void)
+{
+    if (agent_first_time(__func__))
+        agent_fail("Out of native memory: some data is lost");
+}
+
+void *agent_calloc(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        agent_out_of_memory();
+    return memory;
+}
+
+char *agent_strdup(const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = agent_calloc(1, size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}

@@ -1,0 +1,21 @@
+# Meson's own dependency('jni') needs the Java language, and accepts a JDK without headers.
+jdk_home = run_command('find-jdk', get_option('jdk'), check: true).stdout().strip()
+jdk_headers = declare_dependency(compile_args: [
+  '-isystem', jdk_home / 'include',
+  '-isystem', jdk_home / 'include/linux',
+])
+
+cc = meson.get_compiler('c')
+cc.has_header('uthash.h', required: true)
+
+agent_util_lib = static_library('agent_util',
+  'classic.c', 'critical.c', 'file.c', 'filter.c', 'jdk.c', 'json.c', 'jvm.c', 'lifecycle.c',
+  'log.c', 'names.c', 'options.c', 'output.c', 'run.c', 'table.c', 'terminal.c', 'text.c',
+  'timer.c', 'words.c',
+  dependencies: jdk_headers,
+  gnu_symbol_visibility: 'hidden')
+
+agent_util = declare_dependency(
+  link_with: agent_util_lib,
+  include_directories: '.',
+  dependencies: [jdk_headers, dependency('threads'), dependency('dl')])

@@ -1,0 +1,73 @@
+#include <string.h>
+
+#include "agent.h"
+
+void agent_release(jvmtiEnv *jvmti, void *memory)
+{
+    AGENT_OK((*jvmti)->Deallocate(jvmti, memory));
+}
+
+/* Moves a string from JVMTI's memory to ours. */
+static char *take(jvmtiEnv *jvmti, char *text)
+{
+    char *copy = agent_strdup(text ? text : "");
+    agent_release(jvmti, text);
+    return copy;
+}
+
+char *agent_class_signature(jvmtiEnv *jvmti, jclass klass)
+{
+    char *signature;
+    if (!AGENT_OK((*jvmti)->GetClassSignature(jvmti, klass, &signature, NULL)))
+        return NULL;
+    return take(jvmti, signature);
+}
+
+char *agent_class_name(jvmtiEnv *jvmti, jclass klass)
+{
+    char *name = agent_class_signature(jvmti, klass);
+    if (name && name[0] == 'L') {
+        size_t size = strlen(name) - 2;
+        memmove(name, name + 1, size);
+        name[size] = '\0';
+    }
+    return name;
+}
+
+char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    jvmtiThreadInfo info;
+    if (!AGENT_OK((*jvmti)->GetThreadInfo(jvmti, thread, &info)))
+        return NULL;
+    (*jni)->DeleteLocalRef(jni, info.thread_group);
+    (*jni)->DeleteLocalRef(jni, info.context_class_loader);
+    return take(jvmti, info.name);
+}
+
+/* The references exist already; -Xcheck:jni wants to have been told. HotSpot refuses a capacity
+ * above 65,536, although it holds more, so a refusal is no error. */
+static void declare_references(JNIEnv *jni, jint count)
+{
+    if ((*jni)->EnsureLocalCapacity(jni, count + 64) != JNI_OK)
+        (*jni)->ExceptionClear(jni);
+}
+
+jclass *agent_loaded_classes(jvmtiEnv *jvmti, JNIEnv *jni, jint *count)
+{
+    jclass *classes;
+    *count = 0;
+    if (!AGENT_OK((*jvmti)->GetLoadedClasses(jvmti, count, &classes)))
+        return NULL;
+    declare_references(jni, *count);
+    return classes;
+}
+
+jthread *agent_all_threads(jvmtiEnv *jvmti, JNIEnv *jni, jint *count)
+{
+    jthread *threads;
+    *count = 0;
+    if (!AGENT_OK((*jvmti)->GetAllThreads(jvmti, count, &threads)))
+        return NULL;
+    declare_references(jni, *count);
+    return threads;
+}

@@ -1,0 +1,111 @@
+"""Times whole processes side by side. Rounds are interleaved, so drift touches all alike."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / os.environ.get("AGENTS_BUILD", "build")
+WORKLOADS = ROOT / "bench" / "workloads"
+JARS = Path("/usr/share/java")
+CLASSES = str(BUILD / "bench" / "programs.jar")
+
+Command = list[str]
+
+
+@dataclass(frozen=True)
+class Workload:
+    args: Command
+    package: str  # of the application's own classes
+
+
+RHINO = Workload(
+    ["-cp", f"{JARS}/js.jar", "org.mozilla.javascript.tools.shell.Main", f"{WORKLOADS}/words.js"],
+    "org.mozilla.",
+)
+H2 = Workload(
+    ["-cp", f"{JARS}/h2.jar", "org.h2.tools.RunScript", "-url", "jdbc:h2:mem:"]
+    + ["-script", f"{WORKLOADS}/orders.sql"],
+    "org.h2.",
+)
+JAVAC = Workload(
+    ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", "."]
+    + sorted(map(str, ROOT.glob("tests/cases/*.java"))),
+    "com.sun.tools.javac.",
+)
+REAL = {"Rhino": RHINO, "H2": H2, "javac": JAVAC}
+HELLO = ["-cp", CLASSES, "Hello"]
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    megabytes: float  # peak resident memory
+    stdout: str
+
+
+@cache
+def jdk(version: int = 25) -> Path:
+    return Path(
+        subprocess.check_output([ROOT / "scripts/install-jdks", str(version)], text=True)[:-1]
+    )
+
+
+def java(*args: str, version: int = 25) -> Command:
+    return [str(jdk(version) / "bin/java"), *args]
+
+
+def agent(name: str, options: str = "") -> str:
+    return f"-agentpath:{BUILD}/{name}/lib{name}.so" + (f"={options}" if options else "")
+
+
+def run(command: Command) -> Sample:
+    """Runs a command once, in a scratch directory."""
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("w+") as out:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=scratch, stdout=out, stderr=subprocess.STDOUT)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        out.seek(0)
+        if status != 0:
+            sys.exit(f"{' '.join(command)} failed:\n{out.read()[-2000:]}")
+        return Sample(seconds, usage.ru_maxrss / 1024, out.read())
+
+
+def samples(commands: dict[str, Command], rounds: int) -> dict[str, list[Sample]]:
+    """BENCH_ROUNDS overrides the number of rounds."""
+    found: dict[str, list[Sample]] = {name: [] for name in commands}
+    for _ in range(int(os.environ.get("BENCH_ROUNDS", rounds))):
+        for name, command in commands.items():
+            found[name].append(run(command))
+    return found
+
+
+def table(title: str, heads: list[str], rows: list[list[str]]) -> None:
+    """Prints Markdown, as docs/speed.md holds it."""
+    print()
+    for row in [[title, *heads], ["---"] * (len(heads) + 1), *rows]:
+        print("| " + " | ".join(row) + " |", flush=True)
+
+
+def compare(title: str, commands: dict[str, Command], rounds: int = 7) -> None:
+    """Prints each command's median time and memory, and its time over that of the first."""
+    medians = {
+        name: (
+            statistics.median(sample.seconds for sample in found),
+            statistics.median(sample.megabytes for sample in found),
+        )
+        for name, found in samples(commands, rounds).items()
+    }
+    base = next(iter(medians.values()))[0]
+    rows = [
+        [name, f"{seconds:.3f} s", f"{seconds / base:.2f}×", f"{megabytes:.0f} MB"]
+        for name, (seconds, megabytes) in medians.items()
+    ]
+    table(title, ["Time", "Ratio", "Peak memory"], rows)

@@ -1,0 +1,7 @@
+custom_target(output: 'programs.jar', command: sample['command'], build_by_default: true, input: [
+  'programs/Hello.java',
+  'programs/TimedHeap.java',
+  'workloads/BigHeap.java',
+])
+
+shared_library('emptyWalk', 'emptyWalk.c', dependencies: jdk_headers)

@@ -1,0 +1,68 @@
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+import harness  # noqa: E402
+
+HOMES = [home for home in os.environ.get("TEST_JDKS", "").split(":") if home]
+JDKS = [harness.Jdk(home) for home in HOMES] or [harness.build_jdk()]
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        harness.compile_programs()
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("JAVA_TOOL_OPTIONS", raising=False)
+
+
+@pytest.fixture(params=JDKS, ids=lambda jdk: f"jdk{jdk.version}")
+def jdk(request):
+    """Runs the test on each JDK."""
+    return request.param
+
+
+@pytest.fixture
+def newest_jdk():
+    """For what does not depend on the JVM."""
+    return max(JDKS, key=lambda jdk: jdk.version)
+
+
+@pytest.fixture(params=harness.COLLECTORS)
+def collector(request, jdk):
+    """Runs the test with each collector's flags."""
+    flags = harness.COLLECTORS[request.param]
+    if not jdk.has(flags):
+        pytest.skip(f"this JDK has no {request.param}")
+    return flags
+
+
+@pytest.fixture(params=harness.REAL_PROGRAMS)
+def real_program(request, jdk):
+    """Runs the test with the arguments of Rhino and of H2."""
+    args, oldest = harness.REAL_PROGRAMS[request.param]
+    if jdk.version < oldest:
+        pytest.skip(f"{request.param} needs JDK {oldest}")
+    return args
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """launch(jdk, *args) starts a LiveJvm, which does not outlive the test."""
+    started = []
+
+    def start(jdk, *args, **kwargs):
+        jvm = harness.LiveJvm(jdk, tmp_path / f"jvm{len(started)}", *args, **kwargs)
+        started.append(jvm)
+        jvm.expect("ready\n")
+        return jvm
+
+    yield start
+    for jvm in started:
+        jvm.process.kill()
+        jvm.process.wait()

@@ -1,0 +1,9 @@
+foreach name : [
+  'classic',
+  'filter',
+  'options',
+  'table',
+  'text',
+]
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [agent_util, cmocka]))
+endforeach
