@@ -10,6 +10,7 @@
 #include "agent_log.h"
 #include "agent_names.h"
 #include "agent_options.h"
+#include "agent_stacks.h"
 #include "agent_table.h"
 #include "agent_text.h"
 

@@ -8,10 +8,17 @@ jdk_headers = declare_dependency(compile_args: [
 cc = meson.get_compiler('c')
 cc.has_header('uthash.h', required: true)
 
+# No compiler reports the file behind an .incbin. Reading the page makes Meson watch it, and a
+# flag that changes with it makes Ninja compile again.
+fs = import('fs')
+fs.read('flame.html')
+page_version = fs.hash('flame.html', 'md5')
+
 agent_util_lib = static_library('agent_util',
   'classic.c', 'critical.c', 'file.c', 'filter.c', 'jdk.c', 'json.c', 'jvm.c', 'lifecycle.c',
   'log.c', 'names.c', 'options.c', 'output.c', 'run.c', 'table.c', 'terminal.c', 'text.c',
-  'timer.c', 'words.c',
+  'timer.c', 'words.c', 'frames.c', 'profile.c',
+  c_args: '-DPAGE_VERSION=' + page_version,
   dependencies: jdk_headers,
   gnu_symbol_visibility: 'hidden')
 

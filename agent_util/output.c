@@ -49,7 +49,7 @@ void agent_emit(struct agent_text *out)
     pthread_mutex_lock(&lock);
     if (out->failed)
         agent_out_of_memory();
-    else if (current && out->size > 0)
+    else if (current && out->bytes)
         write_out(&current->file, out);
     pthread_mutex_unlock(&lock);
     agent_text_finish(out);

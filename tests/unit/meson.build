@@ -2,6 +2,7 @@ foreach name : [
   'classic',
   'filter',
   'options',
+  'stacks',
   'table',
   'text',
 ]

@@ -1,0 +1,159 @@
+/* Names for methods and frames. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent.h"
+
+#define HOOK_PREFIX "Ljava/lang/JvmtiHook_"
+
+static const struct agent_method unknown = {"Lunknown;", "unknown", "unknown", "()V", NULL, false};
+
+/* Its holder never calls the JVM, so no thread can be suspended with it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct agent_table methods; /* by jmethodID, which HotSpot never reuses; guarded by lock */
+
+static const char *primitive_name(char letter)
+{
+    static const char letters[] = "ZBCSIJFD";
+    static const char *const names[] = {"boolean", "byte", "char",  "short",
+                                        "int",     "long", "float", "double"};
+    const char *found = letter ? strchr(letters, letter) : NULL;
+    return found ? names[found - letters] : "void";
+}
+
+char *agent_type_name(const char *signature)
+{
+    struct agent_text name = {0};
+    size_t dimensions = strspn(signature, "[");
+    const char *element = signature + dimensions;
+    if (*element == 'L')
+        agent_append(&name, element + 1, strcspn(element + 1, ";"));
+    else
+        agent_appendf(&name, "%s", primitive_name(*element));
+    while (dimensions-- > 0)
+        agent_append(&name, "[]", 2);
+    if (name.failed) {
+        agent_out_of_memory();
+        agent_text_finish(&name);
+    }
+    for (size_t i = 0; i < name.size; i++)
+        if (name.bytes[i] == '/')
+            name.bytes[i] = '.';
+    return name.bytes;
+}
+
+static const char *copy_to(char **space, const char *text)
+{
+    const char *copy = *space;
+    *space = stpcpy(*space, text) + 1;
+    return copy;
+}
+
+/* The texts follow the struct, in the same entry of the table. */
+static const struct agent_method *remember(jmethodID id, const struct agent_method *from)
+{
+    size_t size = sizeof *from + strlen(from->class_signature) + strlen(from->class_name) +
+                  strlen(from->name) + strlen(from->descriptor) +
+                  (from->source ? strlen(from->source) : 0) + 5;
+    pthread_mutex_lock(&lock);
+    struct agent_method *method = agent_table_put(&methods, &id, sizeof(jmethodID), size);
+    if (method && !method->name) {
+        char *space = (char *)(method + 1);
+        method->class_signature = copy_to(&space, from->class_signature);
+        method->class_name = copy_to(&space, from->class_name);
+        method->name = copy_to(&space, from->name);
+        method->descriptor = copy_to(&space, from->descriptor);
+        method->source = from->source ? copy_to(&space, from->source) : NULL;
+        method->is_hook = strncmp(from->class_signature, HOOK_PREFIX, strlen(HOOK_PREFIX)) == 0;
+    }
+    pthread_mutex_unlock(&lock);
+    return method;
+}
+
+static const struct agent_method *ask_jvm(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
+{
+    jclass klass;
+    if (!AGENT_OK((*jvmti)->GetMethodDeclaringClass(jvmti, id, &klass)))
+        return NULL;
+    char *signature = agent_class_signature(jvmti, klass);
+    char *class_name = signature ? agent_type_name(signature) : NULL;
+    char *name = NULL, *descriptor = NULL, *source;
+    if ((*jvmti)->GetSourceFileName(jvmti, klass, &source) != JVMTI_ERROR_NONE)
+        source = NULL;
+    (*jni)->DeleteLocalRef(jni, klass);
+
+    const struct agent_method *method = NULL;
+    if (class_name && AGENT_OK((*jvmti)->GetMethodName(jvmti, id, &name, &descriptor, NULL)))
+        method = remember(
+            id, &(struct agent_method){signature, class_name, name, descriptor, source, false});
+    free(signature);
+    free(class_name);
+    agent_release(jvmti, name);
+    agent_release(jvmti, descriptor);
+    agent_release(jvmti, source);
+    return method;
+}
+
+const struct agent_method *agent_method_of(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
+{
+    pthread_mutex_lock(&lock);
+    const struct agent_method *method = agent_table_find(&methods, &id, sizeof(jmethodID));
+    pthread_mutex_unlock(&lock);
+    if (!method)
+        method = ask_jvm(jvmti, jni, id);
+    return method ? method : &unknown;
+}
+
+void agent_methods_finish(void)
+{
+    pthread_mutex_lock(&lock);
+    agent_table_finish(&methods);
+    pthread_mutex_unlock(&lock);
+}
+
+/* The table is not kept: it changes whenever some agent retransforms the class. Nor need it be in
+ * order. Native methods, and classes compiled without lines, have none. */
+static int32_t line_of(jvmtiEnv *jvmti, const jvmtiFrameInfo *frame)
+{
+    jint count;
+    jvmtiLineNumberEntry *table, best = {.start_location = -1};
+    if ((*jvmti)->GetLineNumberTable(jvmti, frame->method, &count, &table) != JVMTI_ERROR_NONE)
+        return 0;
+    for (jint i = 0; i < count; i++)
+        if (table[i].start_location <= frame->location &&
+            table[i].start_location >= best.start_location)
+            best = table[i];
+    agent_release(jvmti, table);
+    return best.line_number;
+}
+
+size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw, size_t count,
+                         struct agent_frame *named)
+{
+    size_t kept = 0;
+    for (const jvmtiFrameInfo *frame = raw; frame < raw + count; frame++) {
+        const struct agent_method *method = agent_method_of(jvmti, jni, frame->method);
+        if (!method->is_hook)
+            named[kept++] =
+                (struct agent_frame){method, (int32_t)frame->location, line_of(jvmti, frame)};
+    }
+    return kept;
+}
+
+void agent_json_frames(struct agent_text *out, const char *key, const struct agent_frame *frames,
+                       size_t count)
+{
+    agent_json_open(out, key, '[');
+    for (size_t i = 0; i < count; i++) {
+        agent_json_open(out, NULL, '{');
+        agent_json_text(out, "class", frames[i].method->class_name);
+        agent_json_text(out, "method", frames[i].method->name);
+        agent_json_text(out, "descriptor", frames[i].method->descriptor);
+        agent_json_text(out, "file", frames[i].method->source);
+        agent_json_number(out, "line", frames[i].line);
+        agent_json_number(out, "bci", frames[i].bci);
+        agent_json_close(out, '}');
+    }
+    agent_json_close(out, ']');
+}
