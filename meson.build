@@ -10,7 +10,7 @@ add_project_arguments('-D_GNU_SOURCE', '-Wno-unused-parameter', '-Wshadow', '-Wv
 cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 
 subdir('agent_util')
-subdir('instrument/classfile')
+subdir('instrument')
 
 sample = {
   'output': 'sample.jar',
@@ -22,6 +22,7 @@ agent = {'gnu_symbol_visibility': 'hidden'}
 
 foreach lesson : [
   'heapViewer',
+  'mtrace',
 ]
   subdir(lesson)
 endforeach

@@ -1,5 +1,7 @@
 custom_target(output: 'programs.jar', command: sample['command'], build_by_default: true, input: [
   'programs/Hello.java',
+  'programs/HotMethod.java',
+  'programs/ShortThreads.java',
   'programs/TimedHeap.java',
   'workloads/BigHeap.java',
 ])

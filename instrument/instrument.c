@@ -1,0 +1,125 @@
+/* Which classes and methods get probes, as they load or afterwards. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "hook.h"
+
+static bool class_selected(const struct agent_filter *filter, const char *name)
+{
+    /* The JVM knows the frames of Continuation by heart, and lets no agent retransform it. */
+    return strncmp(name, HOOK_PREFIX, strlen(HOOK_PREFIX)) != 0 &&
+           strcmp(name, "jdk/internal/vm/Continuation") != 0 && agent_filter_class(filter, name);
+}
+
+bool instrument_selects(const struct agent_filter *filter, const struct classfile_method *method)
+{
+    /* The JVM ignores an empty finalizer. With a probe in it, objects would queue to be finalized.
+     */
+    bool empty_finalizer = method->code_size == 1 && strcmp(method->name, "finalize") == 0 &&
+                           strcmp(method->descriptor, "()V") == 0;
+    return agent_filter_method(filter, method->class_name, method->name) && !empty_finalizer;
+}
+
+void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,
+                        const struct classfile_probes *probes, const struct instrument_load *load)
+{
+    /* A loader need not give a name to defineClass. The select callback always has one. */
+    if (load->name && !class_selected(filter, load->name))
+        return;
+    if (!instrument_loader_sees_hook(jni, load->loader)) {
+        probes->skipped(probes->context, load->name, NULL,
+                        "its loader hides the agent's hook class");
+        return;
+    }
+    struct classfile_bytes bytes;
+    if (!classfile_rewrite(load->data, load->size, probes, &bytes))
+        return;
+    /* The JVM frees the new class with Deallocate, so it must come from Allocate. */
+    jvmtiEnv *jvmti = instrument_env;
+    unsigned char *copy;
+    if (AGENT_OK((*jvmti)->Allocate(jvmti, (jlong)bytes.size, &copy))) {
+        *load->new_data = memcpy(copy, bytes.data, bytes.size);
+        *load->new_size = (jint)bytes.size;
+    } else {
+        probes->skipped(probes->context, load->name, NULL, "out of memory");
+    }
+    free(bytes.data);
+}
+
+static bool is_modifiable(jclass klass, const char *name)
+{
+    jvmtiEnv *jvmti = instrument_env;
+    jboolean modifiable;
+    jint status;
+    /* JDK 8 calls a lambda's class, such as Foo$$Lambda$1/1234, modifiable, but it is not. */
+    const char *last = strrchr(name, '/');
+    return !(last && last[1] >= '0' && last[1] <= '9') &&
+           AGENT_OK((*jvmti)->IsModifiableClass(jvmti, klass, &modifiable)) && modifiable &&
+           AGENT_OK((*jvmti)->GetClassStatus(jvmti, klass, &status)) &&
+           !(status & JVMTI_CLASS_STATUS_ERROR);
+}
+
+/* The loader is asked now, not later from within RetransformClasses, which holds locks. */
+static void introduce_hook(JNIEnv *jni, jclass klass)
+{
+    jvmtiEnv *jvmti = instrument_env;
+    jobject loader;
+    if (AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)) && loader) {
+        instrument_loader_sees_hook(jni, loader);
+        (*jni)->DeleteLocalRef(jni, loader);
+    }
+}
+
+/* One bad class fails a whole call, so halve the list until that class stands alone. */
+static void retransform(const jclass *classes, jint count, const struct classfile_probes *probes)
+{
+    jvmtiEnv *jvmti = instrument_env;
+    jvmtiError error = count ? (*jvmti)->RetransformClasses(jvmti, count, classes) : 0;
+    if (error == JVMTI_ERROR_NONE || error == JVMTI_ERROR_WRONG_PHASE)
+        return;
+    if (count > 1) {
+        retransform(classes, count / 2, probes);
+        retransform(classes + count / 2, count - count / 2, probes);
+    } else if (probes) {
+        char *name = agent_class_name(jvmti, classes[0]);
+        probes->skipped(probes->context, name, NULL, "the JVM could not link or retransform it");
+        free(name);
+    }
+}
+
+/* Retransforms the classes that this round has not met yet, and tags them with its number. */
+static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
+                            const struct classfile_probes *probes, jlong round)
+{
+    jvmtiEnv *jvmti = instrument_env;
+    jint count, chosen = 0;
+    jclass *classes = agent_loaded_classes(jvmti, jni, &count);
+    for (jint i = 0; i < count; i++) {
+        jlong tag;
+        if (!AGENT_OK((*jvmti)->GetTag(jvmti, classes[i], &tag)) || tag == round)
+            continue;
+        AGENT_OK((*jvmti)->SetTag(jvmti, classes[i], round));
+        char *name = agent_class_name(jvmti, classes[i]);
+        if (name && class_selected(filter, name) && is_modifiable(classes[i], name)) {
+            if (probes)
+                introduce_hook(jni, classes[i]);
+            classes[chosen++] = classes[i];
+        }
+        free(name);
+    }
+    retransform(classes, chosen, probes);
+    agent_release(jvmti, classes);
+    return classes != NULL;
+}
+
+bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
+                            const struct classfile_probes *probes)
+{
+    static jlong round;
+    round++;
+    /* Twice: a class that was half defined when the event was switched is not in the first list. */
+    bool ok = instrument_env != NULL;
+    for (int pass = 0; ok && pass < 2; pass++)
+        ok = retransform_new(jni, filter, probes, round);
+    return ok;
+}

@@ -1,0 +1,80 @@
+package java.lang;
+
+import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
+import jdk.internal.vm.annotation.Hidden;
+
+/**
+ * What mtrace's probes call. Each platform thread has a row of counters in native memory, so a
+ * count is a plain addition: no lock, no allocation, and no call that has a probe of its own.
+ * counters.c hands out the rows and adds them up.
+ */
+public final class Hook {
+    private static final int SLOTS = 8192; // as in counters.c
+
+    /** By the low bits of a thread's id: the whole id, and the address of that thread's row. */
+    private static final long[] OWNERS = new long[SLOTS];
+    private static final long[] ROWS = new long[SLOTS];
+
+    /** For threads that have no row, and for counts that nobody reads. */
+    private static long sharedRow, wasteRow;
+
+    private static final Unsafe UNSAFE = Unsafe.getUnsafe();
+    private static final long THREAD_ID = threadIdOffset();
+
+    private Hook() {}
+
+    /**
+     * A virtual thread uses its carrier's row. It cannot change carriers in here, because that
+     * happens only where it blocks.
+     */
+    @Hidden
+    public static void count(int counter) {
+        long id = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
+        int slot = (int) id & (SLOTS - 1);
+        if (OWNERS[slot] == id) {
+            long address = ROWS[slot] + 8L * counter;
+            UNSAFE.putLong(null, address, UNSAFE.getLong(null, address) + 1);
+        } else {
+            countShared(counter);
+        }
+    }
+
+    @Hidden
+    @DontInline
+    private static void countShared(int counter) {
+        long address = sharedRow + 8L * counter;
+        long seen;
+        do {
+            seen = UNSAFE.getLong(null, address);
+        } while (!UNSAFE.compareAndSetLong(null, address, seen, seen + 1));
+    }
+
+    /** See instrument.h. These calls are the agent's, so they are counted in the waste row. */
+    static Class<?> findFrom(ClassLoader loader) throws ClassNotFoundException {
+        long id = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
+        int slot = (int) id & (SLOTS - 1);
+        boolean hasRow = OWNERS[slot] == id;
+        long row = ROWS[slot];
+        if (hasRow) {
+            ROWS[slot] = wasteRow;
+        }
+        try {
+            return Class.forName(Hook.class.getName(), false, loader);
+        } finally {
+            if (hasRow) {
+                ROWS[slot] = row;
+            }
+        }
+    }
+
+    /** Thread.getId is no use: it has a probe, and a subclass may override it. */
+    private static long threadIdOffset() {
+        try {
+            return UNSAFE.objectFieldOffset(Thread.class.getDeclaredField("tid"));
+        } catch (NoSuchFieldException e) {
+            throw new LinkageError("Thread has no tid", e);
+        }
+    }
+}

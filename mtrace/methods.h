@@ -1,0 +1,34 @@
+/* The methods that mtrace knows. They go by name, so copies of a class in several loaders add up,
+ * and nothing here refers to a class or keeps it loaded. Any thread may call these. */
+#ifndef METHODS_H
+#define METHODS_H
+
+#include "instrument.h"
+
+/* A method's counters. One that cannot fail to return needs only one probe, which counts BOTH. */
+enum {
+    CALLS,
+    RETURNS,
+    BOTH,
+    COUNTERS_PER_METHOD
+};
+
+struct method {
+    const char *class_name;
+    const char *name, *descriptor; /* empty if this stands for a whole class that was skipped */
+    const char *skipped;           /* why, or NULL */
+    bool intrinsic;
+    int64_t calls, returns;
+};
+
+/* Returns the number of the method's first counter, or -1 if it cannot have any. */
+int32_t methods_add(const struct classfile_method *method);
+void methods_skip(void *context, const char *class_name, const struct classfile_method *method,
+                  const char *reason);
+/* Forgets all but the numbers, which probes in calls that are still running go on using. */
+void methods_stop(void);
+
+/* The methods added or skipped since the start, with their counts. The caller frees the array. */
+struct method *methods_read(size_t *count);
+
+#endif

@@ -1,0 +1,206 @@
+/* mtrace: how often is each method called? Teaches bytecode instrumentation.
+ *
+ * JVMTI has MethodEntry events, but they force every thread into the interpreter. It is far
+ * cheaper to rewrite each class as it loads, so that its methods count themselves:
+ *
+ *     int size() { Hook.count(6); ...; Hook.count(7); return n; }
+ *
+ * The JIT then compiles the counting along with the method. */
+#include <stdlib.h>
+
+#include "counters.h"
+#include "instrument.h"
+#include "report.h"
+
+static jvmtiEnv *jvmti;
+static bool before_vm_init; /* never, if the agent came by attach */
+
+static struct agent_filter filter;
+static int64_t max_classes, top_methods;
+
+static const struct agent_option options[] = {
+    {"max", "10", "list at most this many classes", .number = &max_classes},
+    {"top", NULL, "also rank this many methods, whatever their class", .number = &top_methods},
+    AGENT_FILTER_OPTIONS(filter),
+    {0},
+};
+
+/* The rewriter takes one method at a time. The context holds the first counter of that one. */
+static bool select_method(void *context, const struct classfile_method *method)
+{
+    int32_t *first_counter = context;
+    *first_counter = instrument_selects(&filter, method) ? methods_add(method) : -1;
+    return *first_counter >= 0;
+}
+
+static void count(struct classfile_site *site, int32_t counter)
+{
+    classfile_push_int(site, counter);
+    classfile_call(site, instrument_hook_name(), "count", "(I)V");
+}
+
+static void probe_entry(void *context, struct classfile_site *site)
+{
+    count(site, *(int32_t *)context + (site->method->cannot_throw ? BOTH : CALLS));
+}
+
+static void probe_return(void *context, struct classfile_site *site)
+{
+    if (!site->method->cannot_throw)
+        count(site, *(int32_t *)context + RETURNS);
+}
+
+static struct classfile_probes probes(int32_t *first_counter)
+{
+    return (struct classfile_probes){
+        .context = first_counter,
+        .select = select_method,
+        .on_entry = probe_entry,
+        .on_return = probe_return,
+        .skipped = methods_skip,
+    };
+}
+
+/* Gets the bytes of each class that is loaded, redefined or retransformed, and may replace them.
+ * Many threads can be here at once. */
+static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
+                                       const char *name, jobject domain, jint size,
+                                       const unsigned char *data, jint *new_size,
+                                       unsigned char **new_data)
+{
+    if (!agent_enter())
+        return;
+    int32_t first_counter;
+    struct classfile_probes counting = probes(&first_counter);
+    instrument_rewrite(jni, &filter, &counting,
+                       &(struct instrument_load){loader, name, size, data, new_size, new_data});
+    agent_leave();
+}
+
+static void print_thread(JNIEnv *jni, const char *event, jthread thread)
+{
+    char *name = agent_thread_name(jvmti, jni, thread);
+    agent_print("%s %s", event, name ? name : "?");
+    free(name);
+}
+
+static void JNICALL on_vm_start(jvmtiEnv *env, JNIEnv *jni)
+{
+    agent_print("VMStart");
+    before_vm_init = true;
+}
+
+/* These two run on the platform thread that starts or ends. Virtual threads send neither. */
+static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    if (!agent_enter())
+        return;
+    counters_add_thread(jni, thread);
+    print_thread(jni, "ThreadStart", thread);
+    agent_leave();
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    if (!agent_enter())
+        return;
+    counters_remove_thread(jni, thread);
+    print_thread(jni, "ThreadEnd", thread);
+    agent_leave();
+}
+
+static bool set_event(jvmtiEventMode mode, jvmtiEvent event)
+{
+    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL));
+}
+
+static bool setup(JavaVM *vm)
+{
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    /* With this, the JVM keeps each class's original bytes, and offers those when retransforming.
+     */
+    jvmtiCapabilities capabilities = {.can_retransform_classes = 1};
+    jvmtiEventCallbacks callbacks = {
+        .VMStart = on_vm_start,
+        .ThreadStart = on_thread_start,
+        .ThreadEnd = on_thread_end,
+        .ClassFileLoadHook = on_class_file_load,
+    };
+    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+           set_event(JVMTI_ENABLE, JVMTI_EVENT_VM_START);
+}
+
+static bool watch_threads(JNIEnv *jni)
+{
+    if (!set_event(JVMTI_ENABLE, JVMTI_EVENT_THREAD_END) ||
+        !set_event(JVMTI_ENABLE, JVMTI_EVENT_THREAD_START))
+        return false;
+    jint thread_count;
+    jthread *threads = agent_all_threads(jvmti, jni, &thread_count);
+    for (jint i = 0; i < thread_count; i++)
+        counters_add_thread(jni, threads[i]);
+    agent_release(jvmti, threads);
+    return true;
+}
+
+/* The order matters: a probe must not run before the class that it calls is ready. String,
+ * HashMap and hundreds more were loaded before any agent could see them: retransform those. */
+static bool start(JNIEnv *jni)
+{
+    if (before_vm_init)
+        print_thread(jni, "VMInit", NULL);
+    before_vm_init = false;
+    jclass hook = instrument_define_hook(jni);
+    struct classfile_probes counting = probes(NULL);
+    return hook && agent_filter_init(&filter) && counters_start(jni, hook) && watch_threads(jni) &&
+           set_event(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) &&
+           instrument_retransform(jni, &filter, &counting);
+}
+
+static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
+{
+    if (cause == AGENT_EXIT)
+        agent_print("VMDeath");
+    size_t method_count;
+    struct method *methods = methods_read(&method_count);
+    if (methods)
+        write_report(out, methods, method_count, &(struct view){cause, max_classes, top_methods});
+    free(methods);
+    if (cause == AGENT_EXIT || cause == AGENT_STOP)
+        agent_filter_warn_unused(&filter);
+}
+
+/* With the event off, retransforming brings the original bytecode back. */
+static void stop(JNIEnv *jni)
+{
+    set_event(JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK);
+    set_event(JVMTI_DISABLE, JVMTI_EVENT_THREAD_START);
+    set_event(JVMTI_DISABLE, JVMTI_EVENT_THREAD_END);
+    instrument_retransform(jni, &filter, NULL);
+    counters_stop(jni);
+    methods_stop();
+    agent_filter_finish(&filter);
+}
+
+static const struct agent agent = {
+    .name = "mtrace",
+    .purpose = "counts the calls and returns of each method",
+    .options = options,
+    .formats = AGENT_JSON,
+    .setup = setup,
+    .start = start,
+    .report = report,
+    .stop = stop,
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_load(&agent, vm, args);
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_attach(&agent, vm, args);
+}
