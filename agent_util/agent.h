@@ -55,6 +55,16 @@ struct agent {
 
     /* The path to use when there is no file=, or NULL for stdout. It may hold %p and %t. */
     const char *(*default_file)(void);
+
+    /* The rest is for an agent that stands in for an older tool. One of its own options hides a
+     * common one of the same name. */
+
+    /* Before each start, with the options stored: checks them, and opens streams of the agent's
+     * own, which stop closes. path is file= or NULL; agent_util opens it for a flame graph only. */
+    bool (*open)(const char *path);
+    void (*bad_options)(const char *reason); /* logs the reason, in place of agent_fail */
+    const char *error_prefix;                /* goes before "ERROR: " */
+    int error_status;                        /* of a JVM that fails to start, if not 3 */
 };
 
 /* The bodies of Agent_OnLoad and Agent_OnAttach. */

@@ -35,7 +35,7 @@ static void expand(struct agent_text *path, const char *pattern, const char *bas
 }
 
 /* Returns an empty file that no other agent is writing, or -1 with errno set. */
-static int claim(const char *path, bool users_choice)
+static int claim(const char *path, bool users_choice, bool secret, int more_flags)
 {
     struct stat status;
     bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
@@ -43,13 +43,14 @@ static int claim(const char *path, bool users_choice)
         return open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
     int flags = O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | (users_choice ? 0 : O_NOFOLLOW);
-    int fd = open(path, flags, 0666);
+    int fd = open(path, flags | more_flags, secret ? 0600 : 0666);
     if (fd < 0)
         return -1;
     if (!users_choice && (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
                           status.st_uid != geteuid() || status.st_nlink != 1))
         errno = EPERM;
-    else if ((flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) && ftruncate(fd, 0) == 0)
+    else if ((flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+             (!secret || fchmod(fd, 0600) == 0) && ftruncate(fd, 0) == 0)
         return fd;
     int cause = errno;
     close(fd);
@@ -62,13 +63,19 @@ bool agent_file_open(struct agent_file *file, const char *pattern, const char *b
 {
     struct agent_text path = {0};
     expand(&path, pattern, base);
-    file->fd = path.failed ? -1 : claim(path.bytes, users_choice);
+    int exclusive = file->instead ? O_EXCL : 0;
+    file->fd = path.failed ? -1 : claim(path.bytes, users_choice, file->secret, exclusive);
+    if (file->fd < 0 && errno == EEXIST && file->instead) {
+        agent_text_finish(&path);
+        expand(&path, file->instead, base);
+        file->fd = path.failed ? -1 : claim(path.bytes, false, file->secret, 0);
+    }
     if (file->fd < 0 && errno == EWOULDBLOCK && !path.failed) {
         /* Child JVMs inherit JAVA_TOOL_OPTIONS, and would write over their parent's report. */
         agent_warn("%s is in use: writing %s.%d (%%p in file= gives each JVM its own)", path.bytes,
                    path.bytes, (int)getpid());
         agent_appendf(&path, ".%d", (int)getpid());
-        file->fd = path.failed ? -1 : claim(path.bytes, false);
+        file->fd = path.failed ? -1 : claim(path.bytes, false, file->secret, 0);
     }
     if (file->fd < 0) {
         agent_fail("Cannot write %s: %s", path.failed ? pattern : path.bytes, strerror(errno));
@@ -81,13 +88,21 @@ bool agent_file_open(struct agent_file *file, const char *pattern, const char *b
 
 bool agent_write_all(int fd, const char *bytes, size_t size)
 {
+    return agent_write_within(fd, bytes, size, -1);
+}
+
+bool agent_write_within(int fd, const char *bytes, size_t size, int millis)
+{
     while (size > 0) {
         ssize_t written = write(fd, bytes, size);
         if (written >= 0) {
             bytes += written;
             size -= written;
         } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+            if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, millis) == 0) {
+                errno = ETIMEDOUT;
+                return false;
+            }
         } else if (errno != EINTR) {
             return false;
         }

@@ -6,7 +6,7 @@
 
 /* log.c */
 
-void agent_set_name(const char *name);
+void agent_set_name(const char *name, const char *error_prefix);
 /* Lets agent_first_time start again. */
 void agent_forget_messages(void);
 
@@ -16,15 +16,20 @@ struct agent_file {
     int fd;
     char *path;    /* NULL if there is no file */
     bool replaced; /* each write replaces the file in one step */
+    /* As in struct agent_target; set before the file is opened. */
+    bool secret;
+    const char *instead;
 };
 
 /* Opens the pattern's path, from the directory `base` if that is not NULL. A name that the user
  * did not choose must not lead to someone else's file. */
 bool agent_file_open(struct agent_file *file, const char *pattern, const char *base,
                      bool users_choice);
-/* These two return false with errno set. */
+/* These three return false with errno set. */
 bool agent_file_write(struct agent_file *file, const char *bytes, size_t size);
 bool agent_write_all(int fd, const char *bytes, size_t size);
+/* Gives up on a non-blocking descriptor that takes nothing for so long. */
+bool agent_write_within(int fd, const char *bytes, size_t size, int millis);
 void agent_file_close(struct agent_file *file);
 
 /* terminal.c: the terminal of scripts/attach, which gives a directory of files to write to. */
@@ -63,11 +68,15 @@ bool agent_run_stays(const struct agent_run *run);
 /* Is any option given that says how to run? */
 bool agent_run_has_settings(const struct agent_run *run);
 bool agent_run_open(const struct agent *agent, struct agent_run *run);
+/* agent_file_open, from the directory of the user who started the run. run may be NULL. */
+bool agent_run_open_file(const struct agent_run *run, struct agent_file *file, const char *pattern,
+                         bool users_choice);
 
 /* output.c */
 
 /* Makes the run's options, format and file the ones in force. NULL for none. */
 void agent_use(struct agent_run *run);
+const struct agent_run *agent_current_run(void);
 
 /* critical.c */
 

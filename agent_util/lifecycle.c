@@ -139,13 +139,19 @@ static bool start(JNIEnv *jni)
     return is_started;
 }
 
+static int error_status(void)
+{
+    return agent->error_status ? agent->error_status : 3;
+}
+
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     pthread_mutex_lock(&control);
     bool failed = running && !is_started && !start(jni);
     pthread_mutex_unlock(&control);
     if (failed)
-        _Exit(3); /* the program has not begun; exit would run the live JVM's own handlers */
+        _Exit(error_status()); /* the program has not begun; exit would run the live JVM's own
+                                  handlers */
 }
 
 static void JNICALL on_data_dump_request(jvmtiEnv *jvmti)
@@ -219,7 +225,7 @@ static void introduce(const struct agent *description, JavaVM *vm)
 {
     agent = description;
     java_vm = vm;
-    agent_set_name(agent->name);
+    agent_set_name(agent->name, agent->error_prefix);
 }
 
 jint agent_load(const struct agent *description, JavaVM *vm, const char *args)
@@ -228,14 +234,14 @@ jint agent_load(const struct agent *description, JavaVM *vm, const char *args)
     introduce(description, vm);
     struct agent_run *run = agent_run_create(agent, args);
     if (!run)
-        exit(3);
+        exit(error_status());
     if (run->help) {
         agent_run_help(agent, run);
         exit(0);
     }
     if (run->stop || run->report) {
         agent_fail("Option %s is for a later attach", run->stop ? "stop" : "report");
-        exit(3);
+        exit(error_status());
     }
     if (running) {
         agent_warn("given twice: starting once, with the first options");
@@ -243,7 +249,7 @@ jint agent_load(const struct agent *description, JavaVM *vm, const char *args)
         return JNI_OK;
     }
     if (!open_run(run))
-        exit(3);
+        exit(error_status());
     running = run;
     agent_sections_open();
     return JNI_OK;

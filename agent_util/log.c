@@ -6,7 +6,7 @@
 
 #include "internal.h"
 
-static const char *name = "agent";
+static const char *name = "agent", *prefix = "";
 static _Atomic(const void *) said[64];
 
 const char *agent_name(void)
@@ -14,8 +14,9 @@ const char *agent_name(void)
     return name;
 }
 
-void agent_set_name(const char *new_name)
+void agent_set_name(const char *new_name, const char *error_prefix)
 {
+    prefix = error_prefix ? error_prefix : "";
     name = new_name;
 }
 
@@ -37,13 +38,14 @@ static void say(const char *before, const char *message, const char *after)
 
 bool agent_fail(const char *format, ...)
 {
-    char message[2048], suffix[128];
+    char message[2048], label[64], suffix[128];
     va_list args;
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     snprintf(suffix, sizeof suffix, " [%s]", name);
-    say("ERROR: ", message, suffix);
+    snprintf(label, sizeof label, "%sERROR: ", prefix);
+    say(label, message, suffix);
     agent_terminal_fail();
     return false;
 }

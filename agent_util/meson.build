@@ -26,3 +26,12 @@ agent_util = declare_dependency(
   link_with: agent_util_lib,
   include_directories: '.',
   dependencies: [jdk_headers, dependency('threads'), dependency('dl')])
+
+# For agent_stream.h. zlib goes in statically, so that an agent still needs only libc; Debian's
+# libz.a links into a shared library only if its symbols are hidden.
+agent_streams = declare_dependency(
+  link_with: static_library('agent_streams', 'stream.c',
+    dependencies: jdk_headers,
+    gnu_symbol_visibility: 'hidden'),
+  link_args: '-Wl,--exclude-libs,ALL',
+  dependencies: [agent_util, cc.find_library('z', static: true, has_headers: 'zlib.h')])

@@ -22,6 +22,14 @@ void agent_use(struct agent_run *run)
     pthread_mutex_unlock(&lock);
 }
 
+const struct agent_run *agent_current_run(void)
+{
+    pthread_mutex_lock(&lock);
+    const struct agent_run *run = current;
+    pthread_mutex_unlock(&lock);
+    return run;
+}
+
 enum agent_format agent_format(void)
 {
     return format;

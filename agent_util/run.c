@@ -85,6 +85,13 @@ static void add_common_options(struct agent_run *run)
         {0},
     };
     agent_settings_add(&run->common, common);
+    for (size_t i = 0; i < run->common.count; i++) {
+        struct agent_option *option = &run->common.items[i].option;
+        for (size_t j = 0; j < run->own.count; j++) {
+            if (agent_same_word(option->name, run->own.items[j].option.name))
+                option->help = NULL;
+        }
+    }
 }
 
 struct agent_run *agent_run_create(const struct agent *agent, const char *args)
@@ -101,8 +108,11 @@ struct agent_run *agent_run_create(const struct agent *agent, const char *args)
     ok = ok && choose_format(agent, run, &error);
     /* Even after an error, which belongs in that terminal. */
     bool connected = !run->terminal || agent_terminal_open(run->terminal);
-    if (!ok)
-        agent_fail("%s", error.failed ? "Bad options" : error.bytes);
+    const char *reason = error.failed ? "Bad options" : error.bytes;
+    if (!ok && agent->bad_options)
+        agent->bad_options(reason);
+    else if (!ok)
+        agent_fail("%s", reason);
     agent_text_finish(&error);
     if (ok && connected)
         return run;
@@ -158,21 +168,29 @@ bool agent_run_has_settings(const struct agent_run *run)
     return run->path || run->format_name || run->period || run->duration;
 }
 
+bool agent_run_open_file(const struct agent_run *run, struct agent_file *file, const char *pattern,
+                         bool users_choice)
+{
+    /* One who attaches means a path from their own directory, to which cwd is a link. */
+    const char *terminal = run ? run->terminal : NULL;
+    char link[PATH_MAX], base[PATH_MAX] = "";
+    snprintf(link, sizeof link, "%s/cwd", terminal ? terminal : "");
+    bool has_base = terminal && readlink(link, base, sizeof base - 1) > 0;
+    if (!agent_file_open(file, pattern, has_base ? base : NULL, users_choice))
+        return false;
+    if (terminal)
+        agent_warn("writing %s", file->path);
+    return true;
+}
+
 bool agent_run_open(const struct agent *agent, struct agent_run *run)
 {
+    if (agent->open && !agent->open(run->path))
+        return false;
+    if (agent->open && !run->file.replaced)
+        return true;
     const char *pattern = run->path;
     if (!pattern && agent->default_file)
         pattern = agent->default_file();
-    if (!pattern)
-        return true;
-
-    /* One who attaches means a path from their own directory, to which cwd is a link. */
-    char link[PATH_MAX], base[PATH_MAX] = "";
-    snprintf(link, sizeof link, "%s/cwd", run->terminal ? run->terminal : "");
-    bool has_base = run->terminal && readlink(link, base, sizeof base - 1) > 0;
-    if (!agent_file_open(&run->file, pattern, has_base ? base : NULL, run->path != NULL))
-        return false;
-    if (run->terminal)
-        agent_warn("writing %s", run->file.path);
-    return true;
+    return !pattern || agent_run_open_file(run, &run->file, pattern, run->path != NULL);
 }
