@@ -7,7 +7,8 @@
 /* Only the opcodes that the rewriter names. */
 enum opcode {
     OP_ACONST_NULL = 1,
-    OP_ICONST_0 = 3,
+    OP_ICONST_M1,
+    OP_ICONST_0,
     OP_BIPUSH = 16,
     OP_SIPUSH,
     OP_LDC,
@@ -24,6 +25,8 @@ enum opcode {
     OP_ASTORE_3 = 78,
     OP_AASTORE = 83,
     OP_DUP = 89,
+    OP_DUP_X1,
+    OP_DUP2 = 92,
     OP_SWAP = 95,
     OP_IINC = 132,
     OP_IFEQ = 153,
@@ -97,6 +100,11 @@ static inline bool op_is_switch(uint8_t opcode)
 static inline bool op_is_return(uint8_t opcode)
 {
     return opcode >= OP_IRETURN && opcode <= OP_RETURN;
+}
+
+static inline bool op_is_local_load(uint8_t opcode)
+{
+    return opcode >= OP_ILOAD && opcode <= OP_ALOAD_3;
 }
 
 static inline bool op_is_local_store(uint8_t opcode)

@@ -12,6 +12,16 @@ static void report_skipped(const struct class_file *file, const struct classfile
         file->probes->skipped(file->probes->context, file->name, method, reason);
 }
 
+static void report_rewritten(const struct code *code)
+{
+    const struct classfile_probes *probes = code->file->probes;
+    const struct buffer *places = &code->scratch[PLACES];
+    if (probes->rewritten)
+        probes->rewritten(probes->context, &code->method,
+                          (const struct classfile_place *)places->data,
+                          places->size / sizeof(struct classfile_place));
+}
+
 /* Consumes the fields or the methods, and returns a reader that starts at them. */
 static struct reader read_members(const struct pool *pool, struct reader *in)
 {
@@ -40,7 +50,8 @@ static const char *read_class(struct class_file *file, const uint8_t *data, size
     read_part(&in, (size_t)read_u2(&in) * 2); /* interfaces */
     file->fields = read_members(&file->pool, &in);
     file->methods = read_members(&file->pool, &in);
-    find_attribute(&file->pool, &in, NULL);
+    struct reader source_file = find_attribute(&file->pool, &in, "SourceFile");
+    file->source_file = cf_pool_text(&file->pool, read_u2(&source_file));
     return file->name && read_exactly(&in) ? NULL : BAD_CLASS;
 }
 
@@ -53,6 +64,9 @@ static struct reader read_method(struct code *code, struct reader *in)
     method->access = read_u2(in);
     method->name = cf_pool_text(pool, read_u2(in));
     method->descriptor = cf_pool_text(pool, read_u2(in));
+    method->source_file = code->file->source_file;
+    code->has_prologue =
+        strcmp(method->name, "<init>") == 0 && strcmp(method->class_name, "java/lang/Object") != 0;
 
     struct reader attributes = *in;
     struct reader body = find_attribute(pool, in, "Code");
@@ -86,6 +100,7 @@ static bool rewrite_methods(struct class_file *file, struct buffer *out)
             patch(out, start - 4, 4, out->size - start); /* the attribute's length */
             copied += body.left;
             changed = true;
+            report_rewritten(&code);
         } else {
             out->size = start;
         }

@@ -26,14 +26,38 @@ struct classfile_method {
     uint32_t code_size;
     bool intrinsic;    /* annotated as one that the JIT may replace (JDK 9 and later) */
     bool cannot_throw; /* every call returns: no loop, call, lock or instruction that can fail */
+    const char *source_file; /* or NULL */
+};
+
+/* A field or a method, as an instruction names it. The class may only inherit it. */
+struct classfile_member {
+    const char *class_name; /* NULL for invokedynamic */
+    const char *name;
+    const char *descriptor;
 };
 
 /* One place where a probe may go. */
 struct classfile_site {
     const struct classfile_method *method;
-    uint32_t bci; /* in the original code */
+    uint32_t bci;   /* in the original code; 0 for on_entry and on_throw */
+    uint8_t opcode; /* of the instruction at `bci`; 0 for on_entry and on_throw */
+
+    struct classfile_member member; /* the method invoked or the field written; else all NULL */
+    const char *type;   /* allocated: "java/lang/String", "[I". Lasts only for the callback */
+    uint8_t dimensions; /* how many levels of an array were allocated */
+    bool has_object;    /* see classfile_push_object */
+    bool has_holder;    /* see classfile_push_holder */
 };
 
+/* An instruction of the original code, and where it, or the probe before it, now starts. */
+struct classfile_place {
+    uint16_t offset;
+    uint16_t bci;
+};
+
+typedef void classfile_probe(void *context, struct classfile_site *site);
+
+/* Any callback may be NULL. */
 struct classfile_probes {
     void *context;
 
@@ -41,9 +65,35 @@ struct classfile_probes {
     bool (*select)(void *context, const struct classfile_method *method);
 
     /* Before the first instruction, outside every handler. A jump to offset 0 does not run it. */
-    void (*on_entry)(void *context, struct classfile_site *site);
+    classfile_probe *on_entry;
     /* Before each return instruction. */
-    void (*on_return)(void *context, struct classfile_site *site);
+    classfile_probe *on_return;
+    /* When an exception, the site's object, is about to leave the method. A constructor is asked
+     * twice, for the code before and after its super() or this() call. The verifier lets no
+     * handler cover that call, so an exception from inside it leaves unseen. */
+    classfile_probe *on_throw;
+
+    /* After `new`. The object is uninitialised, so the probe cannot have it. */
+    classfile_probe *on_new;
+    /* After the constructor of an object from `new` returns. The bci is that of the `new`, and the
+     * member is the constructor. There is no object if the code kept no copy on the stack. */
+    classfile_probe *on_constructed;
+    /* After newarray, anewarray and multianewarray. The object is the outermost array. */
+    classfile_probe *on_array;
+
+    /* Around each of the five invoke instructions. after_invoke runs only on a normal return; its
+     * object is the result, if that is a reference. */
+    classfile_probe *before_invoke;
+    classfile_probe *after_invoke;
+
+    /* Before putfield, putstatic or aastore stores a reference, the site's object. The store may
+     * yet fail: the holder may be null, or the index out of bounds. */
+    classfile_probe *on_store;
+
+    /* A method has been rewritten. `places` lists its instructions in order, and lasts only for
+     * the callback. None of this holds if classfile_rewrite goes on to return false. */
+    void (*rewritten)(void *context, const struct classfile_method *method,
+                      const struct classfile_place *places, size_t count);
 
     /* A selected method stays as it was. With a NULL method, the whole class does, and
      * class_name is NULL too if the bytes are so damaged that they give none. */
@@ -53,9 +103,23 @@ struct classfile_probes {
 
 void classfile_push_int(struct classfile_site *site, int32_t value);
 void classfile_push_string(struct classfile_site *site, const char *text);
+/* The site's object, or null unless site->has_object. It is cheapest as the first argument. */
+void classfile_push_object(struct classfile_site *site);
+/* The object or array that a store writes to. Null unless site->has_holder: a static field has
+ * none, and `this` cannot be passed on before super() or this() has been called. */
+void classfile_push_holder(struct classfile_site *site);
+/* The index of an aastore; -1 at any other site. */
+void classfile_push_index(struct classfile_site *site);
 /* Calls a static method of a class. */
 void classfile_call(struct classfile_site *site, const char *class_name, const char *name,
                     const char *descriptor);
+
+/* The source line of site->bci, or -1. */
+int32_t classfile_line(const struct classfile_site *site);
+
+/* The bci of the instruction that an offset in rewritten code belongs to, probes included. */
+uint32_t classfile_original_bci(const struct classfile_place *places, size_t count,
+                                uint32_t offset);
 
 /* True if any probe went in; the caller then frees out->data. */
 bool classfile_rewrite(const uint8_t *data, size_t size, const struct classfile_probes *probes,

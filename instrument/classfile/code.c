@@ -16,7 +16,7 @@ void cf_code_read(struct code *code, struct reader in)
     code->new_max_stack = code->max_stack = read_u2(&in);
     code->new_max_locals = code->max_locals = read_u2(&in);
     code->bytes = read_part(&in, read_u4(&in));
-    code->handlers = read_part(&in, (size_t)read_u2(&in) * 8);
+    code->handlers = read_part(&in, (size_t)read_u2(&in) * HANDLER_SIZE);
     code->attributes = in;
     find_attribute(&code->file->pool, &in, NULL);
     code->method.code_size = (uint32_t)code->bytes.left;
@@ -24,11 +24,20 @@ void cf_code_read(struct code *code, struct reader in)
         code_fail(code, BAD_CODE);
 }
 
+static const uint32_t *moved_table(const struct code *code)
+{
+    return (const uint32_t *)code->scratch[MOVED].data;
+}
+
+bool cf_is_instruction(const struct code *code, uint32_t bci)
+{
+    return bci < code->method.code_size && moved_table(code)[bci] != NOT_AN_INSTRUCTION;
+}
+
 uint32_t cf_moved(struct code *code, uint32_t bci)
 {
-    const uint32_t *moved = (const uint32_t *)code->scratch[MOVED].data;
-    if (bci <= code->method.code_size && moved[bci] != NOT_AN_INSTRUCTION)
-        return moved[bci];
+    if (cf_is_instruction(code, bci) || bci == code->method.code_size)
+        return moved_table(code)[bci];
     code_fail(code, BAD_CODE);
     return 0;
 }
@@ -73,8 +82,10 @@ static void lay_out(struct code *code)
         moved[bci] = code->scratch[NEW_CODE].size;
         cf_probe_before(code, &instruction);
         copy_instruction(code, &instruction);
+        cf_probe_after(code, &instruction);
     }
     moved[size] = code->scratch[NEW_CODE].size;
+    cf_probe_throw(code);
 }
 
 static void mend_jumps(struct code *code)
@@ -82,7 +93,7 @@ static void mend_jumps(struct code *code)
     const struct jump *jumps = (const struct jump *)code->scratch[JUMPS].data;
     for (size_t i = 0; i < code->scratch[JUMPS].size / sizeof *jumps; i++) {
         int32_t offset = (int32_t)(cf_moved(code, jumps[i].target) - jumps[i].from);
-        if (jumps[i].target == code->method.code_size)
+        if (!cf_is_instruction(code, jumps[i].target))
             code_fail(code, BAD_CODE);
         if (jumps[i].width == 2 && (offset < INT16_MIN || offset > INT16_MAX))
             code_fail(code, "a branch would be out of reach");
@@ -128,5 +139,7 @@ bool cf_code_rewrite(struct code *code, struct buffer *out)
     put_bytes(out, bytes->data, bytes->size);
     cf_write_handlers(code, out);
     cf_write_attributes(code, out);
+    if (code->file->probes->rewritten)
+        cf_list_places(code);
     return is_sound(code);
 }

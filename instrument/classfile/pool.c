@@ -103,7 +103,7 @@ const char *cf_pool_class(const struct pool *pool, uint32_t index)
     return cf_pool_text(pool, load_u2(pool->constants[index] + 1));
 }
 
-bool cf_pool_member(const struct pool *pool, uint32_t index, struct member *member)
+bool cf_pool_member(const struct pool *pool, uint32_t index, struct classfile_member *member)
 {
     uint8_t tag = cf_pool_tag(pool, index);
     bool dynamic = tag == TAG_INVOKE_DYNAMIC;
@@ -203,7 +203,7 @@ static uint16_t add_pair(struct pool *pool, enum constant_tag tag, uint32_t firs
     return pool->error ? 0 : add_u4(pool, tag, first << 16 | second);
 }
 
-uint16_t cf_pool_add_method(struct pool *pool, const struct member *method)
+uint16_t cf_pool_add_method(struct pool *pool, const struct classfile_member *method)
 {
     uint16_t owner = cf_pool_add_named(pool, TAG_CLASS, method->class_name);
     uint16_t name = cf_pool_add_text(pool, method->name);

@@ -3,6 +3,7 @@
 #define CLASSFILE_POOL_H
 
 #include "bytes.h"
+#include "classfile.h"
 
 /* Reasons that several files give for skipping. */
 #define NO_MEMORY "out of memory"
@@ -45,12 +46,6 @@ struct pool {
     const char *error;              /* why a constant could not be added */
 };
 
-struct member {
-    const char *class_name; /* NULL for invokedynamic */
-    const char *name;
-    const char *descriptor;
-};
-
 /* Reads a class file up to the end of its pool. Returns NULL, or what is wrong. */
 const char *cf_pool_init(struct pool *pool, struct reader *in);
 void cf_pool_finish(struct pool *pool);
@@ -60,12 +55,12 @@ void cf_pool_write(const struct pool *pool, struct buffer *out);
 uint8_t cf_pool_tag(const struct pool *pool, uint32_t index);
 const char *cf_pool_text(const struct pool *pool, uint32_t index);
 const char *cf_pool_class(const struct pool *pool, uint32_t index);
-bool cf_pool_member(const struct pool *pool, uint32_t index, struct member *member);
+bool cf_pool_member(const struct pool *pool, uint32_t index, struct classfile_member *member);
 
 /* These give an index, or set pool->error. A constant is added only once. */
 uint16_t cf_pool_add_text(struct pool *pool, const char *text);
 uint16_t cf_pool_add_integer(struct pool *pool, int32_t value);
 uint16_t cf_pool_add_named(struct pool *pool, enum constant_tag tag, const char *text);
-uint16_t cf_pool_add_method(struct pool *pool, const struct member *method);
+uint16_t cf_pool_add_method(struct pool *pool, const struct classfile_member *method);
 
 #endif

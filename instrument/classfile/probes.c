@@ -1,85 +1,151 @@
-/* Offers each site to the caller, and encodes the answer. */
+/* Finds the sites in a method, and describes each to the caller. */
 #include "rewriter.h"
 
-struct probe {
-    struct classfile_site site; /* first, so that a site's address is its probe's */
-    struct code *code;
-    struct buffer *out;
-    uint32_t depth; /* the slots that it has on the operand stack */
-    uint32_t max_depth;
-};
-
-static void account(struct probe *probe, struct effect effect)
+static bool is_reference(const char *type)
 {
-    if (effect.pops > probe->depth)
-        code_fail(probe->code, "a probe does not leave the stack as it found it");
-    probe->depth += effect.pushes - effect.pops;
-    if (probe->depth > probe->max_depth)
-        probe->max_depth = probe->depth;
+    return *type == 'L' || *type == '[';
 }
 
-static void put_ldc(struct buffer *out, uint16_t index)
+static struct classfile_site site_at(struct code *code, const struct instruction *instruction)
 {
-    put_u1(out, index <= UINT8_MAX ? OP_LDC : OP_LDC_W);
-    (index <= UINT8_MAX ? put_u1 : put_u2)(out, index);
+    return (struct classfile_site){
+        .bci = instruction->bci,
+        .opcode = instruction->opcode,
+        .member = code_member(code, instruction),
+    };
 }
 
-void classfile_push_int(struct classfile_site *site, int32_t value)
+/* The depth of the stack in mid-method is not worked out: it is taken to be the greatest. */
+static void offer(struct code *code, classfile_probe *callback, struct classfile_site site)
 {
-    struct probe *probe = (struct probe *)site;
-    if (value >= -1 && value <= 5) {
-        put_u1(probe->out, OP_ICONST_0 + value);
-    } else if (value >= INT8_MIN && value <= INT8_MAX) {
-        put_u1(probe->out, OP_BIPUSH);
-        put_u1(probe->out, value);
-    } else if (value >= INT16_MIN && value <= INT16_MAX) {
-        put_u1(probe->out, OP_SIPUSH);
-        put_u2(probe->out, value);
-    } else {
-        put_ldc(probe->out, cf_pool_add_integer(&probe->code->file->pool, value));
-    }
-    account(probe, (struct effect){.pushes = 1});
-}
-
-void classfile_push_string(struct classfile_site *site, const char *text)
-{
-    struct probe *probe = (struct probe *)site;
-    put_ldc(probe->out, cf_pool_add_named(&probe->code->file->pool, TAG_STRING, text));
-    account(probe, (struct effect){.pushes = 1});
-}
-
-void classfile_call(struct classfile_site *site, const char *class_name, const char *name,
-                    const char *descriptor)
-{
-    struct probe *probe = (struct probe *)site;
-    struct member method = {class_name, name, descriptor};
-    put_u1(probe->out, OP_INVOKESTATIC);
-    put_u2(probe->out, cf_pool_add_method(&probe->code->file->pool, &method));
-    account(probe, cf_call_effect(descriptor));
-}
-
-static void offer(struct code *code, void (*callback)(void *, struct classfile_site *),
-                  uint32_t bci, uint32_t below)
-{
-    if (!callback)
-        return;
-    struct probe probe = {{&code->method, bci}, code, &code->scratch[NEW_CODE], 0, 0};
-    size_t start = probe.out->size;
-    callback(code->file->probes->context, &probe.site);
-    if (probe.depth != 0)
-        code_fail(code, "a probe does not leave the stack as it found it");
-    if (below + probe.max_depth > code->new_max_stack)
-        code->new_max_stack = below + probe.max_depth;
-    code->probed |= probe.out->size > start;
+    cf_emit(code, callback, site, code->max_stack);
 }
 
 void cf_probe_entry(struct code *code)
 {
-    offer(code, code->file->probes->on_entry, 0, 0);
+    cf_emit(code, code->file->probes->on_entry, (struct classfile_site){0}, 0);
+}
+
+static void probe_store(struct code *code, const struct instruction *instruction)
+{
+    struct classfile_site site = site_at(code, instruction);
+    if (site.opcode != OP_AASTORE && !is_reference(site.member.descriptor))
+        return;
+    site.has_object = true;
+    site.has_holder = site.opcode != OP_PUTSTATIC;
+    if (site.opcode == OP_PUTFIELD && code->has_prologue)
+        site.has_holder = cf_fact(code, site.bci).holder_is_ready;
+    offer(code, code->file->probes->on_store, site);
 }
 
 void cf_probe_before(struct code *code, const struct instruction *instruction)
 {
-    if (op_is_return(instruction->opcode))
-        offer(code, code->file->probes->on_return, instruction->bci, code->max_stack);
+    const struct classfile_probes *probes = code->file->probes;
+    uint8_t opcode = instruction->opcode;
+    if (probes->on_return && op_is_return(opcode))
+        offer(code, probes->on_return, site_at(code, instruction));
+    else if (probes->before_invoke && op_is_invoke(opcode))
+        offer(code, probes->before_invoke, site_at(code, instruction));
+    else if (probes->on_store &&
+             (opcode == OP_PUTFIELD || opcode == OP_PUTSTATIC || opcode == OP_AASTORE))
+        probe_store(code, instruction);
+}
+
+static const char *array_of(struct code *code, const char *element)
+{
+    struct buffer *name = &code->scratch[TYPE_NAME];
+    bool nested = *element == '[';
+    name->size = 0;
+    put_bytes(name, "[L", nested ? 1 : 2);
+    put_bytes(name, element, strlen(element));
+    put_bytes(name, nested ? "" : ";", nested ? 1 : 2);
+    if (name->failed)
+        code_fail(code, NO_MEMORY);
+    return (const char *)name->data;
+}
+
+static const char *allocated_type(struct code *code, uint8_t opcode, const uint8_t *operands)
+{
+    static const char *const primitive_arrays[] = {[4] = "[Z", "[C", "[F", "[D",
+                                                   "[B",       "[S", "[I", "[J"};
+    const char *type = NULL;
+    if (opcode != OP_NEWARRAY)
+        type = cf_pool_class(&code->file->pool, load_u2(operands));
+    else if (*operands < sizeof primitive_arrays / sizeof *primitive_arrays)
+        type = primitive_arrays[*operands];
+    if (!type)
+        code_fail(code, BAD_CODE);
+    return type && opcode == OP_ANEWARRAY ? array_of(code, type) : type;
+}
+
+static void probe_allocation(struct code *code, const struct instruction *instruction,
+                             classfile_probe *callback)
+{
+    struct classfile_site site = site_at(code, instruction);
+    site.type = allocated_type(code, site.opcode, instruction->operands);
+    site.has_object = site.opcode != OP_NEW;
+    site.dimensions = site.opcode == OP_MULTIANEWARRAY ? instruction->operands[2] : site.has_object;
+    offer(code, callback, site);
+}
+
+static void probe_invoked(struct code *code, const struct instruction *instruction)
+{
+    const struct classfile_probes *probes = code->file->probes;
+    struct classfile_site site = site_at(code, instruction);
+    site.has_object = is_reference(cf_result_type(site.member.descriptor));
+    offer(code, probes->after_invoke, site);
+
+    if (!probes->on_constructed || strcmp(site.member.name, "<init>") != 0)
+        return;
+    struct fact fact = cf_fact(code, site.bci);
+    if (!fact.constructs)
+        return;
+    site.bci = fact.new_bci;
+    site.opcode = OP_NEW;
+    site.type = allocated_type(code, OP_NEW, code->bytes.at + fact.new_bci + 1);
+    site.has_object = fact.leaves_object;
+    offer(code, probes->on_constructed, site);
+}
+
+void cf_probe_after(struct code *code, const struct instruction *instruction)
+{
+    const struct classfile_probes *probes = code->file->probes;
+    uint8_t opcode = instruction->opcode;
+    if (probes->on_new && opcode == OP_NEW)
+        probe_allocation(code, instruction, probes->on_new);
+    else if (probes->on_array &&
+             (opcode == OP_NEWARRAY || opcode == OP_ANEWARRAY || opcode == OP_MULTIANEWARRAY))
+        probe_allocation(code, instruction, probes->on_array);
+    else if ((probes->after_invoke || probes->on_constructed) && op_is_invoke(opcode))
+        probe_invoked(code, instruction);
+}
+
+enum phase cf_phase(struct code *code, uint32_t bci)
+{
+    return code->has_prologue ? cf_fact(code, bci).phase : PHASE_BODY;
+}
+
+static bool has_phase(struct code *code, enum phase phase)
+{
+    if (!code->has_prologue)
+        return phase == PHASE_BODY;
+    for (uint32_t bci = 0; bci < code->method.code_size; bci++)
+        if (cf_phase(code, bci) == phase)
+            return true;
+    return false;
+}
+
+/* The two phases need different stack map frames, so each gets a handler of its own. */
+void cf_probe_throw(struct code *code)
+{
+    classfile_probe *callback = code->file->probes->on_throw;
+    struct buffer *out = &code->scratch[NEW_CODE];
+    for (int phase = PHASE_PROLOGUE; callback && phase <= PHASE_BODY; phase++) {
+        uint32_t start = out->size;
+        if (has_phase(code, phase) &&
+            cf_emit(code, callback, (struct classfile_site){.has_object = true}, 1)) {
+            put_u1(out, OP_ATHROW);
+            code->catch_all[phase] = start;
+        }
+    }
 }

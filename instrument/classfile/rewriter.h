@@ -13,6 +13,10 @@ enum {
     ACC_FINAL = 0x10,
     ACC_SYNCHRONIZED = 0x20
 };
+enum {
+    HANDLER_SIZE = 8,
+    FIRST_VERSION_WITH_FRAMES = 50
+};
 
 /* Working memory, emptied for each method and freed with the class. */
 enum scratch {
@@ -20,7 +24,29 @@ enum scratch {
     PROBE_CODE, /* the probe being written */
     MOVED,      /* by bci, a uint32_t: see cf_moved */
     JUMPS,
+    PLACES,
+    TYPE_NAME,
+    FACTS, /* this and the next two serve flow.c */
+    SLOTS,
+    PENDING,
     SCRATCH_COUNT,
+};
+
+/* Which catch-all handler the verifier lets cover an instruction. */
+enum phase {
+    PHASE_NONE,     /* the super() or this() call, or a constructor's unreachable code */
+    PHASE_PROLOGUE, /* before that call */
+    PHASE_BODY,     /* after it, and all of any other method */
+};
+
+/* What holds at one instruction. */
+struct fact {
+    bool reached;
+    uint8_t phase;
+    bool holder_is_ready; /* it is a putfield, and its holder has been initialised */
+    bool constructs;      /* it calls the constructor of the object from `new_bci` */
+    bool leaves_object;   /* and that object is then on top of the stack */
+    uint16_t new_bci;
 };
 
 struct class_file {
@@ -28,6 +54,7 @@ struct class_file {
     struct pool pool;
     uint16_t version;
     const char *name;
+    const char *source_file;
     struct reader fields; /* from their count on, as are the methods */
     struct reader methods;
     struct buffer scratch[SCRATCH_COUNT];
@@ -37,6 +64,7 @@ struct class_file {
 struct code {
     struct class_file *file;
     struct classfile_method method;
+    bool has_prologue; /* it is a constructor, and not Object's */
     uint32_t max_stack;
     uint32_t max_locals;
     struct reader bytes;
@@ -46,6 +74,7 @@ struct code {
     struct buffer *scratch;
     uint32_t new_max_stack;
     uint32_t new_max_locals;
+    uint32_t catch_all[PHASE_BODY + 1]; /* by phase: where its handler starts, or 0 */
     bool probed;
     const char *error; /* the first reason to leave the method as it was */
 };
@@ -54,6 +83,20 @@ static inline void code_fail(struct code *code, const char *reason)
 {
     if (!code->error)
         code->error = reason;
+}
+
+/* The member that an instruction names, all NULL if it names none. */
+static inline struct classfile_member code_member(struct code *code,
+                                                  const struct instruction *instruction)
+{
+    struct classfile_member member = {0};
+    if (!op_is_field_access(instruction->opcode) && !op_is_invoke(instruction->opcode))
+        return member;
+    if (cf_pool_member(&code->file->pool, load_u2(instruction->operands), &member) &&
+        (member.class_name == NULL) == (instruction->opcode == OP_INVOKEDYNAMIC))
+        return member;
+    code_fail(code, BAD_CODE);
+    return (struct classfile_member){"", "", ""};
 }
 
 struct attribute {
@@ -88,9 +131,19 @@ static inline struct reader find_attribute(const struct pool *pool, struct reade
 bool cf_is_intrinsic(const struct pool *pool, struct reader annotations);
 bool cf_cannot_throw(const struct code *code);
 
-/* probes.c: these append to NEW_CODE. */
+/* flow.c: analyses the method when first asked. All is zero for unreachable code. */
+struct fact cf_fact(struct code *code, uint32_t bci);
+
+/* emit.c: appends the callback's probe, if any, to NEW_CODE. At most `depth` slots lie under it. */
+bool cf_emit(struct code *code, classfile_probe *callback, struct classfile_site site,
+             uint32_t depth);
+
+/* probes.c: the cf_probe functions append to NEW_CODE. */
 void cf_probe_entry(struct code *code);
 void cf_probe_before(struct code *code, const struct instruction *instruction);
+void cf_probe_after(struct code *code, const struct instruction *instruction);
+void cf_probe_throw(struct code *code);
+enum phase cf_phase(struct code *code, uint32_t bci);
 
 /* code.c */
 void cf_code_read(struct code *code, struct reader in);
@@ -99,6 +152,11 @@ bool cf_code_rewrite(struct code *code, struct buffer *out);
 /* Where the instruction at `bci` now starts, counting the probe before it. The end of the code has
  * a place too; any other bci is an error. */
 uint32_t cf_moved(struct code *code, uint32_t bci);
+bool cf_is_instruction(const struct code *code, uint32_t bci);
+
+/* places.c */
+void cf_list_places(struct code *code);
+int32_t cf_line(const struct code *code, uint32_t bci);
 
 /* tables.c */
 void cf_write_handlers(struct code *code, struct buffer *out);

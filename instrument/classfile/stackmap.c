@@ -1,5 +1,6 @@
 /* Carries a StackMapTable (JVMS 4.7.4) over to the new code. A probe has no branch and leaves
- * behind nothing that a frame must describe, so only offsets change. */
+ * behind nothing that a frame must describe, so the old frames only get new offsets. Each
+ * catch-all handler adds a frame at the end. */
 #include "rewriter.h"
 
 enum frame_type {
@@ -58,10 +59,32 @@ static void copy_frame_items(struct code *code, struct reader *in, uint32_t type
     }
 }
 
+/* The frame names no local but an uninitialised `this`, so it fits every instruction covered. */
+static void put_catch_all_frame(struct code *code, enum phase phase, uint32_t delta,
+                                struct buffer *out)
+{
+    put_frame_start(out, FULL, delta);
+    put_u2(out, phase == PHASE_PROLOGUE);
+    if (phase == PHASE_PROLOGUE)
+        put_u1(out, ITEM_UNINITIALIZED_THIS);
+    put_u2(out, 1);
+    put_u1(out, ITEM_OBJECT);
+    put_u2(out, cf_pool_add_named(&code->file->pool, TAG_CLASS, "java/lang/Throwable"));
+}
+
+/* A full frame may forget local 0 while `this` is on the stack. No handler could cover it. */
+static void check_prologue_frame(struct code *code, uint32_t bci, struct reader frame)
+{
+    if (code->catch_all[PHASE_PROLOGUE] && cf_is_instruction(code, bci) &&
+        cf_phase(code, bci) == PHASE_PROLOGUE &&
+        (read_u2(&frame) == 0 || read_u1(&frame) != ITEM_UNINITIALIZED_THIS))
+        code_fail(code, "a stack map frame hides the uninitialised this");
+}
+
 void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out)
 {
     uint32_t count = read_u2(in);
-    put_u2(out, count);
+    put_u2(out, count + !!code->catch_all[PHASE_PROLOGUE] + !!code->catch_all[PHASE_BODY]);
 
     /* A frame's delta counts from one past the previous frame. */
     uint32_t old_base = 0;
@@ -73,11 +96,20 @@ void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out
             type = type < ONE_ITEM ? SAME_EXTENDED : ONE_ITEM_EXTENDED;
         else if (type < ONE_ITEM_EXTENDED)
             code_fail(code, "unknown kind of stack map frame");
+        else if (type == FULL)
+            check_prologue_frame(code, bci, *in);
 
         uint32_t offset = cf_moved(code, bci);
         put_frame_start(out, type, offset - new_base);
         copy_frame_items(code, in, type, out);
         old_base = bci + 1;
         new_base = offset + 1;
+    }
+
+    for (int phase = PHASE_PROLOGUE; phase <= PHASE_BODY; phase++) {
+        if (code->catch_all[phase]) {
+            put_catch_all_frame(code, phase, code->catch_all[phase] - new_base, out);
+            new_base = code->catch_all[phase] + 1;
+        }
     }
 }

@@ -40,7 +40,7 @@ bool cf_is_intrinsic(const struct pool *pool, struct reader annotations)
 }
 
 /* The access flags of a field that this class itself declares, or -1. */
-static int own_field_access(const struct class_file *file, const struct member *field)
+static int own_field_access(const struct class_file *file, const struct classfile_member *field)
 {
     if (!field->class_name || strcmp(field->class_name, file->name) != 0)
         return -1;
@@ -56,8 +56,8 @@ static int own_field_access(const struct class_file *file, const struct member *
     return -1;
 }
 
-static bool is_safe_access(const struct code *code, uint8_t opcode, const struct member *field,
-                           bool through_this)
+static bool is_safe_access(const struct code *code, uint8_t opcode,
+                           const struct classfile_member *field, bool through_this)
 {
     /* An instance can outlive the failure of its class's initialiser; a static call cannot. */
     bool is_static = opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC;
@@ -84,7 +84,7 @@ static bool is_safe(const struct code *code, const struct instruction *instructi
     const struct pool *pool = &code->file->pool;
     uint8_t opcode = instruction->opcode;
     bool has_this = !(code->method.access & ACC_STATIC);
-    struct member field = {0};
+    struct classfile_member field = {0};
     if (op_is_field_access(opcode)) {
         if (!cf_pool_member(pool, load_u2(instruction->operands), &field))
             return false;
