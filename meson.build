@@ -28,6 +28,7 @@ foreach lesson : [
 endforeach
 
 subdir('tests/unit')
+subdir('tests/agents')
 if get_option('bench')
   subdir('bench')
 endif

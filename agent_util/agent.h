@@ -85,6 +85,9 @@ const char *agent_cause_name(enum agent_cause cause);
  * ZGC and Shenandoah, where it would never return. */
 bool agent_collected(void);
 
+/* Is the JVM starting up, with the agent on its command line? False once start has returned. */
+bool agent_starting_up(void);
+
 enum agent_format agent_format(void);
 /* Writes whole records to the output in one piece, and empties out. Calls no JVM function. */
 void agent_emit(struct agent_text *out);

@@ -18,7 +18,7 @@ static JavaVM *java_vm;
 /* Guards what follows, and is held while one of the agent's four functions runs. No collection
  * is forced under it: one that the exit overtakes never returns, and VMDeath needs the lock. */
 static pthread_mutex_t control = PTHREAD_MUTEX_INITIALIZER;
-static bool is_set_up, is_started, is_dead, collected;
+static bool is_set_up, is_started, is_dead, collected, starting_up;
 static struct agent_run *running; /* from the load or attach to the last report */
 static struct agent_run *stuck;   /* a run that has ended, but for a callback that has not */
 
@@ -26,6 +26,11 @@ const char *agent_cause_name(enum agent_cause cause)
 {
     static const char *const names[] = {"request", "period", "event", "stop", "exit"};
     return names[cause];
+}
+
+bool agent_starting_up(void)
+{
+    return starting_up;
 }
 
 bool agent_collected(void)
@@ -148,6 +153,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     pthread_mutex_lock(&control);
     bool failed = running && !is_started && !start(jni);
+    starting_up = false;
     pthread_mutex_unlock(&control);
     if (failed)
         _Exit(error_status()); /* the program has not begun; exit would run the live JVM's own
@@ -232,6 +238,7 @@ jint agent_load(const struct agent *description, JavaVM *vm, const char *args)
 {
     /* The OnLoad phase has one thread, and no program yet: here alone may an agent exit. */
     introduce(description, vm);
+    starting_up = true;
     struct agent_run *run = agent_run_create(agent, args);
     if (!run)
         exit(error_status());

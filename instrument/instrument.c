@@ -117,9 +117,8 @@ bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
 {
     static jlong round;
     round++;
-    /* Twice: a class that was half defined when the event was switched is not in the first list. */
-    bool ok = instrument_env != NULL;
-    for (int pass = 0; ok && pass < 2; pass++)
-        ok = retransform_new(jni, filter, probes, round);
-    return ok;
+    /* A class that another thread had half defined when the event was switched is not in the first
+     * list. At start-up there is no such thread. */
+    return instrument_env && retransform_new(jni, filter, probes, round) &&
+           (agent_starting_up() || retransform_new(jni, filter, probes, round));
 }

@@ -2,7 +2,6 @@ package java.lang;
 
 import jdk.internal.misc.Unsafe;
 import jdk.internal.vm.annotation.DontInline;
-import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Hidden;
 
 /**
@@ -26,24 +25,33 @@ public final class Hook {
     private Hook() {}
 
     /**
-     * A virtual thread uses its carrier's row. It cannot change carriers in here, because that
-     * happens only where it blocks.
+     * The JIT knows that currentThread does not change, and looks a row up once for many probes.
      */
     @Hidden
     public static void count(int counter) {
-        long id = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
+        long id = UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
         int slot = (int) id & (SLOTS - 1);
         if (OWNERS[slot] == id) {
             long address = ROWS[slot] + 8L * counter;
             UNSAFE.putLong(null, address, UNSAFE.getLong(null, address) + 1);
         } else {
-            countShared(counter);
+            countWithoutRow(counter);
         }
     }
 
+    /**
+     * A virtual thread uses its carrier's row. It cannot change carriers in here, because that
+     * happens only where it blocks. Any other thread adds to the shared row, atomically.
+     */
     @Hidden
     @DontInline
-    private static void countShared(int counter) {
+    private static void countWithoutRow(int counter) {
+        int slot = carrierSlot();
+        if (slot >= 0) {
+            long address = ROWS[slot] + 8L * counter;
+            UNSAFE.putLong(null, address, UNSAFE.getLong(null, address) + 1);
+            return;
+        }
         long address = sharedRow + 8L * counter;
         long seen;
         do {
@@ -51,21 +59,26 @@ public final class Hook {
         } while (!UNSAFE.compareAndSetLong(null, address, seen, seen + 1));
     }
 
-    /** See instrument.h. These calls are the agent's, so they are counted in the waste row. */
-    static Class<?> findFrom(ClassLoader loader) throws ClassNotFoundException {
+    /** The slot of the platform thread that runs this, or -1 if it has none. */
+    @Hidden
+    private static int carrierSlot() {
         long id = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
         int slot = (int) id & (SLOTS - 1);
-        boolean hasRow = OWNERS[slot] == id;
-        long row = ROWS[slot];
-        if (hasRow) {
-            ROWS[slot] = wasteRow;
+        return OWNERS[slot] == id ? slot : -1;
+    }
+
+    /** See instrument.h. These calls are the agent's, so they are counted in the waste row. */
+    static Class<?> findFrom(ClassLoader loader) throws ClassNotFoundException {
+        int slot = carrierSlot();
+        if (slot < 0) {
+            return Class.forName(Hook.class.getName(), false, loader);
         }
+        long row = ROWS[slot];
+        ROWS[slot] = wasteRow;
         try {
             return Class.forName(Hook.class.getName(), false, loader);
         } finally {
-            if (hasRow) {
-                ROWS[slot] = row;
-            }
+            ROWS[slot] = row;
         }
     }
 

@@ -13,7 +13,6 @@
 #include "report.h"
 
 static jvmtiEnv *jvmti;
-static bool before_vm_init; /* never, if the agent came by attach */
 
 static struct agent_filter filter;
 static int64_t max_classes, top_methods;
@@ -87,7 +86,6 @@ static void print_thread(JNIEnv *jni, const char *event, jthread thread)
 static void JNICALL on_vm_start(jvmtiEnv *env, JNIEnv *jni)
 {
     agent_print("VMStart");
-    before_vm_init = true;
 }
 
 /* These two run on the platform thread that starts or ends. Virtual threads send neither. */
@@ -149,9 +147,8 @@ static bool watch_threads(JNIEnv *jni)
  * HashMap and hundreds more were loaded before any agent could see them: retransform those. */
 static bool start(JNIEnv *jni)
 {
-    if (before_vm_init)
+    if (agent_starting_up())
         print_thread(jni, "VMInit", NULL);
-    before_vm_init = false;
     jclass hook = instrument_define_hook(jni);
     struct classfile_probes counting = probes(NULL);
     return hook && agent_filter_init(&filter) && counters_start(jni, hook) && watch_threads(jni) &&
