@@ -72,6 +72,7 @@ def startup() -> None:
     commands = {
         "no agent": java(*HELLO),
         "mtrace, every class": java(agent("mtrace"), *HELLO),
+        "mtrace, application classes": java(agent("mtrace", "include=Hello"), *HELLO),
         "JFR": java("-XX:StartFlightRecording", *HELLO),
     }
     compare("Hello world, with the report", commands, rounds=11)

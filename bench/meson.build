@@ -1,4 +1,5 @@
 custom_target(output: 'programs.jar', command: sample['command'], build_by_default: true, input: [
+  'programs/EmptyHook.java',
   'programs/Hello.java',
   'programs/HotMethod.java',
   'programs/ShortThreads.java',

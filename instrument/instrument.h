@@ -20,6 +20,9 @@
 jclass instrument_define_hook(JNIEnv *jni);
 /* Its name, for classfile_call: java/lang/JvmtiHook_ and the agent's name. */
 const char *instrument_hook_name(void);
+/* RegisterNatives for the hook class, without the warning that the JVM would print. */
+bool instrument_register_natives(JNIEnv *jni, jclass hook, const JNINativeMethod *natives,
+                                 jint count);
 
 /* The arguments of a ClassFileLoadHook event. */
 struct instrument_load {

@@ -1,7 +1,7 @@
 subdir('classfile')
 
 instrument = declare_dependency(
-  link_with: static_library('instrument', 'hook.c', 'instrument.c', 'intrinsics.c',
+  link_with: static_library('instrument', 'hook.c', 'instrument.c', 'intrinsics.c', 'natives.c',
     dependencies: [agent_util, classfile],
     gnu_symbol_visibility: 'hidden'),
   include_directories: '.',

@@ -35,7 +35,9 @@ REAL_PROGRAMS = {
         11,
     ),
 }
-TROUBLE = re.compile(r"ERROR|WARNING(?! ?: (A JVM TI agent|If a serv|Dynamic load))|FATAL|Warning:")
+TROUBLE = re.compile(
+    r"ERROR|WARNING(?! ?: (A JVM TI agent|If a serv|Dynamic load))|FATAL|Warning:|\[.*\]\[warning"
+)
 
 
 def library(name):

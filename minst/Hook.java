@@ -1,0 +1,118 @@
+package java.lang;
+
+import java.io.File;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.function.BiConsumer;
+import jdk.internal.vm.annotation.Hidden;
+
+/** What minst's probes call. It passes each method entry on, and keeps that from recursing. */
+public final class Hook {
+    /** Is this thread inside the hook? The thread that starts the agent is spared the look-up. */
+    private static final ThreadLocal<boolean[]> BUSY = new ThreadLocal<>();
+    private static final boolean[] FIRST_BUSY = new boolean[1];
+    private static final Thread FIRST = Thread.currentThread();
+
+    private static BiConsumer<String, String> userHook;
+    private static Throwable failure;
+
+    private Hook() {}
+
+    /** Edit this, or give hook= a class of your own. */
+    private static void methodEntry(String className, String methodName) {
+        BiConsumer<String, String> hook = userHook;
+        if (hook != null) {
+            hook.accept(className, methodName);
+        } else {
+            print(className, methodName);
+        }
+    }
+
+    /** Unlike System.out, this takes no Java lock that the traced code might hold or need. */
+    private static native void print(String className, String methodName);
+
+    @Hidden
+    public static void enter(String className, String methodName) {
+        boolean[] busy = busy();
+        if (busy[0]) {
+            return;
+        }
+        busy[0] = true;
+        try {
+            methodEntry(className, methodName);
+        } catch (Throwable e) { // the program must not see it
+            failure = e;
+        }
+        busy[0] = false;
+    }
+
+    /** All that this calls must be free of probes: see NEEDED_BY_HOOK in minst.c. */
+    @Hidden
+    private static boolean[] busy() {
+        if (Thread.currentThread() == FIRST) {
+            return FIRST_BUSY;
+        }
+        boolean[] busy = BUSY.get();
+        if (busy == null) {
+            BUSY.set(busy = new boolean[1]);
+        }
+        return busy;
+    }
+
+    /** See instrument.h. */
+    static Class<?> findFrom(ClassLoader loader) throws ClassNotFoundException {
+        boolean[] busy = busy();
+        boolean before = busy[0];
+        busy[0] = true;
+        try {
+            return Class.forName(Hook.class.getName(), false, loader);
+        } finally {
+            busy[0] = before;
+        }
+    }
+
+    /**
+     * Takes up the user's class, or drops it if the name is null. Returns null, or what is wrong.
+     */
+    @SuppressWarnings("unchecked")
+    static String use(String name, String classPath) {
+        userHook = null;
+        if (name == null) {
+            return null;
+        }
+        try {
+            ClassLoader loader = ClassLoader.getSystemClassLoader();
+            String where = "on the class path (classpath= names a jar or directory)";
+            if (classPath != null) {
+                File file = new File(classPath).getAbsoluteFile();
+                loader = new URLClassLoader(new URL[] {file.toURI().toURL()}, loader);
+                where = "in " + file + (file.exists() ? "" : ", which does not exist");
+            }
+            try {
+                Class<?> type = loader.loadClass(name.replace('/', '.'));
+                if (!BiConsumer.class.isAssignableFrom(type)) {
+                    return "it must implement BiConsumer<String, String>";
+                }
+                userHook = (BiConsumer<String, String>) type.getConstructor().newInstance();
+                return null;
+            } catch (ClassNotFoundException e) {
+                return "there is no such class " + where;
+            }
+        } catch (NoSuchMethodException | IllegalAccessException e) {
+            return "it must be public, with a public constructor that takes no argument";
+        } catch (Exception | LinkageError e) {
+            return (e.getCause() != null ? e.getCause() : e).toString();
+        }
+    }
+
+    /** What the hook last threw, and where, or null. */
+    static String takeFailure() {
+        Throwable last = failure;
+        failure = null;
+        if (last == null) {
+            return null;
+        }
+        StackTraceElement[] stack = last.getStackTrace();
+        return last + (stack.length > 0 ? " at " + stack[0] : "");
+    }
+}

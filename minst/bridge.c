@@ -1,0 +1,88 @@
+#include "bridge.h"
+
+#define STRING "Ljava/lang/String;"
+
+static jclass hook;
+
+static void write_entry(const char *class_name, const char *method)
+{
+    if (agent_format() == AGENT_TEXT) {
+        agent_print("Reached method entry: %s.%s()", class_name, method);
+        return;
+    }
+    struct agent_text out = {0};
+    agent_json_begin(&out, "entry");
+    agent_json_text(&out, "class", class_name);
+    agent_json_text(&out, "method", method);
+    agent_json_end(&out);
+    agent_emit(&out);
+}
+
+static void JNICALL print(JNIEnv *jni, jclass klass, jstring class_name, jstring method)
+{
+    if (!agent_enter())
+        return;
+    const char *class_text = (*jni)->GetStringUTFChars(jni, class_name, NULL);
+    const char *method_text = class_text ? (*jni)->GetStringUTFChars(jni, method, NULL) : NULL;
+    if (method_text) {
+        write_entry(class_text, method_text);
+        (*jni)->ReleaseStringUTFChars(jni, method, method_text);
+    } else {
+        agent_out_of_memory();
+    }
+    if (class_text)
+        (*jni)->ReleaseStringUTFChars(jni, class_name, class_text);
+    agent_leave();
+}
+
+/* Calls a method of the hook that returns a complaint or null, and logs the complaint. */
+static bool call(JNIEnv *jni, const char *name, const char *descriptor, const jvalue *arguments,
+                 const char *context)
+{
+    jmethodID method = (*jni)->GetStaticMethodID(jni, hook, name, descriptor);
+    jstring complaint = method ? (*jni)->CallStaticObjectMethodA(jni, hook, method, arguments) : 0;
+    if (!agent_check_jni(jni, "call the hook class"))
+        return false;
+    if (!complaint)
+        return true;
+    const char *text = (*jni)->GetStringUTFChars(jni, complaint, NULL);
+    if (agent_check_jni(jni, "read the hook's complaint") && text) {
+        agent_fail("%s: %s", context, text);
+        (*jni)->ReleaseStringUTFChars(jni, complaint, text);
+    }
+    return false;
+}
+
+static bool use(JNIEnv *jni, const char *user_class, const char *class_path)
+{
+    jvalue arguments[2] = {{.l = NULL}, {.l = NULL}};
+    if (user_class)
+        arguments[0].l = (*jni)->NewStringUTF(jni, user_class);
+    if (arguments[0].l && class_path)
+        arguments[1].l = (*jni)->NewStringUTF(jni, class_path);
+    struct agent_text context = {0};
+    agent_appendf(&context, "Cannot use hook=%s", user_class ? user_class : "");
+    bool ok = agent_check_jni(jni, "pass the hook's name") &&
+              call(jni, "use", "(" STRING STRING ")" STRING, arguments,
+                   context.failed ? "Cannot use the hook" : context.bytes);
+    agent_text_finish(&context);
+    return ok;
+}
+
+bool bridge_start(JNIEnv *jni, jclass hook_class, const char *user_class, const char *class_path)
+{
+    hook = hook_class;
+    JNINativeMethod native = {"print", "(" STRING STRING ")V", (void *)print};
+    return instrument_register_natives(jni, hook, &native, 1) && use(jni, user_class, class_path);
+}
+
+void bridge_check(JNIEnv *jni)
+{
+    call(jni, "takeFailure", "()" STRING, NULL, "The hook missed entries; it last threw");
+}
+
+void bridge_stop(JNIEnv *jni)
+{
+    if (hook)
+        use(jni, NULL, NULL);
+}

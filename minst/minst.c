@@ -1,0 +1,141 @@
+/* minst: the least instrumentation. Each method begins by calling a Java method:
+ *
+ *     int size() { Hook.enter("java.util.ArrayList", "size"); return n; }
+ *
+ * The native code only puts that call in. What happens then is plain Java, and the JIT inlines it.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "bridge.h"
+#include "instrument.h"
+
+static jvmtiEnv *jvmti;
+
+static struct agent_filter filter;
+static const char *user_class, *class_path;
+
+static const struct agent_option options[] = {
+    {"hook", NULL, "call this class, a BiConsumer<String, String>", .text = &user_class},
+    {"classpath", NULL, "the jar or directory that holds it", .text = &class_path},
+    AGENT_FILTER_OPTIONS(filter),
+    {0},
+};
+
+/* Hook.busy stops the recursion, so what it calls itself can have no probe. */
+static const struct agent_filter NEEDED_BY_HOOK = {
+    .include = "java.lang.Object.<init>;java.lang.Thread.;java.lang.ThreadLocal;java.lang.ref.",
+};
+
+static bool select_method(void *context, const struct classfile_method *method)
+{
+    return !agent_filter_method(&NEEDED_BY_HOOK, method->class_name, method->name) &&
+           instrument_selects(&filter, method);
+}
+
+static void probe_entry(void *context, struct classfile_site *site)
+{
+    char *class_name = agent_strdup(site->method->class_name);
+    if (!class_name)
+        return;
+    for (char *slash = class_name; (slash = strchr(slash, '/'));)
+        *slash = '.';
+    classfile_push_string(site, class_name);
+    classfile_push_string(site, site->method->name);
+    classfile_call(site, instrument_hook_name(), "enter",
+                   "(Ljava/lang/String;Ljava/lang/String;)V");
+    free(class_name);
+}
+
+static void warn_skipped(void *context, const char *class_name,
+                         const struct classfile_method *method, const char *reason)
+{
+    agent_warn("skipped %s%s%s: %s", class_name ? class_name : "a class", method ? "." : "",
+               method ? method->name : "", reason);
+}
+
+static const struct classfile_probes probes = {
+    .select = select_method,
+    .on_entry = probe_entry,
+    .skipped = warn_skipped,
+};
+
+static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
+                                       const char *name, jobject domain, jint size,
+                                       const unsigned char *data, jint *new_size,
+                                       unsigned char **new_data)
+{
+    if (!agent_enter())
+        return;
+    /* A user's hook would run inside the JDK's own locks, buffers and schedulers, and may well use
+     * the same ones. So it enters the classes of the boot loader, NULL, only when asked to. */
+    if (loader || !user_class || filter.include)
+        instrument_rewrite(jni, &filter, &probes,
+                           &(struct instrument_load){loader, name, size, data, new_size, new_data});
+    agent_leave();
+}
+
+static bool setup(JavaVM *vm)
+{
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    jvmtiCapabilities capabilities = {.can_retransform_classes = 1};
+    jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = on_class_file_load};
+    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+}
+
+/* Not before VMInit: until then no class can be defined, and so no probe could run. */
+static bool start(JNIEnv *jni)
+{
+    if (class_path && !user_class)
+        return agent_fail("Option classpath needs hook=, the name of the class");
+    jclass hook = instrument_define_hook(jni);
+    if (!hook || !agent_filter_init(&filter) || !bridge_start(jni, hook, user_class, class_path))
+        return false;
+    if (user_class && !filter.include)
+        agent_warn("hook= leaves the JDK's core classes out, unless include= names them");
+    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE,
+                                                       JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL)) &&
+           instrument_retransform(jni, &filter, &probes);
+}
+
+static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
+{
+    if (cause != AGENT_EXIT && cause != AGENT_STOP)
+        return; /* the entries are written as they happen */
+    bridge_check(jni);
+    agent_filter_warn_unused(&filter);
+    if (cause == AGENT_EXIT)
+        agent_print("VMDeath");
+}
+
+static void stop(JNIEnv *jni)
+{
+    AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE,
+                                                JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL));
+    bridge_stop(jni);
+    instrument_retransform(jni, &filter, NULL);
+    agent_filter_finish(&filter);
+}
+
+static const struct agent agent = {
+    .name = "minst",
+    .purpose = "calls a Java method at each method entry",
+    .options = options,
+    .formats = AGENT_JSON,
+    .setup = setup,
+    .start = start,
+    .report = report,
+    .stop = stop,
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_load(&agent, vm, args);
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_attach(&agent, vm, args);
+}
