@@ -21,6 +21,7 @@ sample = {
 agent = {'gnu_symbol_visibility': 'hidden'}
 
 foreach lesson : [
+  'heapTracker',
   'heapViewer',
   'minst',
   'mtrace',

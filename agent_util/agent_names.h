@@ -13,6 +13,8 @@ char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
  * the objects alive until the local frame is popped. The caller releases the array. */
 jclass *agent_loaded_classes(jvmtiEnv *jvmti, JNIEnv *jni, jint *count);
 jthread *agent_all_threads(jvmtiEnv *jvmti, JNIEnv *jni, jint *count);
+/* Makes that room, after another JVMTI function has returned many references. */
+void agent_declare_references(JNIEnv *jni, jint count);
 
 /* Deallocate, for what JVMTI functions return. NULL is fine. */
 void agent_release(jvmtiEnv *jvmti, void *memory);

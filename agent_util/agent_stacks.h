@@ -7,8 +7,8 @@
 #include "agent_table.h"
 #include "agent_text.h"
 
-/* Copied from the JVM when the method is first seen, so it outlives the method's class. There is
- * one for each jmethodID, until agent_methods_finish. */
+/* Copied from the JVM when the method is first seen, so it outlives the method's class. Methods
+ * with all the same names share one, which lasts until agent_methods_finish. */
 struct agent_method {
     const char *class_signature; /* Ljava/util/Map$Entry; */
     const char *class_name;      /* java.util.Map$Entry */

@@ -7,11 +7,20 @@
 
 #define HOOK_PREFIX "Ljava/lang/JvmtiHook_"
 
+enum {
+    TEXTS = 5
+};
+
+struct known {
+    const struct agent_method *method;
+};
+
 static const struct agent_method unknown = {"Lunknown;", "unknown", "unknown", "()V", NULL, false};
 
 /* Its holder never calls the JVM, so no thread can be suspended with it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct agent_table methods; /* by jmethodID, which HotSpot never reuses; guarded by lock */
+static struct agent_table by_name; /* struct agent_method; guarded by lock */
+static struct agent_table by_id;   /* the same for struct known. HotSpot never reuses a jmethodID */
 
 static const char *primitive_name(char letter)
 {
@@ -43,31 +52,36 @@ char *agent_type_name(const char *signature)
     return name.bytes;
 }
 
-static const char *copy_to(char **space, const char *text)
+static const char *after(const char *text)
 {
-    const char *copy = *space;
-    *space = stpcpy(*space, text) + 1;
-    return copy;
+    return text + strlen(text) + 1;
 }
 
-/* The texts follow the struct, in the same entry of the table. */
-static const struct agent_method *remember(jmethodID id, const struct agent_method *from)
+/* The method's texts, one after the other, are its key. */
+static const struct agent_method *remember(jmethodID id, const char *const texts[TEXTS])
 {
-    size_t size = sizeof *from + strlen(from->class_signature) + strlen(from->class_name) +
-                  strlen(from->name) + strlen(from->descriptor) +
-                  (from->source ? strlen(from->source) : 0) + 5;
+    struct agent_text key = {0};
+    for (int i = 0; i < TEXTS; i++)
+        agent_append(&key, texts[i], strlen(texts[i]) + 1);
+    if (key.failed)
+        agent_out_of_memory();
+
     pthread_mutex_lock(&lock);
-    struct agent_method *method = agent_table_put(&methods, &id, sizeof(jmethodID), size);
+    struct agent_method *method =
+        key.failed ? NULL : agent_table_put(&by_name, key.bytes, key.size, sizeof *method);
     if (method && !method->name) {
-        char *space = (char *)(method + 1);
-        method->class_signature = copy_to(&space, from->class_signature);
-        method->class_name = copy_to(&space, from->class_name);
-        method->name = copy_to(&space, from->name);
-        method->descriptor = copy_to(&space, from->descriptor);
-        method->source = from->source ? copy_to(&space, from->source) : NULL;
-        method->is_hook = strncmp(from->class_signature, HOOK_PREFIX, strlen(HOOK_PREFIX)) == 0;
+        method->class_signature = agent_table_key(method);
+        method->class_name = after(method->class_signature);
+        method->name = after(method->class_name);
+        method->descriptor = after(method->name);
+        method->source = *after(method->descriptor) ? after(method->descriptor) : NULL;
+        method->is_hook = strncmp(key.bytes, HOOK_PREFIX, strlen(HOOK_PREFIX)) == 0;
     }
+    struct known *known = agent_table_put(&by_id, &id, sizeof(jmethodID), sizeof *known);
+    if (known)
+        known->method = method;
     pthread_mutex_unlock(&lock);
+    agent_text_finish(&key);
     return method;
 }
 
@@ -86,7 +100,7 @@ static const struct agent_method *ask_jvm(jvmtiEnv *jvmti, JNIEnv *jni, jmethodI
     const struct agent_method *method = NULL;
     if (class_name && AGENT_OK((*jvmti)->GetMethodName(jvmti, id, &name, &descriptor, NULL)))
         method = remember(
-            id, &(struct agent_method){signature, class_name, name, descriptor, source, false});
+            id, (const char *[]){signature, class_name, name, descriptor, source ? source : ""});
     free(signature);
     free(class_name);
     agent_release(jvmti, name);
@@ -98,7 +112,8 @@ static const struct agent_method *ask_jvm(jvmtiEnv *jvmti, JNIEnv *jni, jmethodI
 const struct agent_method *agent_method_of(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
 {
     pthread_mutex_lock(&lock);
-    const struct agent_method *method = agent_table_find(&methods, &id, sizeof(jmethodID));
+    const struct known *known = agent_table_find(&by_id, &id, sizeof(jmethodID));
+    const struct agent_method *method = known ? known->method : NULL;
     pthread_mutex_unlock(&lock);
     if (!method)
         method = ask_jvm(jvmti, jni, id);
@@ -108,7 +123,8 @@ const struct agent_method *agent_method_of(jvmtiEnv *jvmti, JNIEnv *jni, jmethod
 void agent_methods_finish(void)
 {
     pthread_mutex_lock(&lock);
-    agent_table_finish(&methods);
+    agent_table_finish(&by_id);
+    agent_table_finish(&by_name);
     pthread_mutex_unlock(&lock);
 }
 

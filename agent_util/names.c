@@ -46,7 +46,7 @@ char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 
 /* The references exist already; -Xcheck:jni wants to have been told. HotSpot refuses a capacity
  * above 65,536, although it holds more, so a refusal is no error. */
-static void declare_references(JNIEnv *jni, jint count)
+void agent_declare_references(JNIEnv *jni, jint count)
 {
     if ((*jni)->EnsureLocalCapacity(jni, count + 64) != JNI_OK)
         (*jni)->ExceptionClear(jni);
@@ -58,7 +58,7 @@ jclass *agent_loaded_classes(jvmtiEnv *jvmti, JNIEnv *jni, jint *count)
     *count = 0;
     if (!AGENT_OK((*jvmti)->GetLoadedClasses(jvmti, count, &classes)))
         return NULL;
-    declare_references(jni, *count);
+    agent_declare_references(jni, *count);
     return classes;
 }
 
@@ -68,6 +68,6 @@ jthread *agent_all_threads(jvmtiEnv *jvmti, JNIEnv *jni, jint *count)
     *count = 0;
     if (!AGENT_OK((*jvmti)->GetAllThreads(jvmti, count, &threads)))
         return NULL;
-    declare_references(jni, *count);
+    agent_declare_references(jni, *count);
     return threads;
 }

@@ -16,3 +16,5 @@ embed_hook = [find_program('embed-hook'), jdk_home, '@OUTPUT@', '@INPUT@', files
   'stubs/Thread.java',
   'stubs/Unsafe.java',
 )]
+
+subdir('allocations')

@@ -1,0 +1,18 @@
+/* How the sites are written. */
+#ifndef REPORT_H
+#define REPORT_H
+
+#include "allocations.h"
+
+struct view {
+    enum agent_cause cause;
+    int64_t max_sites;
+    int64_t interval; /* bytes between samples; 0 if the amounts are exact */
+    bool types, diff, allocated;
+};
+
+/* Reorders the array. */
+void write_report(struct agent_text *out, const struct allocation_site **sites, size_t count,
+                  const struct view *view);
+
+#endif
