@@ -46,6 +46,9 @@ void agent_settings_finish(struct agent_settings *settings);
  * message in error and returns false. */
 bool agent_settings_parse(struct agent_settings *own, struct agent_settings *common,
                           const char *args, struct agent_text *error);
+/* For an agent with a syntax of its own: these find one option, or NULL, and give it a value. */
+struct agent_setting *agent_settings_find(struct agent_settings *settings, const char *name);
+bool agent_setting_set(struct agent_setting *setting, const char *value, struct agent_text *error);
 /* Stores the values where the table says. Texts last until agent_settings_finish. */
 void agent_settings_apply(const struct agent_settings *settings);
 void agent_settings_help(const struct agent_settings *settings, struct agent_text *out);

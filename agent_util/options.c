@@ -67,7 +67,7 @@ static void append_bound(struct agent_text *error, const struct agent_option *op
         agent_appendf(error, "%" PRId64, bound);
 }
 
-static bool set(struct agent_setting *setting, const char *value, struct agent_text *error)
+bool agent_setting_set(struct agent_setting *setting, const char *value, struct agent_text *error)
 {
     const struct agent_option *option = &setting->option;
     if (!read_value(setting, value)) {
@@ -91,6 +91,15 @@ static bool set(struct agent_setting *setting, const char *value, struct agent_t
     return true;
 }
 
+struct agent_setting *agent_settings_find(struct agent_settings *settings, const char *name)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        if (agent_same_word(name, settings->items[i].option.name))
+            return &settings->items[i];
+    }
+    return NULL;
+}
+
 static bool parse_item(struct agent_settings *sets[2], char *item, struct agent_text *error)
 {
     char *value = strpbrk(item, "=:"); /* jcmd cuts an unquoted argument at its first '=' */
@@ -108,7 +117,7 @@ static bool parse_item(struct agent_settings *sets[2], char *item, struct agent_
         for (size_t i = 0; i < sets[s]->count; i++) {
             struct agent_setting *setting = &sets[s]->items[i];
             if (agent_same_word(name, setting->option.name))
-                return set(setting, value, error);
+                return agent_setting_set(setting, value, error);
             int distance = agent_word_distance(name, setting->option.name);
             if (setting->option.help && distance < least) {
                 least = distance;
