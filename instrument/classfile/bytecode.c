@@ -130,7 +130,7 @@ static uint32_t slots(const char *type)
     return *type == 'J' || *type == 'D' ? 2 : *type != 'V';
 }
 
-static const char *next_type(const char *type)
+const char *cf_next_type(const char *type)
 {
     while (*type == '[')
         type++;
@@ -143,17 +143,17 @@ static const char *next_type(const char *type)
 const char *cf_result_type(const char *descriptor)
 {
     while (*descriptor && *descriptor != ')')
-        descriptor = next_type(descriptor);
-    return next_type(descriptor);
+        descriptor = cf_next_type(descriptor);
+    return cf_next_type(descriptor);
 }
 
 struct effect cf_call_effect(const char *descriptor)
 {
     struct effect effect = {0};
-    const char *type = next_type(descriptor);
-    for (; *type && *type != ')'; type = next_type(type))
+    const char *type = cf_next_type(descriptor);
+    for (; *type && *type != ')'; type = cf_next_type(type))
         effect.pops += slots(type);
-    effect.pushes = slots(next_type(type));
+    effect.pushes = slots(cf_next_type(type));
     return effect;
 }
 

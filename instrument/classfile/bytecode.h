@@ -88,6 +88,7 @@ uint32_t cf_local(const struct instruction *instruction);
 struct effect cf_effect(const struct instruction *instruction, const char *descriptor);
 struct effect cf_call_effect(const char *descriptor);
 const char *cf_result_type(const char *descriptor);
+const char *cf_next_type(const char *type);
 
 /* True if the opcode completes whatever its operands are. */
 bool cf_never_fails(uint8_t opcode);

@@ -44,8 +44,9 @@ static const char *read_class(struct class_file *file, const uint8_t *data, size
     if (error)
         return error;
     file->version = load_u2(data + HEADER_SIZE - 2);
-    read_u2(&in); /* access */
-    file->name = cf_pool_class(&file->pool, read_u2(&in));
+    file->access = read_u2(&in);
+    file->this_class = read_u2(&in);
+    file->name = cf_pool_class(&file->pool, file->this_class);
     read_u2(&in);                             /* superclass */
     read_part(&in, (size_t)read_u2(&in) * 2); /* interfaces */
     file->fields = read_members(&file->pool, &in);
@@ -61,6 +62,7 @@ static struct reader read_method(struct code *code, struct reader *in)
     const struct pool *pool = &code->file->pool;
     struct classfile_method *method = &code->method;
     method->class_name = code->file->name;
+    method->class_access = code->file->access;
     method->access = read_u2(in);
     method->name = cf_pool_text(pool, read_u2(in));
     method->descriptor = cf_pool_text(pool, read_u2(in));
@@ -77,6 +79,16 @@ static struct reader read_method(struct code *code, struct reader *in)
         cf_is_intrinsic(pool, find_attribute(pool, &attributes, "RuntimeVisibleAnnotations"));
     method->cannot_throw = !code->error && cf_cannot_throw(code);
     return body;
+}
+
+static void declare_methods(struct class_file *file)
+{
+    struct reader in = file->methods;
+    for (uint32_t count = read_u2(&in); count > 0; count--) {
+        struct code code = {.file = file, .scratch = file->scratch};
+        read_method(&code, &in);
+        file->probes->declared(file->probes->context, &code.method);
+    }
 }
 
 /* Appends the methods and all that follows them. True if any probe went in. */
@@ -143,6 +155,8 @@ bool classfile_rewrite(const uint8_t *data, size_t size, const struct classfile_
     const char *error = read_class(&file, data, size);
     if (error)
         report_skipped(&file, NULL, error);
+    else if (probes->declared)
+        declare_methods(&file);
     bool changed = !error && rewrite_class(&file, data, out);
 
     for (int i = 0; i < SCRATCH_COUNT; i++)

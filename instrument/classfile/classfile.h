@@ -27,6 +27,7 @@ struct classfile_method {
     bool intrinsic;    /* annotated as one that the JIT may replace (JDK 9 and later) */
     bool cannot_throw; /* every call returns: no loop, call, lock or instruction that can fail */
     const char *source_file; /* or NULL */
+    uint16_t class_access;
 };
 
 /* A field or a method, as an instruction names it. The class may only inherit it. */
@@ -61,6 +62,8 @@ typedef void classfile_probe(void *context, struct classfile_site *site);
 struct classfile_probes {
     void *context;
 
+    /* Told of all the class's methods, native and abstract ones too, before any other callback. */
+    void (*declared)(void *context, const struct classfile_method *method);
     /* Asked first, once for each method that has code. False leaves the method as it is. */
     bool (*select)(void *context, const struct classfile_method *method);
 
@@ -89,6 +92,14 @@ struct classfile_probes {
     /* Before putfield, putstatic or aastore stores a reference, the site's object. The store may
      * yet fail: the holder may be null, or the index out of bounds. */
     classfile_probe *on_store;
+    /* After such a store has succeeded. */
+    classfile_probe *after_store;
+
+    /* When one of the method's own handlers has caught the site's object. That of a synchronized
+     * block has no probe until it has released the monitor. */
+    classfile_probe *on_handler;
+    /* Before each instruction but `new`, and before that instruction's other probes. */
+    classfile_probe *before_instruction;
 
     /* A method has been rewritten. `places` lists its instructions in order, and lasts only for
      * the callback. None of this holds if classfile_rewrite goes on to return false. */
@@ -110,6 +121,27 @@ void classfile_push_object(struct classfile_site *site);
 void classfile_push_holder(struct classfile_site *site);
 /* The index of an aastore; -1 at any other site. */
 void classfile_push_index(struct classfile_site *site);
+/* The class that the instruction names, or at on_entry the method's own. A class file from before
+ * Java 5 cannot load a Class, and pushes an empty array of it instead. */
+void classfile_push_class(struct classfile_site *site);
+/* Loads the class that the instruction names, and initialises it for a putstatic. The instruction
+ * itself will then run no class loader. */
+void classfile_resolve(struct classfile_site *site);
+
+/* These two list values by kind: I, J, F, D, L for a reference, or U for one that may be
+ * uninitialised and cannot be pushed. A receiver comes first. Operands are listed for calls, and
+ * for instructions that look at an object; of the latter, a probe can push only references, and
+ * only as a first argument. Arguments are for on_entry. */
+enum {
+    CLASSFILE_MAX_VALUES = 257
+};
+void classfile_arguments(const struct classfile_site *site, char kinds[CLASSFILE_MAX_VALUES]);
+void classfile_operands(const struct classfile_site *site, char kinds[CLASSFILE_MAX_VALUES]);
+void classfile_push_argument(struct classfile_site *site, size_t index);
+void classfile_push_operand(struct classfile_site *site, size_t index);
+/* Pops a value, which replaces an operand of a call other than the first. */
+void classfile_set_operand(struct classfile_site *site, size_t index);
+
 /* Calls a static method of a class. */
 void classfile_call(struct classfile_site *site, const char *class_name, const char *name,
                     const char *descriptor);

@@ -11,16 +11,7 @@ enum temporary {
     INDEX
 };
 
-struct probe {
-    struct classfile_site site; /* first, so that a site's address is its probe's */
-    struct code *code;
-    struct buffer *out;
-    uint32_t depth; /* the slots that it has on the operand stack */
-    uint32_t max_depth;
-    bool uses_temporaries;
-};
-
-static void account(struct probe *probe, struct effect effect)
+void cf_account(struct probe *probe, struct effect effect)
 {
     if (effect.pops > probe->depth)
         code_fail(probe->code, UNBALANCED);
@@ -40,10 +31,9 @@ static void put_ldc(struct buffer *out, uint16_t index)
     }
 }
 
-/* Puts the shortest form of iload, aload, istore or astore. */
-static void put_local(struct code *code, struct buffer *out, uint8_t opcode, enum temporary which)
+/* Puts the shortest form of a load or a store. */
+void cf_put_local(struct code *code, struct buffer *out, uint8_t opcode, uint32_t local)
 {
-    uint32_t local = code->max_locals + which;
     if (local >= code->new_max_locals)
         code->new_max_locals = local + 1;
     if (local < 4 && opcode < OP_ISTORE) {
@@ -60,6 +50,11 @@ static void put_local(struct code *code, struct buffer *out, uint8_t opcode, enu
     }
 }
 
+static void put_local(struct code *code, struct buffer *out, uint8_t opcode, enum temporary which)
+{
+    cf_put_local(code, out, opcode, code->max_locals + which);
+}
+
 void classfile_push_int(struct classfile_site *site, int32_t value)
 {
     struct probe *probe = (struct probe *)site;
@@ -74,14 +69,14 @@ void classfile_push_int(struct classfile_site *site, int32_t value)
     } else {
         put_ldc(probe->out, cf_pool_add_integer(&probe->code->file->pool, value));
     }
-    account(probe, (struct effect){.pushes = 1});
+    cf_account(probe, (struct effect){.pushes = 1});
 }
 
 void classfile_push_string(struct classfile_site *site, const char *text)
 {
     struct probe *probe = (struct probe *)site;
     put_ldc(probe->out, cf_pool_add_named(&probe->code->file->pool, TAG_STRING, text));
-    account(probe, (struct effect){.pushes = 1});
+    cf_account(probe, (struct effect){.pushes = 1});
 }
 
 static void load_temporary(struct probe *probe, enum temporary which)
@@ -101,7 +96,7 @@ void classfile_push_object(struct classfile_site *site)
         put_bytes(probe->out, (uint8_t[]){OP_SWAP, OP_DUP_X1}, 2);
     else
         load_temporary(probe, OBJECT);
-    account(probe, (struct effect){.pushes = 1});
+    cf_account(probe, (struct effect){.pushes = 1});
 }
 
 void classfile_push_holder(struct classfile_site *site)
@@ -111,7 +106,7 @@ void classfile_push_holder(struct classfile_site *site)
         load_temporary(probe, HOLDER);
     else
         put_u1(probe->out, OP_ACONST_NULL);
-    account(probe, (struct effect){.pushes = 1});
+    cf_account(probe, (struct effect){.pushes = 1});
 }
 
 void classfile_push_index(struct classfile_site *site)
@@ -121,7 +116,7 @@ void classfile_push_index(struct classfile_site *site)
         load_temporary(probe, INDEX);
     else
         put_u1(probe->out, OP_ICONST_M1);
-    account(probe, (struct effect){.pushes = 1});
+    cf_account(probe, (struct effect){.pushes = 1});
 }
 
 void classfile_call(struct classfile_site *site, const char *class_name, const char *name,
@@ -131,7 +126,7 @@ void classfile_call(struct classfile_site *site, const char *class_name, const c
     struct classfile_member method = {class_name, name, descriptor};
     put_u1(probe->out, OP_INVOKESTATIC);
     put_u2(probe->out, cf_pool_add_method(&probe->code->file->pool, &method));
-    account(probe, cf_call_effect(descriptor));
+    cf_account(probe, cf_call_effect(descriptor));
 }
 
 int32_t classfile_line(const struct classfile_site *site)
@@ -156,7 +151,7 @@ static void save_operands(struct probe *probe, struct buffer *out)
         if (probe->site.has_holder)
             put_local(code, out, OP_ASTORE, HOLDER);
     }
-    account(probe, (struct effect){.pushes = 2});
+    cf_account(probe, (struct effect){.pushes = 2});
 }
 
 /* In the interpreter, a local keeps its object alive even if it is never read again. */
@@ -185,7 +180,11 @@ bool cf_emit(struct code *code, classfile_probe *callback, struct classfile_site
     struct buffer *out = &code->scratch[NEW_CODE];
     if (probe.uses_temporaries)
         save_operands(&probe, out);
+    if (probe.spills)
+        cf_spill_operands(&probe, out);
     put_bytes(out, probe.out->data, probe.out->size);
+    if (probe.spills)
+        cf_reload_operands(&probe, out);
     if (probe.uses_temporaries)
         clear_temporaries(&probe, out);
     if (depth + probe.max_depth > code->new_max_stack)

@@ -120,6 +120,9 @@ static void execute(struct flow *flow, const struct instruction *instruction)
     uint16_t *operands = flow->stack + depth - effect.pops;
     flow->state.depth = depth - effect.pops + effect.pushes;
 
+    for (uint32_t i = 0; i < effect.pops; i++)
+        flow->facts[instruction->bci].takes_new_object |= operands[i] != OTHER;
+
     uint8_t opcode = instruction->opcode;
     if (op_is_local_load(opcode) || op_is_local_store(opcode)) {
         load_or_store(flow, instruction, operands, effect);

@@ -4,6 +4,8 @@ classfile_sources = files(
   'code.c',
   'emit.c',
   'flow.c',
+  'handlers.c',
+  'operands.c',
   'places.c',
   'pool.c',
   'probes.c',

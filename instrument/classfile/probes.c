@@ -26,11 +26,16 @@ void cf_probe_entry(struct code *code)
     cf_emit(code, code->file->probes->on_entry, (struct classfile_site){0}, 0);
 }
 
+static bool stores_reference(struct code *code, const struct instruction *instruction)
+{
+    uint8_t opcode = instruction->opcode;
+    return opcode == OP_AASTORE || ((opcode == OP_PUTFIELD || opcode == OP_PUTSTATIC) &&
+                                    is_reference(code_member(code, instruction).descriptor));
+}
+
 static void probe_store(struct code *code, const struct instruction *instruction)
 {
     struct classfile_site site = site_at(code, instruction);
-    if (site.opcode != OP_AASTORE && !is_reference(site.member.descriptor))
-        return;
     site.has_object = true;
     site.has_holder = site.opcode != OP_PUTSTATIC;
     if (site.opcode == OP_PUTFIELD && code->has_prologue)
@@ -38,16 +43,30 @@ static void probe_store(struct code *code, const struct instruction *instruction
     offer(code, code->file->probes->on_store, site);
 }
 
+/* Stack map frames name a `new` by its offset, so nothing may go before one. */
+static void probe_any_before(struct code *code, const struct instruction *instruction)
+{
+    const struct classfile_probes *probes = code->file->probes;
+    struct handling handling = cf_handling(code, instruction);
+    if (handling.unlocks || instruction->opcode == OP_NEW)
+        return;
+    if (handling.catches)
+        offer(code, probes->on_handler,
+              (struct classfile_site){.bci = instruction->bci, .has_object = true});
+    offer(code, probes->before_instruction, site_at(code, instruction));
+}
+
 void cf_probe_before(struct code *code, const struct instruction *instruction)
 {
     const struct classfile_probes *probes = code->file->probes;
     uint8_t opcode = instruction->opcode;
+    if (probes->on_handler || probes->before_instruction)
+        probe_any_before(code, instruction);
     if (probes->on_return && op_is_return(opcode))
         offer(code, probes->on_return, site_at(code, instruction));
     else if (probes->before_invoke && op_is_invoke(opcode))
         offer(code, probes->before_invoke, site_at(code, instruction));
-    else if (probes->on_store &&
-             (opcode == OP_PUTFIELD || opcode == OP_PUTSTATIC || opcode == OP_AASTORE))
+    else if (probes->on_store && stores_reference(code, instruction))
         probe_store(code, instruction);
 }
 
@@ -118,6 +137,8 @@ void cf_probe_after(struct code *code, const struct instruction *instruction)
         probe_allocation(code, instruction, probes->on_array);
     else if ((probes->after_invoke || probes->on_constructed) && op_is_invoke(opcode))
         probe_invoked(code, instruction);
+    else if (probes->after_store && stores_reference(code, instruction))
+        offer(code, probes->after_store, site_at(code, instruction));
 }
 
 enum phase cf_phase(struct code *code, uint32_t bci)

@@ -46,6 +46,7 @@ struct fact {
     bool holder_is_ready; /* it is a putfield, and its holder has been initialised */
     bool constructs;      /* it calls the constructor of the object from `new_bci` */
     bool leaves_object;   /* and that object is then on top of the stack */
+    bool takes_new_object; /* one of its operands is uninitialised */
     uint16_t new_bci;
 };
 
@@ -53,6 +54,7 @@ struct class_file {
     const struct classfile_probes *probes;
     struct pool pool;
     uint16_t version;
+    uint16_t access, this_class;
     const char *name;
     const char *source_file;
     struct reader fields; /* from their count on, as are the methods */
@@ -127,6 +129,22 @@ static inline struct reader find_attribute(const struct pool *pool, struct reade
     return found;
 }
 
+/* A probe while it is being written. */
+struct probe {
+    struct classfile_site site; /* first, so that a site's address is its probe's */
+    struct code *code;
+    struct buffer *out;
+    uint32_t depth; /* the slots that it has on the operand stack */
+    uint32_t max_depth;
+    bool uses_temporaries;
+    bool spills; /* it needs the operands of a call in local variables */
+};
+
+static inline struct code *cf_site_code(const struct classfile_site *site)
+{
+    return ((const struct probe *)site)->code;
+}
+
 /* traits.c */
 bool cf_is_intrinsic(const struct pool *pool, struct reader annotations);
 bool cf_cannot_throw(const struct code *code);
@@ -137,6 +155,22 @@ struct fact cf_fact(struct code *code, uint32_t bci);
 /* emit.c: appends the callback's probe, if any, to NEW_CODE. At most `depth` slots lie under it. */
 bool cf_emit(struct code *code, classfile_probe *callback, struct classfile_site site,
              uint32_t depth);
+
+void cf_account(struct probe *probe, struct effect effect);
+void cf_put_local(struct code *code, struct buffer *out, uint8_t opcode, uint32_t local);
+
+/* operands.c */
+void cf_spill_operands(struct probe *probe, struct buffer *out);
+void cf_reload_operands(struct probe *probe, struct buffer *out);
+
+/* handlers.c */
+struct handling {
+    bool catches; /* the exception that a handler has caught is on top of the stack */
+    bool unlocks; /* no probe may go here */
+};
+struct handling cf_handling(const struct code *code, const struct instruction *instruction);
+/* The bci at which an entry of the exception table is to end; its start, if it is to go. */
+uint32_t cf_handler_end(const struct code *code, const uint8_t *entry);
 
 /* probes.c: the cf_probe functions append to NEW_CODE. */
 void cf_probe_entry(struct code *code);

@@ -33,9 +33,16 @@ void cf_write_handlers(struct code *code, struct buffer *out)
     uint32_t count = in.left / HANDLER_SIZE;
     put_u2(out, 0);
     while (in.left > 0) {
-        for (int i = 0; i < 3; i++) /* start, end, handler */
-            put_u2(out, cf_moved(code, read_u2(&in)));
-        put_u2(out, read_u2(&in)); /* the class caught */
+        const uint8_t *entry = read_part(&in, HANDLER_SIZE).at;
+        uint32_t end = cf_handler_end(code, entry);
+        if (end == load_u2(entry) && end != load_u2(entry + 2)) {
+            count--;
+            continue;
+        }
+        put_u2(out, cf_moved(code, load_u2(entry)));
+        put_u2(out, cf_moved(code, end));
+        put_u2(out, cf_moved(code, load_u2(entry + 4))); /* the handler */
+        put_u2(out, load_u2(entry + 6));                 /* the class caught */
     }
     if (has_catch_all(code)) /* last, so that the method's own handlers come first */
         count += write_catch_all(code, out);
