@@ -22,6 +22,7 @@ agent = {'gnu_symbol_visibility': 'hidden'}
 
 foreach lesson : [
   'heapTracker',
+  'elephantTracks',
   'heapViewer',
   'minst',
   'mtrace',

@@ -35,13 +35,14 @@ REAL_PROGRAMS = {
         11,
     ),
 }
+LIBRARIES = {"elephantTracks": "ElephantTracks"}  # those not named as their directories are
 TROUBLE = re.compile(
     r"ERROR|WARNING(?! ?: (A JVM TI agent|If a serv|Dynamic load))|FATAL|Warning:|\[.*\]\[warning"
 )
 
 
 def library(name):
-    return BUILD / name / f"lib{name}.so"
+    return BUILD / name / f"lib{LIBRARIES.get(name, name)}.so"
 
 
 def agent(name, options=""):

@@ -43,9 +43,9 @@ enum phase {
 struct fact {
     bool reached;
     uint8_t phase;
-    bool holder_is_ready; /* it is a putfield, and its holder has been initialised */
-    bool constructs;      /* it calls the constructor of the object from `new_bci` */
-    bool leaves_object;   /* and that object is then on top of the stack */
+    bool holder_is_ready;  /* it is a putfield, and its holder has been initialised */
+    bool constructs;       /* it calls the constructor of the object from `new_bci` */
+    bool leaves_object;    /* and that object is then on top of the stack */
     bool takes_new_object; /* one of its operands is uninitialised */
     uint16_t new_bci;
 };

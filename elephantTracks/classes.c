@@ -1,0 +1,200 @@
+#include "classes.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "instrument.h"
+#include "natives.h"
+#include "objects.h"
+#include "probes.h"
+
+static const struct agent_filter everything;
+static atomic_uint_fast64_t skipped_count;
+
+/* The types of classes that are rewritten but do not exist yet, by thread and name. ClassLoad
+ * comes on the thread that had the bytes. Guarded by the recorder's lock. */
+static struct agent_table expected;
+
+uint64_t classes_skipped(void)
+{
+    return skipped_count;
+}
+
+static void skipped(void *context, const char *class_name, const struct classfile_method *method,
+                    const char *reason)
+{
+    skipped_count++;
+    agent_warn("%s%s%s is not traced: %s", class_name ? class_name : "a class", method ? "." : "",
+               method ? method->name : "", reason);
+}
+
+static struct type **expectation(const char *name, size_t length)
+{
+    struct agent_text key = {0};
+    agent_append(&key, &(pthread_t){pthread_self()}, sizeof(pthread_t));
+    agent_append(&key, name, length);
+    struct type **type =
+        key.failed ? NULL : agent_table_put(&expected, key.bytes, key.size, sizeof(void *));
+    agent_text_finish(&key);
+    return recorder_needs(type);
+}
+
+static struct type *given_type(jclass klass)
+{
+    recorder_lock();
+    struct type *type = types_find(klass);
+    if (!type)
+        types_give(klass, type = recorder_needs(types_new()));
+    recorder_unlock();
+    return type;
+}
+
+/* `old` is the class if it exists already. */
+static void rewrite(JNIEnv *jni, jclass old, const struct instrument_load *load)
+{
+    struct rewriting rewriting = {old ? given_type(old) : types_new(), .is_boot = !load->loader};
+    if (!rewriting.type) {
+        skipped(NULL, load->name, NULL, "out of memory");
+        return;
+    }
+    struct classfile_probes probes = probes_for(&rewriting);
+    probes.skipped = skipped;
+    instrument_rewrite(jni, &everything, &probes, load);
+
+    recorder_lock();
+    const char *name = rewriting.name;
+    struct type **place = !old && name ? expectation(name, strlen(name)) : NULL;
+    if (place)
+        *place = rewriting.type;
+    else if (!old)
+        free(rewriting.type);
+    else if (rewriting.type->is_defined)
+        types_redefine(jni, old, rewriting.type);
+    recorder_unlock();
+    free(rewriting.name);
+}
+
+static void JNICALL on_bytes(jvmtiEnv *env, JNIEnv *jni, jclass old, jobject loader,
+                             const char *name, jobject domain, jint size, const unsigned char *data,
+                             jint *new_size, unsigned char **new_data)
+{
+    if (!agent_enter())
+        return;
+    rewrite(jni, old, &(struct instrument_load){loader, name, size, data, new_size, new_data});
+    agent_leave();
+}
+
+/* Returns the bytes with which to define a class that may be hidden. */
+static jbyteArray JNICALL defining(JNIEnv *jni, jclass hook, jbyteArray bytes, jclass host,
+                                   jint flags)
+{
+    if (!(flags & HIDDEN_CLASS) || !bytes || !host || !agent_enter())
+        return bytes;
+    jint new_size = 0;
+    unsigned char *new_data = NULL;
+    jbyte *data = (*jni)->GetByteArrayElements(jni, bytes, NULL);
+    struct instrument_load load = {
+        .size = data ? (*jni)->GetArrayLength(jni, bytes) : 0,
+        .data = (unsigned char *)data,
+        .new_size = &new_size,
+        .new_data = &new_data,
+    };
+    if (data && AGENT_OK((*jvmti)->GetClassLoader(jvmti, host, &load.loader)))
+        rewrite(jni, NULL, &load);
+    if (data)
+        (*jni)->ReleaseByteArrayElements(jni, bytes, data, JNI_ABORT);
+    jbyteArray rewritten = new_data ? (*jni)->NewByteArray(jni, new_size) : NULL;
+    if (rewritten)
+        (*jni)->SetByteArrayRegion(jni, rewritten, 0, new_size, (jbyte *)new_data);
+    if (!agent_check_jni(jni, "rewrite a hidden class"))
+        skipped(NULL, NULL, NULL, "out of memory");
+    agent_release(jvmti, new_data);
+    agent_leave();
+    return rewritten ? rewritten : bytes;
+}
+
+/* The JVM adds a number to a hidden class's name, after a dot or, before JDK 15, a slash. */
+static size_t own_length(const char *name)
+{
+    const char *slash = strrchr(name, '/');
+    bool is_numbered = slash && slash[1] >= '0' && slash[1] <= '9' && !strchr(name, '.');
+    return is_numbered ? (size_t)(slash - name) : strcspn(name, ".");
+}
+
+static void JNICALL on_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass klass)
+{
+    char *name = agent_class_name(jvmti, klass);
+    recorder_lock();
+    struct type **type = name && !types_find(klass) ? expectation(name, own_length(name)) : NULL;
+    if (type) {
+        types_give(klass, *type);
+        agent_table_remove(&expected, type);
+    }
+    recorder_unlock();
+    free(name);
+}
+
+static void JNICALL on_prepare(jvmtiEnv *env, JNIEnv *jni, jthread real_thread, jclass klass)
+{
+    struct thread *thread = recorder_begin(jni, HOOK_OTHER);
+    if (!thread)
+        recorder_lock();
+    const struct type *type = types_of(jni, klass);
+    if (thread && type && type->roots)
+        objects_refresh(jni, thread, type->roots); /* the JVM has stored the constant strings */
+    recorder_unlock();
+}
+
+void classes_set_callbacks(jvmtiEventCallbacks *callbacks)
+{
+    callbacks->ClassFileLoadHook = on_bytes;
+    callbacks->ClassLoad = on_load;
+    callbacks->ClassPrepare = on_prepare;
+}
+
+static bool for_prepared_classes(JNIEnv *jni, void (*visit)(JNIEnv *jni, jclass klass))
+{
+    jint count, status;
+    jclass *classes = agent_loaded_classes(jvmti, jni, &count);
+    for (jint i = 0; i < count; i++) {
+        if (AGENT_OK((*jvmti)->GetClassStatus(jvmti, classes[i], &status)) &&
+            (status & JVMTI_CLASS_STATUS_PREPARED))
+            visit(jni, classes[i]);
+        (*jni)->DeleteLocalRef(jni, classes[i]);
+    }
+    agent_release(jvmti, classes);
+    return classes != NULL;
+}
+
+static void declare_natives(JNIEnv *jni, jclass klass)
+{
+    jobject loader;
+    struct type *type = given_type(klass);
+    if (type && AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)) && !loader)
+        natives_declare_loaded(klass, type);
+}
+
+static void define(JNIEnv *jni, jclass klass)
+{
+    recorder_lock();
+    types_of(jni, klass);
+    recorder_unlock();
+}
+
+static bool enable(jvmtiEvent event)
+{
+    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL));
+}
+
+bool classes_start(JNIEnv *jni, jclass hook)
+{
+    static const JNINativeMethod natives[] = {{"defining", "([BLjava/lang/Class;I)[B", defining}};
+    return instrument_register_natives(jni, hook, natives, 1) &&
+           for_prepared_classes(jni, declare_natives) && enable(JVMTI_EVENT_CLASS_LOAD) &&
+           enable(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) &&
+           instrument_retransform(jni, &everything,
+                                  &(struct classfile_probes){.skipped = skipped}) &&
+           enable(JVMTI_EVENT_CLASS_PREPARE) && for_prepared_classes(jni, define);
+}

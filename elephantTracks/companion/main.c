@@ -1,0 +1,97 @@
+/* etrace: checks and summarizes the traces of elephantTracks. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "etrace.h"
+
+static const char usage[] =
+    "Usage: etrace check [--names FILE] TRACE\n"
+    "       etrace summary [--names FILE] [--max N] [--page FILE] TRACE\n"
+    "\n"
+    "  check         validate a canonical trace, and name its first bad line\n"
+    "  summary       print allocation by type and by site, and lifetimes\n"
+    "  TRACE         plain or gzipped; - is standard input\n"
+    "  --names FILE  the names file (default: X.names for X.trace or X.trace.gz)\n"
+    "  --max N       list at most this many types and sites (default: 10)\n"
+    "  --page FILE   also write a web page that plots live bytes and lifetimes\n"
+    "\n"
+    "Exit status: 0 if all is well, 1 for a bad trace, 2 for any other trouble.\n";
+
+static const char *names, *page;
+static size_t max_rows = 10;
+
+static size_t read_count(const char *text)
+{
+    if (!*text || text[strspn(text, "0123456789")])
+        give_up("--max needs a whole number, not \"%s\"", text);
+    return strtoull(text, NULL, 10);
+}
+
+static void read_options(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"names", required_argument, NULL, 'n'},
+        {"max", required_argument, NULL, 'm'},
+        {"page", required_argument, NULL, 'p'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option == 'n') {
+            names = optarg;
+        } else if (option == 'm') {
+            max_rows = read_count(optarg);
+        } else if (option == 'p') {
+            page = optarg;
+        } else {
+            fputs(usage, option == 'h' ? stdout : stderr);
+            exit(option == 'h' ? EXIT_SUCCESS : EXIT_TROUBLE);
+        }
+    }
+}
+
+static void find_names(struct agent_text *path, const char *trace)
+{
+    const char *suffix = NULL;
+    for (const char *at = trace; (at = strstr(at, ".trace")); at++)
+        suffix = at;
+    if (!suffix || (strcmp(suffix, ".trace") != 0 && strcmp(suffix, ".trace.gz") != 0))
+        give_up("Cannot tell which names file belongs to %s: give --names", trace);
+    agent_appendf(path, "%.*s.names", (int)(suffix - trace), trace);
+    names = needed(path->bytes);
+}
+
+int main(int argc, char **argv)
+{
+    read_options(argc, argv);
+    if (argc - optind != 2) {
+        fputs(usage, stderr);
+        return EXIT_TROUBLE;
+    }
+    const char *command = argv[optind], *path = argv[optind + 1];
+    bool checks = strcmp(command, "check") == 0;
+    if (!checks && strcmp(command, "summary") != 0)
+        give_up("Unknown command: %s (the commands are check and summary)", command);
+    if (checks && page)
+        give_up("--page is for summary");
+
+    /* These last until the process ends. */
+    static struct agent_text default_names;
+    static struct reader trace;
+    static struct program program;
+    reader_open(&trace, path);
+    if (!names)
+        find_names(&default_names, path);
+    program_read(&program, names);
+
+    if (checks)
+        check(&trace, &program);
+    else
+        summarize(&trace, &program, max_rows, page);
+    if (fflush(stdout) != 0)
+        give_up("Cannot write to stdout: %s", strerror(errno));
+    return EXIT_SUCCESS;
+}

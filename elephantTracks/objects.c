@@ -1,0 +1,330 @@
+/* A shadow is found by its object's identity hash, and told from others with that hash by a weak
+ * reference. That costs a tenth of GetTag, and the same reference shows when the object is gone. */
+#include "objects.h"
+
+#include <stdlib.h>
+
+#include "trace.h"
+
+static struct shadow_heap heap;
+static struct shadow **buckets;
+static size_t bucket_count, bound_count;
+static LIST(struct shadow *) unread; /* met with their slots already filled */
+static JNIEnv *collector;            /* of the thread in objects_collect */
+
+static struct shadow **bucket_of(jint hash)
+{
+    return &buckets[(uint32_t)hash & (bucket_count - 1)];
+}
+
+static void link_in(struct shadow *object)
+{
+    object->next = *bucket_of(object->hash);
+    *bucket_of(object->hash) = object;
+}
+
+static bool grow_buckets(void)
+{
+    size_t count = bucket_count ? 2 * bucket_count : 1 << 16;
+    struct shadow **larger = recorder_needs(calloc(count, sizeof(void *)));
+    if (!larger)
+        return false;
+    free(buckets);
+    buckets = larger;
+    bucket_count = count;
+    for (size_t i = 0; i < heap.count; i++) {
+        if (heap.objects[i]->handle && heap.objects[i]->id)
+            link_in(heap.objects[i]);
+    }
+    return true;
+}
+
+void objects_bind(JNIEnv *jni, struct shadow *object, jobject real, jint hash)
+{
+    if (bound_count >= bucket_count / 2 && !grow_buckets())
+        return;
+    object->handle = recorder_needs((*jni)->NewWeakGlobalRef(jni, real));
+    if (!object->handle) {
+        (*jni)->ExceptionClear(jni);
+        return;
+    }
+    object->hash = hash;
+    object->gone = false;
+    link_in(object);
+    bound_count++;
+}
+
+struct shadow *objects_find(JNIEnv *jni, jobject real, jint hash)
+{
+    struct shadow *object = buckets ? *bucket_of(hash) : NULL;
+    while (object && (object->hash != hash || !(*jni)->IsSameObject(jni, object->handle, real)))
+        object = object->next;
+    return object;
+}
+
+jint objects_hash(jobject real)
+{
+    jint hash = 0;
+    if (real)
+        AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, real, &hash));
+    return hash;
+}
+
+static struct shadow *announce(struct thread *thread, struct type *type,
+                               struct trace_allocation record)
+{
+    uint32_t slots = type->holds_references ? record.length : type->instance.count;
+    struct shadow *object = recorder_needs(shadow_add(&heap, totals.objects + 1, slots));
+    if (!object)
+        return NULL;
+    record.id = ++totals.objects;
+    record.type = type->descriptor;
+    record.thread = recorder_witness(thread);
+    trace_allocation(&record);
+    object->type = type;
+    object->weak = type->is_weak;
+    object->stamp = (struct stamp){trace_time(), record.thread};
+    return object;
+}
+
+struct shadow *objects_add_unborn(struct thread *thread, struct type *type, char letter,
+                                  uint32_t site)
+{
+    return announce(thread, type,
+                    (struct trace_allocation){letter, .size = type->size, .site = site});
+}
+
+/* NULL for an archived object whose class is not loaded yet: the program cannot see it either. */
+static struct type *type_of_object(JNIEnv *jni, jobject real)
+{
+    jclass klass = (*jni)->GetObjectClass(jni, real);
+    if (!klass)
+        return NULL;
+    struct type *type = types_of(jni, klass);
+    (*jni)->DeleteLocalRef(jni, klass);
+    return type;
+}
+
+struct shadow *objects_add(JNIEnv *jni, struct thread *thread, jobject real, jint hash,
+                           struct type *type, char letter, uint32_t site)
+{
+    jlong size;
+    if (!type)
+        type = type_of_object(jni, real);
+    if (!type || !AGENT_OK((*jvmti)->GetObjectSize(jvmti, real, &size)))
+        return NULL;
+    jsize length = type->is_array ? (*jni)->GetArrayLength(jni, real) : 0;
+    struct shadow *object =
+        announce(thread, type,
+                 (struct trace_allocation){letter, .size = size, .site = site, .length = length});
+    if (object)
+        objects_bind(jni, object, real, hash);
+    return object;
+}
+
+struct shadow *objects_add_roots(struct type *type)
+{
+    struct shadow *roots = recorder_needs(shadow_add(&heap, 0, type->statics.count));
+    if (roots) {
+        roots->type = type;
+        roots->handle = type->klass;
+        roots->holds = 1;
+    }
+    return roots;
+}
+
+static uint64_t id_of(const struct shadow *object)
+{
+    return object ? object->id : 0;
+}
+
+/* NULL for an element. */
+static const struct field *field_at(const struct shadow *holder, uint32_t slot)
+{
+    const struct type *type = holder->type;
+    return type->is_array ? NULL : (holder->id ? type->instance : type->statics).slots[slot];
+}
+
+void objects_store(struct thread *thread, struct shadow *holder, uint32_t slot,
+                   struct shadow *target)
+{
+    const struct field *field = field_at(holder, slot);
+    struct stamp now = {trace_time(), recorder_witness(thread)};
+    trace_store(id_of(holder->slots[slot]), holder->id, id_of(target), field ? field->id : slot,
+                now.thread);
+    shadow_store(holder, slot, target, now);
+}
+
+static jobject read_slot(JNIEnv *jni, const struct shadow *holder, jobject real, uint32_t slot)
+{
+    const struct field *field = field_at(holder, slot);
+    if (!field)
+        return (*jni)->GetObjectArrayElement(jni, real, (jsize)slot);
+    return holder->id ? (*jni)->GetObjectField(jni, real, field->handle)
+                      : (*jni)->GetStaticObjectField(jni, real, field->handle);
+}
+
+static bool is_shadow_of(JNIEnv *jni, const struct shadow *object, jobject real)
+{
+    return object && real ? (*jni)->IsSameObject(jni, object->handle, real) : !object && !real;
+}
+
+bool objects_slot_holds(JNIEnv *jni, const struct shadow *holder, uint32_t slot,
+                        const struct shadow *target)
+{
+    jobject real = (*jni)->NewLocalRef(jni, holder->handle);
+    jobject value = real ? read_slot(jni, holder, real, slot) : NULL;
+    bool holds = real && is_shadow_of(jni, target, value);
+    (*jni)->DeleteLocalRef(jni, value);
+    (*jni)->DeleteLocalRef(jni, real);
+    return holds;
+}
+
+static struct shadow *find_or_add(JNIEnv *jni, struct thread *thread, jobject real, jint hash,
+                                  char letter)
+{
+    struct shadow *object = real ? objects_find(jni, real, hash) : NULL;
+    if (object || !real)
+        return object;
+    object = objects_add(jni, thread, real, hash, NULL, letter, 0);
+    if (object && object->slot_count > 0 && LIST_HAS_ROOM(unread))
+        unread.items[unread.count++] = object;
+    return object;
+}
+
+/* A weak slot that the collector has cleared stays, until its target's death is known. */
+static bool was_collected(JNIEnv *jni, const struct shadow *holder, uint32_t slot, jobject value)
+{
+    struct shadow *target = holder->slots[slot];
+    if (!holder->weak || slot > 0 || value || !(*jni)->IsSameObject(jni, target->handle, NULL))
+        return false;
+    target->gone = true;
+    return true;
+}
+
+/* `real` is NULL for the static fields of a class that has been unloaded. */
+static uint64_t read_slots(JNIEnv *jni, struct thread *thread, struct shadow *object, jobject real)
+{
+    uint64_t changes = 0;
+    for (uint32_t slot = 0; slot < object->slot_count; slot++) {
+        const struct field *field = field_at(object, slot);
+        if (field && field->is_collectors)
+            continue;
+        jobject value = real ? read_slot(jni, object, real, slot) : NULL;
+        if (!is_shadow_of(jni, object->slots[slot], value) &&
+            !was_collected(jni, object, slot, value)) {
+            struct shadow *target = find_or_add(jni, thread, value, objects_hash(value), 'P');
+            if (target != object->slots[slot]) {
+                objects_store(thread, object, slot, target);
+                changes++;
+            }
+        }
+        if (value)
+            (*jni)->DeleteLocalRef(jni, value);
+    }
+    return changes;
+}
+
+static uint64_t read_object(JNIEnv *jni, struct thread *thread, struct shadow *object)
+{
+    jobject real = object->handle ? (*jni)->NewLocalRef(jni, object->handle) : NULL;
+    object->gone = !real;
+    if (!real && object->id)
+        return 0;
+    uint64_t changes = read_slots(jni, thread, object, real);
+    (*jni)->DeleteLocalRef(jni, real);
+    return changes;
+}
+
+static void read_unread(JNIEnv *jni, struct thread *thread)
+{
+    while (unread.count > 0)
+        read_object(jni, thread, unread.items[--unread.count]);
+}
+
+uint64_t objects_refresh(JNIEnv *jni, struct thread *thread, struct shadow *object)
+{
+    uint64_t changes = read_object(jni, thread, object);
+    read_unread(jni, thread);
+    return changes;
+}
+
+struct shadow *objects_meet_as(JNIEnv *jni, struct thread *thread, jobject real, jint hash,
+                               char letter)
+{
+    struct shadow *object = find_or_add(jni, thread, real, hash, letter);
+    read_unread(jni, thread);
+    return object;
+}
+
+struct shadow *objects_meet(JNIEnv *jni, struct thread *thread, jobject real)
+{
+    return objects_meet_as(jni, thread, real, objects_hash(real), 'P');
+}
+
+static jint JNICALL tag_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
+{
+    *tag = 1;
+    return 0;
+}
+
+/* The collection comes first because a walk also shows the free ends of allocation buffers, as
+ * arrays, and garbage that must not be touched. The tags go with their environment. */
+jobject *objects_list_heap(JNIEnv *jni, jint *count)
+{
+    JavaVM *vm;
+    jvmtiEnv *env;
+    if ((*jni)->GetJavaVM(jni, &vm) != JNI_OK ||
+        (*vm)->GetEnv(vm, (void **)&env, JVMTI_VERSION_1_2) != JNI_OK)
+        return NULL;
+    jvmtiCapabilities capabilities = {.can_tag_objects = 1};
+    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = tag_object};
+    jobject *objects = NULL;
+    if (AGENT_OK((*env)->AddCapabilities(env, &capabilities)) &&
+        AGENT_OK((*env)->ForceGarbageCollection(env)) &&
+        AGENT_OK((*env)->IterateThroughHeap(env, 0, NULL, &callbacks, NULL)) &&
+        AGENT_OK((*env)->GetObjectsWithTags(env, 1, &(jlong){1}, count, &objects, NULL)))
+        agent_declare_references(jni, *count);
+    AGENT_OK((*env)->DisposeEnvironment(env));
+    return objects;
+}
+
+void objects_adopt(JNIEnv *jni, const jobject *initial, jint count)
+{
+    for (jint i = 0; i < count; i++)
+        objects_add(jni, NULL, initial[i], objects_hash(initial[i]), NULL, 'I', 0);
+    for (size_t i = 0; i < heap.count; i++)
+        objects_refresh(jni, NULL, heap.objects[i]);
+}
+
+void objects_reconcile(JNIEnv *jni)
+{
+    for (size_t i = 0; i < heap.count; i++)
+        totals.repairs += objects_refresh(jni, NULL, heap.objects[i]);
+}
+
+static void on_cleared(const struct shadow *reference, const struct shadow *referent)
+{
+    trace_clearing(referent->stamp.time, referent->id, reference->id, field_at(reference, 0)->id);
+}
+
+static void on_death(struct shadow *object, bool late)
+{
+    trace_death(object->stamp.time, object->id, object->stamp.thread, late);
+    totals.deaths++;
+    totals.late_deaths += late;
+    if (!object->handle)
+        return;
+    struct shadow **link = bucket_of(object->hash);
+    while (*link != object)
+        link = &(*link)->next;
+    *link = object->next;
+    bound_count--;
+    (*collector)->DeleteWeakGlobalRef(collector, object->handle);
+}
+
+bool objects_collect(JNIEnv *jni)
+{
+    collector = jni;
+    return shadow_collect(&heap, trace_earliest(), &(struct shadow_listener){on_cleared, on_death});
+}

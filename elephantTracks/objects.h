@@ -1,0 +1,45 @@
+/* Ties real objects to their shadows. Call these under the lock. A NULL thread is "no thread". */
+#ifndef OBJECTS_H
+#define OBJECTS_H
+
+#include "types.h"
+
+/* References to all that is on the heap, or NULL. The caller releases the array. Not under the
+ * lock. */
+jobject *objects_list_heap(JNIEnv *jni, jint *count);
+/* Records those objects as the initial heap, with what they and the static fields refer to. */
+void objects_adopt(JNIEnv *jni, const jobject *initial, jint count);
+
+/* The shadow of an object that has one, or NULL. */
+struct shadow *objects_find(JNIEnv *jni, jobject real, jint hash);
+/* The shadow of any object; NULL for null. One that is new gets a record with this letter, and
+ * the references that it already holds get theirs. */
+struct shadow *objects_meet_as(JNIEnv *jni, struct thread *thread, jobject real, jint hash,
+                               char letter);
+struct shadow *objects_meet(JNIEnv *jni, struct thread *thread, jobject real);
+jint objects_hash(jobject real);
+
+/* Records an object before there is a real one that the agent may touch. */
+struct shadow *objects_add_unborn(struct thread *thread, struct type *type, char letter,
+                                  uint32_t site);
+void objects_bind(JNIEnv *jni, struct shadow *object, jobject real, jint hash);
+/* Records a new object whose slots are not to be read. Pass a NULL type if it is not known. */
+struct shadow *objects_add(JNIEnv *jni, struct thread *thread, jobject real, jint hash,
+                           struct type *type, char letter, uint32_t site);
+struct shadow *objects_add_roots(struct type *type);
+
+/* Records a store. */
+void objects_store(struct thread *thread, struct shadow *holder, uint32_t slot,
+                   struct shadow *target);
+/* Does the real slot hold that target now? */
+bool objects_slot_holds(JNIEnv *jni, const struct shadow *holder, uint32_t slot,
+                        const struct shadow *target);
+/* Records a store for each slot that differs from the real one, and returns how many did. */
+uint64_t objects_refresh(JNIEnv *jni, struct thread *thread, struct shadow *object);
+
+/* After a collection: marks the objects that are gone, and refreshes the others. */
+void objects_reconcile(JNIEnv *jni);
+/* Records the deaths of those that are gone. False if memory ran out. */
+bool objects_collect(JNIEnv *jni);
+
+#endif

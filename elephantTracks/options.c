@@ -1,0 +1,177 @@
+#include "options.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent.h"
+#include "words.h"
+
+struct options options;
+
+static struct agent_settings settings;
+static const char *options_file, *stem, *letters, *experimental;
+static int64_t buffer_size;
+static bool help;
+
+static const struct agent_option table[] = {
+    {"outputFile", "elephantTracksOut", "the stem of the next two", .text = &stem},
+    {"traceFile", NULL, "a path, or >(command) (default: STEM.trace)", .text = &options.trace_file},
+    {"namesFile", NULL, "a path (default: STEM.names)", .text = &options.names_file},
+    {"zip", NULL, "gzip the trace, and add .gz to its name", .flag = &options.zip},
+    {"whichRecs", "ADMEUNR", "records to write; -RC is all but R and C", .text = &letters},
+    {"showFields", NULL, "give U its field column", .flag = &options.format.show_fields},
+    {"bufferSize", "10000000", "records between collections", .number = &buffer_size, .min = 1},
+    {"experimental", NULL, "C: count bytecodes, for C records", .text = &experimental},
+    {"optionsFile", NULL, "one name=value a line; these win", .text = &options_file},
+    {"verbose", NULL, "report each batch", .flag = &options.verbose},
+    {"engageCallbacks", "true", "false: rewrite, but record nothing",
+     .flag = &options.engage_callbacks},
+    {"countCalls", NULL, "print how often each hook ran", .flag = &options.count_calls},
+    {"help", NULL, "print this", .flag = &help},
+    {0},
+};
+
+/* These set up the original's second JVM, or did nothing. */
+static bool is_obsolete(const char *name)
+{
+    return agent_same_word(name, "javaPath") || agent_same_word(name, "classPath") ||
+           agent_same_word(name, "classReWriter") || agent_same_word(name, "deathChunks") ||
+           strncmp(name, "-X", 2) == 0;
+}
+
+static bool read_item(char *item)
+{
+    char *rest = item;
+    const char *name = agent_trim(strsep(&rest, "="));
+    const char *value = rest ? agent_trim(rest) : NULL;
+    if ((!*name && !value) || is_obsolete(name))
+        return true;
+    struct agent_setting *setting = agent_settings_find(&settings, name);
+    if (!setting) {
+        agent_warn("unknown option, ignored: %.100s (help lists the options)", name);
+        return true;
+    }
+    if (setting->option.text == &experimental && value && !*value)
+        value = " "; /* no letters */
+    if (setting->option.flag && value &&
+        (agent_same_word(value, "T") || agent_same_word(value, "F")))
+        value = agent_same_word(value, "T") ? "true" : "false";
+
+    struct agent_text error = {0};
+    bool ok = agent_setting_set(setting, value, &error) ||
+              agent_fail("%s", error.failed ? "Bad options" : error.bytes);
+    agent_text_finish(&error);
+    return ok;
+}
+
+static bool read_list(const char *args)
+{
+    bool chooses = strncmp(args, ":=", 2) == 0 && args[2];
+    char separators[] = {chooses ? args[2] : ':', chooses ? '\0' : ',', '\0'};
+    char *copy = agent_strdup(chooses ? args + 3 : args);
+    bool ok = copy != NULL;
+    for (char *rest = copy; ok && rest;)
+        ok = read_item(strsep(&rest, separators));
+    free(copy);
+    return ok;
+}
+
+static bool read_line(char *line, size_t length, const char *path)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strlen(line) != length)
+        return agent_fail("%s is not UTF-8 text", path);
+    if (strncmp(line, byte_order_mark, 3) == 0)
+        line += 3;
+    bool ok = true;
+    while (ok && line) {
+        char *item = agent_trim(strsep(&line, "\r"));
+        ok = *item == '#' || read_item(item);
+    }
+    return ok;
+}
+
+static bool read_file(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    char *line = NULL;
+    size_t capacity = 0;
+    bool ok = true;
+    for (ssize_t length; file && ok && (length = getline(&line, &capacity, file)) >= 0;)
+        ok = read_line(line, length, path);
+    if (!file || ferror(file))
+        agent_warn("cannot read the options file %s: %s", path, strerror(errno));
+    if (file)
+        fclose(file);
+    free(line);
+    return ok;
+}
+
+static bool choose_records(void)
+{
+    uint32_t *chosen = &options.format.letters;
+    bool adds = true;
+    *chosen = *letters == '-' ? UINT32_MAX : 0;
+    for (const char *at = letters; *at; at++) {
+        if (*at == '-')
+            adds = !adds;
+        else if (strchr(TRACE_LETTERS, *at))
+            *chosen = adds ? *chosen | TRACE_BIT(*at) : *chosen & ~TRACE_BIT(*at);
+        else
+            return agent_fail("Option whichRecs needs letters of " TRACE_LETTERS ", not \"%.100s\"",
+                              letters);
+    }
+    return true;
+}
+
+/* The result lasts as long as the process. */
+static const char *path_of(const char *given, const char *extension, bool zip)
+{
+    struct agent_text path = {0};
+    agent_appendf(&path, "%s%s%s", given ? given : stem, given ? "" : extension, zip ? ".gz" : "");
+    if (path.failed)
+        agent_out_of_memory();
+    return path.failed ? NULL : path.bytes;
+}
+
+static void print_help(void)
+{
+    struct agent_text out = {0};
+    agent_appendf(&out, "elephantTracks: traces allocations, stores, calls and deaths\n\n"
+                        "Usage: java -agentlib:ElephantTracks[=OPTION:...] ...\n\n");
+    agent_settings_help(&settings, &out);
+    agent_appendf(&out, "\nA flag is T or F. Options are separated by ':' or ',', or by X after "
+                        "a leading :=X.\nThe canonical trace is showFields=T:whichRecs=-RC.\n");
+    fputs(out.failed ? "" : out.bytes, stdout);
+    agent_text_finish(&out);
+}
+
+enum options_result options_read(const char *args)
+{
+    agent_settings_add(&settings, table);
+    bool ok = read_list(args ? args : "");
+    agent_settings_apply(&settings);
+    if (ok && options_file) {
+        char *path = agent_strdup(options_file); /* the file may set that option again */
+        ok = path && read_file(path);
+        free(path);
+        agent_settings_apply(&settings);
+    }
+    if (ok && help) {
+        print_help();
+        return OPTIONS_HELPED;
+    }
+    if (!ok || !choose_records())
+        return OPTIONS_BAD;
+    if (options.zip && options.trace_file && strncmp(options.trace_file, ">(", 2) == 0) {
+        agent_fail("Option zip is for a file: put gzip in the command");
+        return OPTIONS_BAD;
+    }
+    options.format.batch_size = buffer_size;
+    options.count_bytecodes = experimental && strchr(experimental, 'C');
+    options.trace_file = path_of(options.trace_file, ".trace", options.zip);
+    options.names_file = path_of(options.names_file, ".names", false);
+    return options.trace_file && options.names_file ? OPTIONS_GOOD : OPTIONS_BAD;
+}

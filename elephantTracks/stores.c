@@ -1,0 +1,278 @@
+#include "stores.h"
+
+#include <classfile_constants.h>
+
+#include "instrument.h"
+#include "objects.h"
+#include "offsets.h"
+#include "points.h"
+
+#define PATIENCE INT64_C(5000000000)
+
+/* The store that is under way. No batch ends meanwhile, so its shadows stay. */
+static struct store {
+    struct thread *thread; /* NULL if there is none */
+    struct shadow *holder;
+    uint32_t slot;
+    struct shadow *target;
+    enum when when;
+
+    struct shadow *source; /* of an arraycopy, which has no single target */
+    uint32_t start, length;
+} store;
+static uint64_t turns;
+static int waiting;
+
+static jniNativeInterface *plain_jni;
+
+/* The wait has a limit because a debugger can suspend a thread in the middle of a store. That
+ * store is then left to the next reconciliation. */
+void stores_await_turn(void)
+{
+    while (store.thread && recorder_is_on()) {
+        uint64_t turn = turns;
+        waiting++;
+        bool woken = recorder_wait(agent_now() + PATIENCE);
+        waiting--;
+        if (!woken && store.thread && turn == turns) {
+            store.thread = NULL;
+            totals.overtaken_stores++;
+        }
+    }
+}
+
+static void end_turn(void)
+{
+    store.thread = NULL;
+    if (waiting > 0)
+        recorder_wake();
+}
+
+static struct thread *begin_store(JNIEnv *jni)
+{
+    struct thread *thread = recorder_begin(jni, HOOK_STORE);
+    if (thread)
+        stores_await_turn();
+    return thread;
+}
+
+/* Takes the turn if the slot exists, and releases the lock. */
+static void announce(struct store announced)
+{
+    if (announced.holder && announced.slot < announced.holder->slot_count) {
+        store = announced;
+        turns++;
+    }
+    recorder_unlock();
+}
+
+static void record_copy(uint32_t length)
+{
+    bool backwards = store.source == store.holder && store.start < store.slot;
+    for (uint32_t done = 0; done < length; done++) {
+        uint32_t i = backwards ? length - 1 - done : done;
+        objects_store(store.thread, store.holder, store.slot + i,
+                      store.source->slots[store.start + i]);
+    }
+}
+
+/* An ArrayStoreException stops a copy at the first element that the target cannot hold. */
+void stores_abandon(JNIEnv *jni, struct thread *thread)
+{
+    if (store.thread != thread)
+        return;
+    uint32_t copied = 0;
+    while (copied < store.length && objects_slot_holds(jni, store.holder, store.slot + copied,
+                                                       store.source->slots[store.start + copied]))
+        copied++;
+    record_copy(copied);
+    end_turn();
+}
+
+static bool has_succeeded(JNIEnv *jni)
+{
+    return store.when == ALWAYS ||
+           ((store.when == IF_HELD || store.holder->slots[store.slot] != store.target) &&
+            objects_slot_holds(jni, store.holder, store.slot, store.target));
+}
+
+static void JNICALL stored(JNIEnv *jni, jclass hook)
+{
+    struct thread *thread = recorder_begin(jni, HOOK_STORED);
+    if (!thread)
+        return;
+    if (store.thread == thread) {
+        if (store.source)
+            record_copy(store.length);
+        else if (has_succeeded(jni))
+            objects_store(thread, store.holder, store.slot, store.target);
+        end_turn();
+    }
+    recorder_end(jni);
+}
+
+static struct shadow *holder_at(JNIEnv *jni, struct thread *thread, const struct point *point,
+                                jobject real, jint hash)
+{
+    if (point->opcode == JVM_OPC_putstatic)
+        return point->type->roots;
+    if (!point->is_early)
+        return objects_meet_as(jni, thread, real, hash, 'P');
+    size_t depth = thread->frames.count;
+    const struct frame *frame = depth > 0 ? &thread->frames.items[depth - 1] : NULL;
+    return frame && frame->method == point->method ? frame->receiver : NULL;
+}
+
+static void JNICALL put_field(JNIEnv *jni, jclass hook, jobject holder, jint hash, jobject target,
+                              jint target_hash, jobject named, jint index)
+{
+    struct thread *thread = recorder_begin(jni, HOOK_STORE);
+    if (!thread)
+        return;
+    const struct point *point = points_resolve(jni, index, named);
+    struct store announced = {.thread = thread};
+    if (point) {
+        stores_await_turn();
+        announced.holder = holder_at(jni, thread, point, holder, hash);
+        announced.slot = point->slot;
+        announced.target = objects_meet_as(jni, thread, target, target_hash, 'P');
+    }
+    announce(announced);
+}
+
+static void JNICALL put_element(JNIEnv *jni, jclass hook, jobject array, jint hash, jint index,
+                                jobject target, jint target_hash)
+{
+    struct thread *thread = begin_store(jni);
+    if (!thread)
+        return;
+    struct shadow *holder = objects_meet_as(jni, thread, array, hash, 'P');
+    announce((struct store){thread, holder, index,
+                            .target = objects_meet_as(jni, thread, target, target_hash, 'P')});
+}
+
+static bool has_range(const struct shadow *array, jint start, jint length)
+{
+    return array && start >= 0 && (int64_t)start + length <= array->slot_count;
+}
+
+static void JNICALL copy_elements(JNIEnv *jni, jclass hook, jobject from, jint start, jobject to,
+                                  jint place, jint length)
+{
+    struct thread *thread = begin_store(jni);
+    if (!thread)
+        return;
+    struct shadow *source = objects_meet(jni, thread, from);
+    struct shadow *holder = objects_meet(jni, thread, to);
+    bool fits = has_range(source, start, length) && has_range(holder, place, length);
+    announce((struct store){thread, fits ? holder : NULL, place, .source = source, .start = start,
+                            .length = length});
+}
+
+static void JNICALL put_unsafe(JNIEnv *jni, jclass hook, jobject base, jlong offset, jobject target,
+                               jint when)
+{
+    struct thread *thread = base ? recorder_begin(jni, HOOK_STORE) : NULL;
+    if (!thread)
+        return;
+    struct store announced = {thread, objects_meet(jni, thread, base), .when = when};
+    if (announced.holder && !offsets_find(jni, base, offset, &announced.holder, &announced.slot))
+        announced.holder = NULL;
+    stores_await_turn(); /* `base` keeps the holder alive meanwhile */
+    announced.target = objects_meet(jni, thread, target);
+    announce(announced);
+}
+
+static void JNICALL clear_referent(JNIEnv *jni, jclass hook, jobject reference)
+{
+    struct thread *thread = begin_store(jni);
+    if (thread)
+        announce((struct store){thread, .holder = objects_meet(jni, thread, reference)});
+}
+
+static uint32_t slot_with(struct fields fields, jfieldID handle)
+{
+    uint32_t slot = 0;
+    while (slot < fields.count && fields.slots[slot]->handle != handle)
+        slot++;
+    return slot;
+}
+
+static void JNICALL set_object_field(JNIEnv *jni, jobject real, jfieldID field, jobject target)
+{
+    struct thread *thread = begin_store(jni);
+    if (thread) {
+        struct shadow *holder = objects_meet(jni, thread, real);
+        announce((struct store){thread, holder,
+                                holder ? slot_with(holder->type->instance, field) : 0,
+                                .target = objects_meet(jni, thread, target)});
+    }
+    plain_jni->SetObjectField(jni, real, field, target);
+    stored(jni, NULL);
+}
+
+static void JNICALL set_static_field(JNIEnv *jni, jclass klass, jfieldID field, jobject target)
+{
+    struct thread *thread = begin_store(jni);
+    if (thread) {
+        const struct type *type = types_of(jni, klass);
+        while (type && type->super && slot_with(type->statics, field) == type->statics.count)
+            type = type->super;
+        announce((struct store){thread, type ? type->roots : NULL,
+                                type ? slot_with(type->statics, field) : 0,
+                                .target = objects_meet(jni, thread, target)});
+    }
+    plain_jni->SetStaticObjectField(jni, klass, field, target);
+    stored(jni, NULL);
+}
+
+/* If it fails, the exception's constructor is the thread's next hook. */
+static void JNICALL set_element(JNIEnv *jni, jobjectArray array, jsize index, jobject target)
+{
+    put_element(jni, NULL, array, objects_hash(array), index, target, objects_hash(target));
+    plain_jni->SetObjectArrayElement(jni, array, index, target);
+    if (!(*jni)->ExceptionCheck(jni))
+        stored(jni, NULL);
+}
+
+static jobjectArray JNICALL new_array(JNIEnv *jni, jsize length, jclass klass, jobject initial)
+{
+    jobjectArray array = plain_jni->NewObjectArray(jni, length, klass, initial);
+    struct thread *thread = array && initial ? begin_store(jni) : NULL;
+    if (thread) {
+        struct shadow *object = objects_meet(jni, thread, array);
+        if (object)
+            objects_refresh(jni, thread, object);
+        recorder_unlock();
+    }
+    return array;
+}
+
+static bool take_over_jni(void)
+{
+    jniNativeInterface *ours;
+    if (!AGENT_OK((*jvmti)->GetJNIFunctionTable(jvmti, &plain_jni)) ||
+        !AGENT_OK((*jvmti)->GetJNIFunctionTable(jvmti, &ours)))
+        return false;
+    ours->SetObjectField = set_object_field;
+    ours->SetStaticObjectField = set_static_field;
+    ours->SetObjectArrayElement = set_element;
+    ours->NewObjectArray = new_array;
+    bool ok = AGENT_OK((*jvmti)->SetJNIFunctionTable(jvmti, ours));
+    agent_release(jvmti, ours);
+    return ok;
+}
+
+bool stores_register(JNIEnv *jni, jclass hook)
+{
+    static const JNINativeMethod natives[] = {
+        {"putField", "(" OBJECT "I" OBJECT "I" OBJECT "I)V", put_field},
+        {"putElement", "(" OBJECT "II" OBJECT "I)V", put_element},
+        {"copyElements", "(" OBJECT "I" OBJECT "II)V", copy_elements},
+        {"putUnsafe", "(" OBJECT "J" OBJECT "I)V", put_unsafe},
+        {"clearReferent", "(" OBJECT ")V", clear_referent},
+        {"stored", "()V", stored},
+    };
+    return instrument_register_natives(jni, hook, natives, sizeof natives / sizeof *natives) &&
+           offsets_start(jni) && take_over_jni();
+}
