@@ -30,6 +30,7 @@ foreach lesson : [
   subdir(lesson)
 endforeach
 
+subdir('tests/classfile')
 subdir('tests/unit')
 subdir('tests/agents')
 if get_option('bench')

@@ -73,7 +73,8 @@ struct classfile_probes {
     classfile_probe *on_return;
     /* When an exception, the site's object, is about to leave the method. A constructor is asked
      * twice, for the code before and after its super() or this() call. The verifier lets no
-     * handler cover that call, so an exception from inside it leaves unseen. */
+     * handler cover that call, so an exception from inside it leaves unseen. Object's
+     * constructor is not asked. */
     classfile_probe *on_throw;
 
     /* After `new`. The object is uninitialised, so the probe cannot have it. */

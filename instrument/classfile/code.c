@@ -36,10 +36,15 @@ bool cf_is_instruction(const struct code *code, uint32_t bci)
 
 uint32_t cf_moved(struct code *code, uint32_t bci)
 {
-    if (cf_is_instruction(code, bci) || bci == code->method.code_size)
+    if (cf_is_instruction(code, bci))
         return moved_table(code)[bci];
     code_fail(code, BAD_CODE);
     return 0;
+}
+
+uint32_t cf_moved_end(struct code *code, uint32_t bci)
+{
+    return bci == code->method.code_size ? moved_table(code)[bci] : cf_moved(code, bci);
 }
 
 static void copy_instruction(struct code *code, const struct instruction *instruction)
@@ -93,12 +98,17 @@ static void mend_jumps(struct code *code)
     const struct jump *jumps = (const struct jump *)code->scratch[JUMPS].data;
     for (size_t i = 0; i < code->scratch[JUMPS].size / sizeof *jumps; i++) {
         int32_t offset = (int32_t)(cf_moved(code, jumps[i].target) - jumps[i].from);
-        if (!cf_is_instruction(code, jumps[i].target))
-            code_fail(code, BAD_CODE);
         if (jumps[i].width == 2 && (offset < INT16_MIN || offset > INT16_MAX))
             code_fail(code, "a branch would be out of reach");
         patch(&code->scratch[NEW_CODE], jumps[i].position, jumps[i].width, (uint32_t)offset);
     }
+}
+
+/* The JVM ignores a finalize method that only returns. Object has one. */
+static bool is_empty_finalizer(const struct classfile_method *method)
+{
+    return method->code_size == 1 && strcmp(method->name, "finalize") == 0 &&
+           strcmp(method->descriptor, "()V") == 0;
 }
 
 /* Gathers the sticky failures and checks the limits. True if the rewriting can go on. */
@@ -130,6 +140,8 @@ bool cf_code_rewrite(struct code *code, struct buffer *out)
     lay_out(code);
     if (!is_sound(code) || !code->probed)
         return false;
+    if (is_empty_finalizer(&code->method))
+        code_fail(code, "a probe in an empty finalizer would make objects finalizable");
     mend_jumps(code);
 
     const struct buffer *bytes = &code->scratch[NEW_CODE];

@@ -137,7 +137,7 @@ static void execute(struct flow *flow, const struct instruction *instruction)
     } else if (opcode == OP_PUTFIELD) {
         flow->facts[instruction->bci].holder_is_ready = *operands == OTHER;
     } else {
-        if (opcode == OP_INVOKESPECIAL && strcmp(member.name, "<init>") == 0)
+        if (opcode == OP_INVOKESPECIAL && member.name && strcmp(member.name, "<init>") == 0)
             initialise(flow, operands);
         memset(operands, OTHER, effect.pushes * sizeof *operands);
     }

@@ -160,8 +160,11 @@ static bool has_phase(struct code *code, enum phase phase)
 void cf_probe_throw(struct code *code)
 {
     classfile_probe *callback = code->file->probes->on_throw;
+    /* Object's constructor throws nothing, and a catch-all there crashes JDK 8's C2 compiler. */
+    if (!callback || (!code->has_prologue && strcmp(code->method.name, "<init>") == 0))
+        return;
     struct buffer *out = &code->scratch[NEW_CODE];
-    for (int phase = PHASE_PROLOGUE; callback && phase <= PHASE_BODY; phase++) {
+    for (int phase = PHASE_PROLOGUE; phase <= PHASE_BODY; phase++) {
         uint32_t start = out->size;
         if (has_phase(code, phase) &&
             cf_emit(code, callback, (struct classfile_site){.has_object = true}, 1)) {

@@ -112,6 +112,7 @@ static inline struct attribute read_attribute(const struct pool *pool, struct re
     struct attribute attribute = {.name_index = read_u2(in)};
     const char *name = cf_pool_text(pool, attribute.name_index);
     attribute.name = name ? name : "";
+    in->failed |= !name; /* or a new constant could give the index a meaning */
     attribute.body = read_part(in, read_u4(in));
     return attribute;
 }
@@ -183,9 +184,10 @@ enum phase cf_phase(struct code *code, uint32_t bci);
 void cf_code_read(struct code *code, struct reader in);
 /* Appends the body of the new Code attribute. False if no probe went in, or on an error. */
 bool cf_code_rewrite(struct code *code, struct buffer *out);
-/* Where the instruction at `bci` now starts, counting the probe before it. The end of the code has
- * a place too; any other bci is an error. */
+/* Where the instruction at `bci` now starts, counting the probe before it. Any other bci is an
+ * error, except that a range may end where the code does. */
 uint32_t cf_moved(struct code *code, uint32_t bci);
+uint32_t cf_moved_end(struct code *code, uint32_t bci);
 bool cf_is_instruction(const struct code *code, uint32_t bci);
 
 /* places.c */

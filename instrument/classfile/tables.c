@@ -18,7 +18,7 @@ static uint32_t write_catch_all(struct code *code, struct buffer *out)
         if (!code->catch_all[phase])
             continue;
         put_u2(out, cf_moved(code, start));
-        put_u2(out, cf_moved(code, end));
+        put_u2(out, cf_moved_end(code, end));
         put_u2(out, code->catch_all[phase]);
         put_u2(out, 0); /* any class */
         count++;
@@ -40,7 +40,7 @@ void cf_write_handlers(struct code *code, struct buffer *out)
             continue;
         }
         put_u2(out, cf_moved(code, load_u2(entry)));
-        put_u2(out, cf_moved(code, end));
+        put_u2(out, cf_moved_end(code, end));
         put_u2(out, cf_moved(code, load_u2(entry + 4))); /* the handler */
         put_u2(out, load_u2(entry + 6));                 /* the class caught */
     }
@@ -75,7 +75,7 @@ static void write_variables(struct code *code, struct reader *in, struct buffer 
         uint32_t start = read_u2(in);
         uint32_t end = start + read_u2(in);
         put_u2(out, moved_start(code, start));
-        put_u2(out, moved_start(code, end) - moved_start(code, start));
+        put_u2(out, cf_moved_end(code, end) - moved_start(code, start));
         struct reader rest = read_part(in, 6); /* name, type, slot */
         put_bytes(out, rest.at, rest.left);
     }
