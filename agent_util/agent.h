@@ -32,7 +32,7 @@ enum agent_cause {
     AGENT_EXIT,  /* the last report: the JVM is in VMDeath */
 };
 
-/* The four functions run one at a time, so what only they touch needs no lock. Those that get a
+/* The functions run one at a time, so what only they touch needs no lock. Those that get a
  * JNIEnv run in a local frame of their own. All but setup may be NULL. */
 struct agent {
     const char *name;
@@ -47,6 +47,8 @@ struct agent {
     bool (*setup)(JavaVM *vm);
     /* At VMInit, or at each attach that starts the agent: enables the events. */
     bool (*start)(JNIEnv *jni);
+    /* Before the last report, while callbacks may still enter: fetches what the JVM holds back. */
+    void (*catch_up)(JNIEnv *jni);
     /* Adds a report to out. Before the last one, every critical section has ended. */
     void (*report)(JNIEnv *jni, enum agent_cause cause, struct agent_text *out);
     /* After the last report or a failed start: disables the events and frees what they gathered.

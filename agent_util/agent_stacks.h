@@ -35,6 +35,9 @@ const struct agent_method *agent_method_of(jvmtiEnv *jvmti, JNIEnv *jni, jmethod
 size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw, size_t count,
                          struct agent_frame *named);
 
+/* Looks a bci up in what GetLineNumberTable gave. 0 if it has no line. */
+int32_t agent_line_at(const jvmtiLineNumberEntry *table, jint count, jlocation location);
+
 /* Frees every agent_method. For an agent's stop. */
 void agent_methods_finish(void);
 

@@ -128,20 +128,26 @@ void agent_methods_finish(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* The table is not kept: it changes whenever some agent retransforms the class. Nor need it be in
- * order. Native methods, and classes compiled without lines, have none. */
+int32_t agent_line_at(const jvmtiLineNumberEntry *table, jint count, jlocation location)
+{
+    jvmtiLineNumberEntry best = {.start_location = -1};
+    for (jint i = 0; i < count; i++) /* the table need not be in order */
+        if (table[i].start_location <= location && table[i].start_location >= best.start_location)
+            best = table[i];
+    return best.line_number;
+}
+
+/* The table is not kept: it changes whenever some agent retransforms the class. Native methods,
+ * and classes compiled without lines, have none. */
 static int32_t line_of(jvmtiEnv *jvmti, const jvmtiFrameInfo *frame)
 {
     jint count;
-    jvmtiLineNumberEntry *table, best = {.start_location = -1};
+    jvmtiLineNumberEntry *table;
     if ((*jvmti)->GetLineNumberTable(jvmti, frame->method, &count, &table) != JVMTI_ERROR_NONE)
         return 0;
-    for (jint i = 0; i < count; i++)
-        if (table[i].start_location <= frame->location &&
-            table[i].start_location >= best.start_location)
-            best = table[i];
+    int32_t line = agent_line_at(table, count, frame->location);
     agent_release(jvmti, table);
-    return best.line_number;
+    return line;
 }
 
 size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw, size_t count,

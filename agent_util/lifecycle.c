@@ -15,7 +15,7 @@ enum {
 static const struct agent *agent;
 static JavaVM *java_vm;
 
-/* Guards what follows, and is held while one of the agent's four functions runs. No collection
+/* Guards what follows, and is held while one of the agent's functions runs. No collection
  * is forced under it: one that the exit overtakes never returns, and VMDeath needs the lock. */
 static pthread_mutex_t control = PTHREAD_MUTEX_INITIALIZER;
 static bool is_set_up, is_started, is_dead, collected, starting_up;
@@ -87,6 +87,10 @@ static void finish(JNIEnv *jni, enum agent_cause cause)
 {
     agent_timer_cancel();
     listen(JVMTI_DISABLE, JVMTI_EVENT_DATA_DUMP_REQUEST);
+    if (is_started && agent->catch_up && push_frame(jni)) {
+        agent->catch_up(jni);
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
     bool quiet = agent_sections_close();
     if (!quiet)
         agent_warn("a thread is held up in a callback; its event is missing from the report");
