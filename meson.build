@@ -23,8 +23,12 @@ agent = {'gnu_symbol_visibility': 'hidden'}
 foreach lesson : [
   'heapTracker',
   'elephantTracks',
+  'versionCheck',
+  'gctest',
   'heapViewer',
   'minst',
+  'waiters',
+  'compiledMethodLoad',
   'mtrace',
 ]
   subdir(lesson)

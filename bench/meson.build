@@ -1,5 +1,6 @@
 custom_target(output: 'programs.jar', command: sample['command'], build_by_default: true, input: [
   'programs/EmptyHook.java',
+  'programs/Contention.java',
   'programs/Hello.java',
   'programs/HotMethod.java',
   'programs/ShortThreads.java',

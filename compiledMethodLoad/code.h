@@ -1,0 +1,46 @@
+/* A piece of machine code, and the formats in which it is written. No writer calls the JVM. */
+#ifndef CODE_H
+#define CODE_H
+
+#include "agent.h"
+
+#include <jvmticmlr.h> /* after jvmti.h, which it needs and does not include */
+
+struct method {
+    char *class_signature, *name, *descriptor;
+    char *generic, *source; /* either may be NULL */
+    jvmtiLineNumberEntry *lines;
+    jint line_count;
+    int index; /* in the code's table */
+};
+
+struct code {
+    const void *address;
+    jint size;
+    const char *stub;           /* its name; NULL for a Java method */
+    struct agent_table methods; /* by jmethodID: the compiled one, then those inlined into it */
+    const jvmtiCompiledMethodLoadRecordHeader *records;
+    const PCStackInfo *pcs; /* each describes the instructions that end at its pc */
+    jint pc_count;
+};
+
+/* Finds a method, or adds one with no names yet. NULL if memory ran out. */
+struct method *code_add_method(struct code *code, jmethodID id);
+const struct method *code_method(const struct code *code, jmethodID id);
+/* 0 if it is not known. */
+jint code_line(const struct method *method, jint bci);
+
+struct writer {
+    const char *default_file;
+    bool wants_stubs, wants_frames, wants_lines;
+    void (*load)(struct agent_text *out, const struct code *code);
+    void (*unload)(struct agent_text *out, const void *address, jint size); /* or NULL */
+};
+
+extern const struct writer text_writer, json_writer, perfmap_writer, jitdump_writer;
+
+/* Writes the file's header, and shows the file to perf until jitdump_end. */
+void jitdump_begin(void);
+void jitdump_end(void);
+
+#endif

@@ -1,0 +1,4 @@
+code_writers = files('code.c', 'listing.c', 'perf.c')
+shared_library('compiledMethodLoad', 'compiledMethodLoad.c', code_writers,
+  dependencies: agent_util, kwargs: agent)
+custom_target(input: 'Sample.java', kwargs: sample)

@@ -1,0 +1,201 @@
+/* gctest: how long does the collector stop the program? Teaches what a GC callback may not do,
+ * agent threads and raw monitors.
+ *
+ * The two GC events arrive while every Java thread stands still. Their callbacks may use no JNI
+ * and, of JVMTI, little but raw monitors; and any time that they take makes the pause longer. So
+ * they read the clock, put the pause in a queue, and wake a thread of the agent's to do the rest.
+ */
+#include "agent.h"
+#include "pauses.h"
+
+enum {
+    QUEUE_SIZE = 1024
+};
+
+static jvmtiEnv *jvmti;
+
+/* The monitor guards what follows. Its holder must call nothing else in the JVM, and must not
+ * write: a call would stop at the next pause, whose callback then waits for the monitor forever. */
+static jrawMonitorID monitor;
+static struct pause queue[QUEUE_SIZE];
+static int64_t added, taken;
+static struct pauses pauses;
+static int64_t started, pause_began;
+static uintptr_t run_number; /* a worker serves one run, from a start to its stop */
+
+static bool summary, quiet;
+
+static const struct agent_option options[] = {
+    {"summary", NULL, "end with the number and lengths of the pauses", .flag = &summary},
+    {"quiet", NULL, "write the summary and not each pause", .flag = &quiet},
+    {0},
+};
+
+static void lock(void)
+{
+    AGENT_OK((*jvmti)->RawMonitorEnter(jvmti, monitor));
+}
+
+static void unlock(void)
+{
+    AGENT_OK((*jvmti)->RawMonitorExit(jvmti, monitor));
+}
+
+static void JNICALL on_gc_start(jvmtiEnv *env)
+{
+    int64_t now = agent_now();
+    if (!agent_enter())
+        return;
+    lock();
+    pause_began = now;
+    unlock();
+    agent_leave();
+}
+
+/* A full queue loses the pause's own lines, not its part in the summary. Waiting for room would
+ * hang the JVM, since the worker cannot go on until this pause is over. */
+static void enqueue(struct pause pause)
+{
+    if (added - taken == QUEUE_SIZE) {
+        pauses.unlisted++;
+        return;
+    }
+    queue[added++ % QUEUE_SIZE] = pause;
+    AGENT_OK((*jvmti)->RawMonitorNotifyAll(jvmti, monitor));
+}
+
+static void JNICALL on_gc_finish(jvmtiEnv *env)
+{
+    if (!agent_enter())
+        return;
+    lock();
+    if (pause_began) { /* or the agent started between the two events */
+        struct pause pause = {pause_began - started, agent_now() - pause_began};
+        pauses_add(&pauses, pause.length);
+        if (!quiet)
+            enqueue(pause);
+        pause_began = 0;
+    }
+    unlock();
+    agent_leave();
+}
+
+/* Moves the oldest pause from the queue to out. False if there is none. */
+static bool dequeue(struct agent_text *out)
+{
+    lock();
+    bool found = taken < added;
+    struct pause pause = found ? queue[taken++ % QUEUE_SIZE] : (struct pause){0};
+    unlock();
+    if (found)
+        write_pause(out, &pause);
+    return found;
+}
+
+/* False when the run is over. A wait can end for no reason, or by an interrupt: hence the loop. */
+static bool await_pause(uintptr_t run)
+{
+    jvmtiError error = JVMTI_ERROR_NONE;
+    lock();
+    while (run == run_number && taken == added && (!error || error == JVMTI_ERROR_INTERRUPT))
+        error = (*jvmti)->RawMonitorWait(jvmti, monitor, 0);
+    bool go_on = run == run_number;
+    unlock();
+    return go_on && (error == JVMTI_ERROR_INTERRUPT || AGENT_OK(error));
+}
+
+/* An agent thread is a daemon Java thread that runs C. It may do all that the callbacks may not. */
+static void JNICALL work(jvmtiEnv *env, JNIEnv *jni, void *run)
+{
+    while (await_pause((uintptr_t)run) && agent_enter()) {
+        struct agent_text out = {0};
+        dequeue(&out);
+        agent_emit(&out);
+        agent_leave();
+    }
+}
+
+static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
+{
+    bool last = cause == AGENT_STOP || cause == AGENT_EXIT;
+    while (last && dequeue(out))
+        continue; /* the pauses that the worker had not come to */
+
+    lock();
+    struct summary now = pauses_summarize(&pauses, agent_now() - started);
+    unlock();
+    if (summary || quiet || !last || now.unlisted || agent_format() == AGENT_JSON)
+        write_summary(out, &now, cause);
+}
+
+static bool setup(JavaVM *vm)
+{
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
+    jvmtiEventCallbacks callbacks = {
+        .GarbageCollectionStart = on_gc_start,
+        .GarbageCollectionFinish = on_gc_finish,
+    };
+    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+           AGENT_OK((*jvmti)->CreateRawMonitor(jvmti, "gctest", &monitor));
+}
+
+static bool listen(jvmtiEventMode mode)
+{
+    return AGENT_OK((*jvmti)->SetEventNotificationMode(
+               jvmti, mode, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, NULL)) &&
+           AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode,
+                                                       JVMTI_EVENT_GARBAGE_COLLECTION_START, NULL));
+}
+
+static bool start(JNIEnv *jni)
+{
+    if (agent_starting_up())
+        agent_print("VMInit...");
+    lock();
+    started = agent_now();
+    void *run = (void *)run_number; /* NOLINT(performance-no-int-to-ptr): never dereferenced */
+    unlock();
+
+    /* RunAgentThread needs a java.lang.Thread, so it has to wait for the live phase. */
+    jthread worker = agent_new_thread(jni, "worker");
+    if (!worker ||
+        !AGENT_OK((*jvmti)->RunAgentThread(jvmti, worker, work, run, JVMTI_THREAD_NORM_PRIORITY)))
+        return false;
+    agent_print("GC worker started...");
+    return listen(JVMTI_ENABLE);
+}
+
+static void stop(JNIEnv *jni)
+{
+    listen(JVMTI_DISABLE);
+    lock();
+    pauses = (struct pauses){0};
+    added = taken = pause_began = 0;
+    run_number++;
+    AGENT_OK((*jvmti)->RawMonitorNotifyAll(jvmti, monitor));
+    unlock();
+}
+
+static const struct agent agent = {
+    .name = "gctest",
+    .purpose = "times the collector's pauses",
+    .options = options,
+    .formats = AGENT_JSON,
+    .setup = setup,
+    .start = start,
+    .report = report,
+    .stop = stop,
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_load(&agent, vm, args);
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_attach(&agent, vm, args);
+}

@@ -1,0 +1,139 @@
+/* versionCheck: which JVMTI does this JVM speak, and what would it grant? Teaches environments,
+ * versions, phases and capabilities.
+ *
+ * An agent meets two versions: that of the jvmti.h it was compiled with, and that of the JVM it
+ * runs in. It reaches the JVM through an environment, which starts with no capabilities. Those
+ * on offer depend on the phase: some exist only in OnLoad, before the JVM has generated any code.
+ */
+#include "agent.h"
+#include "capabilities.h"
+
+/* Set once, in setup. */
+static jvmtiEnv *jvmti;
+static bool knows_our_version;
+static jvmtiPhase first_phase;
+static jvmtiCapabilities first_offer;
+
+static bool list_capabilities;
+
+static const struct agent_option options[] = {
+    {"capabilities", NULL, "also list what this JVM would grant", .flag = &list_capabilities},
+    {0},
+};
+
+struct version {
+    int major, minor, micro;
+};
+
+static struct version unpack(jint number)
+{
+    return (struct version){
+        (number & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR,
+        (number & JVMTI_VERSION_MASK_MINOR) >> JVMTI_VERSION_SHIFT_MINOR,
+        (number & JVMTI_VERSION_MASK_MICRO) >> JVMTI_VERSION_SHIFT_MICRO,
+    };
+}
+
+static void write_version(struct agent_text *out, const char *label, const char *key, jint number)
+{
+    struct version version = unpack(number);
+    if (agent_format() == AGENT_TEXT) {
+        agent_line(out, "%s JVMTI Version: %d.%d.%d (0x%08x)", label, version.major, version.minor,
+                   version.micro, (unsigned)number);
+        return;
+    }
+    agent_json_open(out, key, '{');
+    agent_json_number(out, "major", version.major);
+    agent_json_number(out, "minor", version.minor);
+    agent_json_number(out, "micro", version.micro);
+    agent_json_close(out, '}');
+}
+
+static void explain(struct agent_text *out, jint running)
+{
+    if (!knows_our_version) {
+        agent_line(out, "This JVM is older than the headers: it refuses GetEnv(JVMTI_VERSION).");
+        agent_line(out, "An agent must ask it for an older version, and use nothing newer.");
+    } else if (unpack(running).major > unpack(JVMTI_VERSION).major) {
+        agent_line(out, "This JVM is newer than the headers: it has all that they declare.");
+    }
+}
+
+static void describe(struct agent_text *out)
+{
+    jint running;
+    jvmtiCapabilities offer;
+    if (!AGENT_OK((*jvmti)->GetVersionNumber(jvmti, &running)) ||
+        !AGENT_OK((*jvmti)->GetPotentialCapabilities(jvmti, &offer)))
+        return;
+
+    bool json = agent_format() == AGENT_JSON;
+    if (json)
+        agent_json_begin(out, "versions");
+    write_version(out, "Compile Time", "compile_time", JVMTI_VERSION);
+    write_version(out, "Run Time", "run_time", running);
+    if (json) {
+        agent_json_bool(out, "compile_time_accepted", knows_our_version);
+        agent_json_end(out);
+    } else {
+        explain(out, running);
+    }
+    /* An agent that was attached never saw the OnLoad phase, and cannot ask about it. */
+    if (list_capabilities)
+        write_capabilities(out, first_phase == JVMTI_PHASE_ONLOAD ? &first_offer : NULL, &offer);
+}
+
+/* Runs in the OnLoad phase after -agentpath, and in the live phase after an attach. */
+static bool setup(JavaVM *vm)
+{
+    /* Ask for the oldest version that will do. What comes back has all that this JVM can do. */
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI");
+
+    /* JVMTI_VERSION is the version of the headers, which an older JVM has never heard of. Each
+     * GetEnv makes a new environment, so the one from this experiment is given back. */
+    jvmtiEnv *trial;
+    knows_our_version = (*vm)->GetEnv(vm, (void **)&trial, JVMTI_VERSION) == JNI_OK;
+    if (knows_our_version)
+        AGENT_OK((*trial)->DisposeEnvironment(trial));
+
+    /* Looking is free. AddCapabilities is not: some capabilities slow the whole JVM down. */
+    return AGENT_OK((*jvmti)->GetPhase(jvmti, &first_phase)) &&
+           AGENT_OK((*jvmti)->GetPotentialCapabilities(jvmti, &first_offer));
+}
+
+/* Runs at VMInit, the event that begins the live phase. */
+static bool start(JNIEnv *jni)
+{
+    struct agent_text out = {0};
+    describe(&out);
+    agent_emit(&out);
+    return true;
+}
+
+static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
+{
+    if (cause == AGENT_REQUEST || cause == AGENT_PERIOD)
+        describe(out);
+}
+
+static const struct agent agent = {
+    .name = "versionCheck",
+    .purpose = "prints the JVMTI versions of the headers and of the JVM",
+    .options = options,
+    .formats = AGENT_JSON,
+    .one_shot = true,
+    .setup = setup,
+    .start = start,
+    .report = report,
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_load(&agent, vm, args);
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_attach(&agent, vm, args);
+}

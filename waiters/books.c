@@ -1,0 +1,320 @@
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "books.h"
+
+/* Guards the tables. ObjectFree waits for it during a collection, so its holder must never call
+ * the JVM, where it could in turn wait for that collection. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct agent_table threads;  /* by weak reference */
+static struct agent_table monitors; /* by tag */
+static struct agent_table kinds;    /* by class signature */
+static struct agent_table sites;    /* by site_key */
+static struct site other_sites = {.remark = "[stacks beyond the table's limit]"};
+
+/* Held for reading while a weak reference is deleted, and for writing while a report uses them. */
+static pthread_rwlock_t references = PTHREAD_RWLOCK_INITIALIZER;
+
+struct site_key {
+    const struct row *kind;
+    int64_t cut;
+    jvmtiFrameInfo frames[MAX_DEPTH];
+};
+
+struct thread *books_add_thread(JNIEnv *jni, jthread thread)
+{
+    jweak object = (*jni)->NewWeakGlobalRef(jni, thread);
+    if (!object) {
+        agent_check_jni(jni, "remember a thread");
+        return NULL;
+    }
+    pthread_mutex_lock(&lock);
+    struct thread *record = agent_table_put(&threads, &object, sizeof(jweak), sizeof *record);
+    if (record)
+        record->object = object;
+    pthread_mutex_unlock(&lock);
+    if (!record)
+        (*jni)->DeleteWeakGlobalRef(jni, object);
+    return record;
+}
+
+/* The name is read last, because a thread can change it. */
+static void describe_thread(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni,
+                            const struct view *view, const struct thread *thread, bool alive)
+{
+    if (!view_has_lines(view))
+        return;
+    jthread object = (*jni)->NewLocalRef(jni, thread->object);
+    char *name = object ? agent_thread_name(jvmti, jni, object) : NULL;
+    write_thread(out, name, thread->waits, thread->contends, alive);
+    free(name);
+    (*jni)->DeleteLocalRef(jni, object);
+}
+
+void books_end_thread(jvmtiEnv *jvmti, JNIEnv *jni, struct thread *thread, const struct view *view)
+{
+    struct agent_text out = {0};
+    describe_thread(&out, jvmti, jni, view, thread, false);
+    agent_emit(&out);
+
+    jweak object = thread->object;
+    pthread_mutex_lock(&lock);
+    agent_table_remove(&threads, thread);
+    pthread_mutex_unlock(&lock);
+    pthread_rwlock_rdlock(&references);
+    (*jni)->DeleteWeakGlobalRef(jni, object);
+    pthread_rwlock_unlock(&references);
+}
+
+struct monitor *books_find_monitor(jlong tag)
+{
+    pthread_mutex_lock(&lock);
+    struct monitor *monitor = agent_table_find(&monitors, &tag, sizeof tag);
+    pthread_mutex_unlock(&lock);
+    return monitor;
+}
+
+struct monitor *books_add_monitor(jlong tag, char *signature)
+{
+    if (!signature)
+        return NULL;
+    pthread_mutex_lock(&lock);
+    struct row *kind = agent_table_put(&kinds, signature, strlen(signature), sizeof *kind);
+    struct monitor *monitor =
+        kind ? agent_table_put(&monitors, &tag, sizeof tag, sizeof *monitor) : NULL;
+    if (monitor && !monitor->kind) {
+        kind->signature = agent_table_key(kind);
+        monitor->kind = kind;
+    }
+    pthread_mutex_unlock(&lock);
+    free(signature);
+    return monitor;
+}
+
+static struct row row_of(const struct monitor *monitor)
+{
+    return (struct row){
+        .signature = monitor->kind->signature,
+        .contends = monitor->contends,
+        .waits = monitor->waits,
+        .timeouts = monitor->timeouts,
+        .blocked = monitor->blocked,
+        .longest = monitor->longest,
+        .site = monitor->site,
+    };
+}
+
+static void add_row(struct row *sum, const struct row *row)
+{
+    sum->freed += row->freed;
+    sum->contends += row->contends;
+    sum->waits += row->waits;
+    sum->timeouts += row->timeouts;
+    sum->blocked += row->blocked;
+    sum->blocked_now += row->blocked_now;
+    if (row->longest > sum->longest) {
+        sum->longest = row->longest;
+        sum->site = row->site;
+    }
+}
+
+void books_free_monitor(jlong tag, const struct view *view)
+{
+    struct agent_text out = {0};
+    pthread_mutex_lock(&lock);
+    struct monitor *monitor = agent_table_find(&monitors, &tag, sizeof tag);
+    if (monitor) {
+        struct row row = row_of(monitor);
+        row.freed = 1;
+        add_row(monitor->kind, &row);
+        agent_table_remove(&monitors, monitor);
+        if (view_has_lines(view))
+            write_monitor(&out, &row);
+    }
+    pthread_mutex_unlock(&lock);
+    agent_emit(&out);
+}
+
+/* The frames are named now, while they are on a stack and their classes cannot be unloaded. */
+static struct site *add_site(jvmtiEnv *jvmti, JNIEnv *jni, const struct site_key *key,
+                             size_t key_size, size_t count)
+{
+    struct agent_frame *named = agent_calloc(count, sizeof *named);
+    if (!named)
+        return NULL;
+    count = agent_name_frames(jvmti, jni, key->frames, count, named);
+    pthread_mutex_lock(&lock);
+    struct site *site =
+        agent_table_put(&sites, key, key_size, sizeof *site + count * sizeof *named);
+    if (site && !site->signature) {
+        site->signature = key->kind->signature;
+        site->remark = key->cut ? "[deeper frames left out]" : NULL;
+        site->count = count;
+        memcpy(site->frames, named, count * sizeof *named);
+    }
+    pthread_mutex_unlock(&lock);
+    free(named);
+    return site;
+}
+
+struct site *books_site(jvmtiEnv *jvmti, JNIEnv *jni, const struct monitor *monitor,
+                        const jvmtiFrameInfo *frames, size_t count, bool cut)
+{
+    struct site_key key; /* only the part in use is filled, and only that is the key */
+    size_t key_size = offsetof(struct site_key, frames) + count * sizeof *frames;
+    key.kind = monitor->kind;
+    key.cut = cut;
+    memcpy(key.frames, frames, count * sizeof *frames);
+
+    pthread_mutex_lock(&lock);
+    struct site *site = agent_table_find(&sites, &key, key_size);
+    if (!site && agent_table_count(&sites) >= MAX_SITES)
+        site = &other_sites;
+    pthread_mutex_unlock(&lock);
+    return site ? site : add_site(jvmti, jni, &key, key_size, count);
+}
+
+void books_block(struct thread *thread, struct monitor *monitor, struct site *site, int64_t now)
+{
+    thread->contends++;
+    monitor->contends++;
+    pthread_mutex_lock(&lock); /* so that a report sees the three together */
+    thread->monitor = monitor;
+    thread->site = site;
+    thread->blocked_since = now;
+    pthread_mutex_unlock(&lock);
+}
+
+void books_unblock(struct thread *thread, int64_t now)
+{
+    int64_t length = now - thread->blocked_since;
+    thread->blocked_since = 0; /* first, so that no report counts this block twice */
+    thread->monitor->blocked += length;
+    if (thread->site)
+        thread->site->blocked += length;
+    if (length > thread->monitor->longest) {
+        thread->monitor->longest = length;
+        thread->monitor->site = thread->site;
+    }
+}
+
+/* The books at one moment, copied so that the lock is free while a report is written. */
+struct snapshot {
+    struct thread *threads;
+    struct row *rows; /* the live monitors, then the kinds */
+    struct weighed_site *sites;
+    size_t thread_count, monitor_count, row_count, site_count;
+};
+
+/* A block that has not ended counts up to now. It may be the worst of all: a deadlock. */
+static void copy_threads(struct snapshot *copy)
+{
+    for (struct thread *t = agent_table_first(&threads); t; t = agent_table_next(t)) {
+        copy->threads[copy->thread_count++] =
+            (struct thread){.object = t->object, .waits = t->waits, .contends = t->contends};
+        int64_t since = t->blocked_since;
+        if (!since)
+            continue;
+        int64_t length = agent_now() - since;
+        add_row(
+            t->monitor->row,
+            &(struct row){.blocked = length, .longest = length, .blocked_now = 1, .site = t->site});
+        if (t->site)
+            copy->sites[copy->site_count++] = (struct weighed_site){t->site, length};
+    }
+}
+
+static bool take_snapshot(struct snapshot *copy)
+{
+    size_t thread_count = agent_table_count(&threads);
+    copy->threads = agent_calloc(thread_count, sizeof *copy->threads);
+    copy->rows =
+        agent_calloc(agent_table_count(&monitors) + agent_table_count(&kinds), sizeof *copy->rows);
+    copy->sites = agent_calloc(agent_table_count(&sites) + 1 + thread_count, sizeof *copy->sites);
+    if (!copy->threads || !copy->rows || !copy->sites)
+        return false;
+
+    for (struct monitor *m = agent_table_first(&monitors); m; m = agent_table_next(m)) {
+        m->row = &copy->rows[copy->row_count++];
+        *m->row = row_of(m);
+    }
+    copy->monitor_count = copy->row_count;
+    for (struct row *kind = agent_table_first(&kinds); kind; kind = agent_table_next(kind))
+        copy->rows[copy->row_count++] = *kind;
+    for (struct site *site = agent_table_first(&sites); site; site = agent_table_next(site))
+        copy->sites[copy->site_count++] = (struct weighed_site){site, site->blocked};
+    copy->sites[copy->site_count++] = (struct weighed_site){&other_sites, other_sites.blocked};
+    copy_threads(copy);
+    return true;
+}
+
+/* Threads that are older than the agent, and have had no event. No call lists the virtual ones. */
+static void describe_strangers(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni,
+                               const struct view *view)
+{
+    jint count;
+    jthread *all = agent_all_threads(jvmti, jni, &count);
+    for (jint i = 0; all && i < count; i++) {
+        void *record;
+        if ((*jvmti)->GetThreadLocalStorage(jvmti, all[i], &record) == JVMTI_ERROR_NONE && !record)
+            describe_thread(out, jvmti, jni, view, &(struct thread){.object = all[i]}, true);
+    }
+    agent_release(jvmti, all);
+}
+
+void books_report(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, const struct view *view,
+                  enum agent_cause cause)
+{
+    struct snapshot copy = {0};
+    if (view_has_lines(view))
+        describe_strangers(out, jvmti, jni, view);
+    pthread_rwlock_wrlock(&references);
+    pthread_mutex_lock(&lock);
+    bool ok = take_snapshot(&copy);
+    pthread_mutex_unlock(&lock);
+    for (size_t i = 0; i < copy.thread_count; i++)
+        describe_thread(out, jvmti, jni, view, &copy.threads[i], true);
+    pthread_rwlock_unlock(&references);
+
+    for (size_t i = 0; view_has_lines(view) && i < copy.monitor_count; i++)
+        write_monitor(out, &copy.rows[i]);
+    if (!ok)
+        out->failed = true;
+    else if (view_is_profile())
+        write_profile(out, copy.sites, copy.site_count);
+    else
+        write_ranking(out, view, copy.rows, copy.row_count, cause);
+    free(copy.threads);
+    free(copy.rows);
+    free(copy.sites);
+}
+
+/* False if the thread may yet read its storage: it is ending, too late for JVMTI to reach it. */
+static bool empty_storage(jvmtiEnv *jvmti, JNIEnv *jni, jweak weak)
+{
+    jint state;
+    jthread object = (*jni)->NewLocalRef(jni, weak);
+    bool safe =
+        !object || !(*jvmti)->SetThreadLocalStorage(jvmti, object, NULL) ||
+        (!(*jvmti)->GetThreadState(jvmti, object, &state) && state & JVMTI_THREAD_STATE_TERMINATED);
+    (*jni)->DeleteLocalRef(jni, object);
+    return safe;
+}
+
+void books_finish(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    for (struct thread *t = agent_table_first(&threads), *next; t; t = next) {
+        next = agent_table_next(t);
+        t->blocked_since = t->waits = t->contends = 0;
+        if (empty_storage(jvmti, jni, t->object)) { /* or it stays for the next stop to free */
+            (*jni)->DeleteWeakGlobalRef(jni, t->object);
+            agent_table_remove(&threads, t);
+        }
+    }
+    agent_table_finish(&monitors);
+    agent_table_finish(&kinds);
+    agent_table_finish(&sites);
+    other_sites.blocked = 0;
+    agent_methods_finish();
+}
