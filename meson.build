@@ -12,31 +12,41 @@ cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
 subdir('agent_util')
 subdir('instrument')
 
+# A project that takes this one as a subproject gets the libraries, and no agents.
+meson.override_dependency('agent_util', agent_util)
+if meson.is_subproject()
+  subdir_done()
+endif
+
 sample = {
   'output': 'sample.jar',
   'command': [find_program('scripts/make-jar'), jdk_home, '@OUTPUT@', '@INPUT@'],
   'build_by_default': true,
 }
 # Hidden visibility leaves only the JNIEXPORT entry points for the JVM to see.
-agent = {'gnu_symbol_visibility': 'hidden'}
+agent = {'gnu_symbol_visibility': 'hidden', 'install': true}
 
-foreach lesson : [
-  'heapTracker',
-  'elephantTracks',
+foreach directory : [
+  'template',
   'versionCheck',
   'gctest',
   'heapViewer',
-  'minst',
   'waiters',
   'compiledMethodLoad',
+  'minst',
   'mtrace',
+  'heapTracker',
+  'elephantTracks',
 ]
-  subdir(lesson)
+  subdir(directory)
 endforeach
 
-subdir('tests/classfile')
-subdir('tests/unit')
-subdir('tests/agents')
+subdir('scripts')
+if not is_disabler(cmocka)
+  subdir('tests/classfile')
+  subdir('tests/unit')
+  subdir('tests/agents')
+endif
 if get_option('bench')
   subdir('bench')
 endif

@@ -15,6 +15,9 @@ WORKLOADS = ROOT / "bench" / "workloads"
 JARS = Path("/usr/share/java")
 PATIENCE = 180  # seconds: only a hang takes this long
 
+LESSONS = sorted(
+    {path.parent.name for path in ROOT.glob("*/Sample.java")} - {"hprof", "elephantTracks"}
+)
 COLLECTORS = {
     "Serial": ["-XX:+UseSerialGC"],
     "Parallel": ["-XX:+UseParallelGC"],

@@ -7,12 +7,20 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BUILD, CLASSES, PATIENCE, ROOT, agent, command, library, records, wait_for
+from harness import (
+    BUILD,
+    CLASSES,
+    LESSONS,
+    PATIENCE,
+    ROOT,
+    agent,
+    command,
+    library,
+    records,
+    wait_for,
+)
 
 AGENTS = sorted(path for path in BUILD.glob("*/lib*.so") if path.parent.name != "bench")
-LESSONS = [
-    path.parent.name for path in AGENTS if path.parent.name not in ("hprof", "elephantTracks")
-]
 COUNTING = "include=Puppet.work"
 ATTACH = ROOT / "scripts/attach"
 

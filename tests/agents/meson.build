@@ -1,1 +1,3 @@
-shared_library('code_size', 'code_size.c', dependencies: [agent_util, cmocka.partial_dependency()], kwargs: agent)
+foreach name : ['classic', 'code_size']
+  shared_library(name, name + '.c', dependencies: agent_util, gnu_symbol_visibility: 'hidden')
+endforeach
