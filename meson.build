@@ -36,6 +36,7 @@ foreach directory : [
   'minst',
   'mtrace',
   'heapTracker',
+  'hprof',
   'elephantTracks',
 ]
   subdir(directory)

@@ -159,6 +159,8 @@ void agent_settings_apply(const struct agent_settings *settings)
     for (size_t i = 0; i < settings->count; i++) {
         const struct agent_setting *setting = &settings->items[i];
         const struct agent_option *option = &setting->option;
+        if (option->given)
+            *option->given = setting->given;
         if (option->flag)
             *option->flag = setting->number;
         if (option->number)
@@ -181,7 +183,8 @@ void agent_settings_help(const struct agent_settings *settings, struct agent_tex
         if (!option->help)
             continue;
         int width = 15 - (int)strlen(option->name);
-        agent_appendf(out, "  %s%-*s %s", option->name, width, kind_of(option).placeholder,
+        agent_appendf(out, "  %s%-*s %s", option->name, width,
+option->shown ? option->shown : kind_of(option).placeholder,
                       option->help);
         if (option->fallback)
             agent_appendf(out, " (default: %s)", option->fallback);

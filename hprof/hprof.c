@@ -1,0 +1,305 @@
+/* hprof: the profiler that JDK 9 removed. This file starts and stops its modes, and puts each dump
+ * together from their sections. README.md has a map of the other files. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "calls.h"
+#include "dump.h"
+#include "hprof.h"
+#include "monitors.h"
+#include "net.h"
+#include "samples.h"
+#include "sites.h"
+#include "tally.h"
+#include "threads.h"
+#include "times.h"
+
+jvmtiEnv *jvmti;
+static JavaVM *java_vm;
+static struct agent agent;
+static bool has_virtual_threads;
+
+static bool is_timing(void)
+{
+    return settings.times || settings.old;
+}
+
+bool set_event(jvmtiEventMode mode, jvmtiEvent event)
+{
+    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL));
+}
+
+static void add_thread(JNIEnv *jni, jthread thread, bool is_virtual)
+{
+    if (!is_virtual)
+        thread_meet(jni, thread);
+    if (is_timing())
+        calls_add_thread(thread_tid(jni, thread), thread_for_traces(jni, thread));
+}
+
+static void on_start(JNIEnv *jni, jthread thread, bool is_virtual)
+{
+    if (!agent_enter())
+        return;
+    add_thread(jni, thread, is_virtual);
+    agent_leave();
+}
+
+static void on_end(JNIEnv *jni, jthread thread, bool is_virtual)
+{
+    if (!agent_enter())
+        return;
+    if (is_timing())
+        calls_remove_thread(thread_tid(jni, thread));
+    thread_ended(jni, thread, is_virtual);
+    agent_leave();
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    on_start(jni, thread, false);
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    on_end(jni, thread, false);
+}
+
+static void JNICALL on_virtual_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    on_start(jni, thread, true);
+}
+
+static void JNICALL on_virtual_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    on_end(jni, thread, true);
+}
+
+static bool set_thread_events(jvmtiEventMode mode)
+{
+    bool names_virtual_ones = settings.thread || settings.monitor || is_timing();
+    return set_event(mode, JVMTI_EVENT_THREAD_END) && set_event(mode, JVMTI_EVENT_THREAD_START) &&
+           (!has_virtual_threads || !names_virtual_ones ||
+            set_event(mode, AGENT_EVENT_VIRTUAL_THREAD_END)) &&
+           (!has_virtual_threads || !is_timing() ||
+            set_event(mode, AGENT_EVENT_VIRTUAL_THREAD_START));
+}
+
+/* The current thread comes first, so that at start-up main is 200001. */
+static bool watch_threads(JNIEnv *jni)
+{
+    jthread current;
+    if (!threads_start(jni) || !AGENT_OK((*jvmti)->GetCurrentThread(jvmti, &current)))
+        return false;
+    add_thread(jni, current, false);
+    if (!set_thread_events(JVMTI_ENABLE))
+        return false;
+    jint count;
+    jthread *threads = agent_all_threads(jvmti, jni, &count);
+    for (jint i = 0; i < count; i++)
+        add_thread(jni, threads[i], false);
+    agent_release(jvmti, threads);
+    return true;
+}
+
+static bool setup(JavaVM *vm)
+{
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    java_vm = vm;
+    jvmtiCapabilities capabilities = {
+        .can_tag_objects = 1,
+        .can_get_source_file_name = 1,
+        .can_get_line_numbers = 1,
+    };
+    jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
+    monitors_listen(&callbacks);
+    times_listen(&callbacks);
+    has_virtual_threads = agent_add_virtual_threads(jvmti);
+    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+           AGENT_OK(agent_set_callbacks(jvmti, &callbacks, on_virtual_thread_start,
+                                        on_virtual_thread_end));
+}
+
+/* Each mode asks for its own capabilities, because some cost the host even while unused. */
+static bool open_run(const char *path)
+{
+    if (!options_check(path))
+        return false;
+    agent.collects = settings.dump || settings.sites;
+    return (!settings.monitor || monitors_prepare()) && (!is_timing() || times_prepare()) &&
+(!settings.track || heap_sites_prepare(java_vm)) && output_open(path);
+}
+
+static bool start(JNIEnv *jni)
+{
+    /* The agent's threads are made first, so that it does not see their constructors run. */
+    bool may_sample = settings.samples || settings.net;
+    jthread sampler = may_sample ? agent_new_thread(jni, "sampler") : NULL;
+    jthread listener = settings.net ? agent_new_thread(jni, "listener") : NULL;
+    output_header();
+    return watch_threads(jni) && (!settings.monitor || monitors_start()) &&
+           (!is_timing() || times_start(jni)) && (!settings.track || heap_sites_start(jni)) &&
+           (!may_sample || (sampler && samples_start(sampler))) &&
+           (!settings.net || (listener && net_start(listener)));
+}
+
+static void stop(JNIEnv *jni)
+{
+    set_thread_events(JVMTI_DISABLE);
+    samples_stop();
+    if (settings.monitor)
+        monitors_stop();
+    if (settings.track)
+        heap_sites_stop(jni);
+    times_stop(jni);
+    threads_stop(jni);
+    output_close();
+    net_stop();
+    traces_finish();
+    agent_methods_finish();
+}
+
+/* True if the section is wanted, which is then announced. */
+static bool section(bool wanted, const char *piece)
+{
+    if (wanted && settings.verbose)
+        dprintf(STDERR_FILENO, "%s", piece);
+    return wanted;
+}
+
+static void write_samples(double cutoff)
+{
+    struct agent_table samples = samples_take();
+    tally_write_samples(&samples, cutoff);
+    agent_table_finish(&samples);
+}
+
+static void write_sections(JNIEnv *jni)
+{
+    bool whole = section(true, "Dumping");
+    output_begin();
+    /* Taken first, so that what the dump itself runs of Java goes into no table. */
+    struct agent_table calls = calls_take();
+    if (section(settings.monitor, " contended monitor usage ...")) {
+        monitors_write_dump(jni);
+        monitors_write_time();
+    }
+    if (section(settings.dump, " Java heap ..."))
+        whole = dump_write(jni);
+    if (section(settings.sites, " allocation sites ..."))
+        heap_sites_write(jni, 0, settings.cutoff);
+    if (section(settings.samples, " CPU usage by sampling running threads ..."))
+        write_samples(settings.cutoff);
+    struct agent_table callers = tally_callers(&calls);
+    if (section(settings.times, " CPU usage by timing methods ..."))
+        tally_write_times(&calls);
+    if (section(settings.old, " CPU usage in old prof format ..."))
+        tally_write_callers(&callers);
+    agent_table_finish(&callers);
+    agent_table_finish(&calls);
+    section(true, output_end() && whole ? " done.\n" : " failed.\n");
+}
+
+static void write_flame_graph(JNIEnv *jni, struct agent_text *out)
+{
+    struct agent_profile profile = {"Live bytes", AGENT_BYTES, .lines = settings.lineno};
+    struct agent_table tally = {0};
+    if (settings.sites) {
+        heap_sites_draw(jni, &profile);
+    } else {
+        profile.title = settings.samples ? "CPU samples" : "CPU time";
+        profile.unit = settings.samples ? AGENT_SAMPLES : AGENT_NANOSECONDS;
+        tally = settings.samples ? samples_take() : calls_take();
+        tally_draw(&tally, &profile);
+    }
+    if (agent_format() == AGENT_HTML)
+        agent_write_html(out, &profile);
+    else
+        agent_write_collapsed(out, &profile);
+    agent_table_finish(&tally);
+    agent_profile_finish(&profile);
+}
+
+static void obey_control(JNIEnv *jni, const struct command *command)
+{
+    if (command->flags == CONTROL_TRACKING_ON || command->flags == CONTROL_TRACKING_OFF) {
+        heap_sites_track(command->flags == CONTROL_TRACKING_ON);
+    } else if (command->flags == CONTROL_SAMPLING_ON || command->flags == CONTROL_SAMPLING_OFF) {
+        threads_sample(command->argument, command->flags == CONTROL_SAMPLING_ON);
+    } else if (command->flags == CONTROL_CLEAR_SAMPLES) {
+        struct agent_table samples = samples_take();
+        agent_table_finish(&samples);
+    } else if (command->flags == CONTROL_CLEAR_SITES) {
+        heap_sites_clear(jni);
+    } else {
+        settings.depth = (int)command->argument;
+    }
+}
+
+static void obey(JNIEnv *jni, const struct command *command)
+{
+    if (command->tag == 0) {
+        agent_warn("%s sent what is no command: closing the connection", settings.net);
+        output_close();
+        net_stop();
+        return;
+    }
+    output_begin();
+    if (command->tag == COMMAND_HEAP_DUMP)
+        dump_write(jni);
+    else if (command->tag == COMMAND_SITES)
+        heap_sites_write(jni, command->flags, command->cutoff);
+    else if (command->tag == COMMAND_HEAP_SUMMARY)
+        heap_sites_write_summary(jni);
+    else if (command->tag == COMMAND_TRACES)
+        traces_write_pending();
+    else if (command->tag == COMMAND_SAMPLES)
+        write_samples(command->cutoff);
+    else if (command->tag == COMMAND_CONTROL)
+        obey_control(jni, command);
+    output_end();
+}
+
+static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
+{
+    if (cause == AGENT_EXIT && !settings.doe)
+        return;
+    struct command command;
+    samples_pause(true);
+    if (settings.flame)
+        write_flame_graph(jni, out);
+    else if (cause != AGENT_EVENT)
+        write_sections(jni);
+    else if (net_take(&command))
+        obey(jni, &command);
+    samples_pause(false);
+}
+
+static struct agent agent = {
+    .name = "hprof",
+    .purpose = "profiles the heap, CPU time and monitors",
+    .options = options,
+    .formats = AGENT_COLLAPSED | AGENT_HTML,
+    .setup = setup,
+    .open = open_run,
+    .start = start,
+    .report = report,
+    .stop = stop,
+    .bad_options = options_reject,
+    .error_prefix = "HPROF ",
+    .error_status = 1,
+};
+
+/* -Xrunhprof comes here too: the JVM falls back on it for a library that has no JVM_OnLoad. */
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_load(&agent, vm, options_join(args));
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_attach(&agent, vm, options_join(args));
+}

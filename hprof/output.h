@@ -1,0 +1,41 @@
+/* The one file or socket of a run, shared between dumps and the events of all threads. */
+#ifndef HPROF_OUTPUT_H
+#define HPROF_OUTPUT_H
+
+#include "agent_text.h"
+
+/* Opens the socket of net=, or path, or the default file. A flame graph has none of these. */
+bool output_open(const char *path);
+void output_header(void);
+void output_close(void);
+
+/* Any thread: writes whole records, and frees them. It never waits for a dump; what comes during
+ * one is kept until there is a gap. */
+void output_event(struct agent_text *records);
+
+/* A dump owns the output between these two. The second is false if any of it was lost. */
+void output_begin(void);
+bool output_end(void);
+
+/* The rest is for the owner. */
+
+/* The buffer that a dump adds to. */
+extern struct agent_text *const output;
+/* Passes the buffer on if it has grown large. False once the output has failed. */
+bool output_spill(void);
+/* Adds bytes of any size. */
+bool output_bytes(const void *bytes, size_t size);
+/* Makes a gap: adds the events that have come meanwhile. */
+void output_catch_up(void);
+/* The id of a string, whose record is added the first time. */
+uint32_t output_string(const char *text);
+/* The serial of a class that is known by its name alone, whose record is added likewise. */
+uint32_t output_class(const char *name);
+/* The time as ctime gives it, without the newline. It lasts until the next call. */
+const char *output_date(void);
+
+/* Opens a file that has no name and only one reader: beside the output, or failing that in the
+ * temporary directory. -1 on failure, which is logged. */
+int output_scratch(void);
+
+#endif
