@@ -1,7 +1,6 @@
 """Times whole processes side by side. Rounds are interleaved, so drift touches all alike."""
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,7 @@ import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get("AGENTS_BUILD", "build")
@@ -88,24 +88,28 @@ def samples(commands: dict[str, Command], rounds: int) -> dict[str, list[Sample]
 
 
 def table(title: str, heads: list[str], rows: list[list[str]]) -> None:
-    """Prints Markdown, as docs/speed.md holds it."""
+    """Prints Markdown, as docs/speed/ holds it."""
     print()
     for row in [[title, *heads], ["---"] * (len(heads) + 1), *rows]:
         print("| " + " | ".join(row) + " |", flush=True)
 
 
 def compare(title: str, commands: dict[str, Command], rounds: int = 7) -> None:
-    """Prints each command's median time and memory, and its time over that of the first."""
-    medians = {
-        name: (
-            statistics.median(sample.seconds for sample in found),
-            statistics.median(sample.megabytes for sample in found),
+    """Prints medians over the rounds. A ratio is to the first command, in the same round."""
+    found = samples(commands, rounds)
+    base = next(iter(found.values()))
+    rows = []
+    for name, runs in found.items():
+        ratios = sorted(run.seconds / plain.seconds for run, plain in zip(runs, base))
+        quarter = len(ratios) // 4
+        spread = f"{ratios[quarter]:.2f} to {ratios[-1 - quarter]:.2f}"
+        rows.append(
+            [
+                name,
+                f"{median(run.seconds for run in runs):.3f} s",
+                f"{median(ratios):.2f}×",
+                spread if runs is not base and len(runs) > 1 else "",
+                f"{median(run.megabytes for run in runs):.0f} MB",
+            ]
         )
-        for name, found in samples(commands, rounds).items()
-    }
-    base = next(iter(medians.values()))[0]
-    rows = [
-        [name, f"{seconds:.3f} s", f"{seconds / base:.2f}×", f"{megabytes:.0f} MB"]
-        for name, (seconds, megabytes) in medians.items()
-    ]
-    table(title, ["Time", "Ratio", "Peak memory"], rows)
+    table(title, ["Time", "Ratio", "Middle half", "Peak memory"], rows)
