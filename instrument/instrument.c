@@ -13,8 +13,7 @@ static bool class_selected(const struct agent_filter *filter, const char *name)
 
 bool instrument_selects(const struct agent_filter *filter, const struct classfile_method *method)
 {
-    /* The JVM ignores an empty finalizer. With a probe in it, objects would queue to be finalized.
-     */
+    /* The JVM ignores an empty finalizer. With a probe, its objects would queue up for it. */
     bool empty_finalizer = method->code_size == 1 && strcmp(method->name, "finalize") == 0 &&
                            strcmp(method->descriptor, "()V") == 0;
     return agent_filter_method(filter, method->class_name, method->name) && !empty_finalizer;

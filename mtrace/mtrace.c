@@ -116,8 +116,7 @@ static bool setup(JavaVM *vm)
 {
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return agent_fail("This JVM has no JVMTI 1.2");
-    /* With this, the JVM keeps each class's original bytes, and offers those when retransforming.
-     */
+    /* With this, the JVM keeps each class's original bytes, to offer when retransforming. */
     jvmtiCapabilities capabilities = {.can_retransform_classes = 1};
     jvmtiEventCallbacks callbacks = {
         .VMStart = on_vm_start,
