@@ -8,6 +8,9 @@ public final class Hook {
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final long THREAD_ID = threadIdOffset();
 
+    /** Set by calls_start. Until then, record and mute are not bound. */
+    private static volatile boolean timed;
+
     private Hook() {}
 
     /** The event is a frame's number times four, plus what happens to it: see calls.h. */
@@ -23,14 +26,15 @@ public final class Hook {
 
     public static native void allocating(int probe);
 
-
     public static native void allocated(Object object, int probe, int kind);
 
     public static native byte[] lambdaClass(byte[] bytes);
 
-
     /** See instrument.h. */
     static Class<?> findFrom(ClassLoader loader) throws ClassNotFoundException {
+        if (!timed) {
+            return Class.forName(Hook.class.getName(), false, loader);
+        }
         long thread = UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
         mute(thread, true);
         try {

@@ -288,8 +288,11 @@ bool calls_start(JNIEnv *jni, jclass hook)
             return agent_fail("Cannot make a thread-local key");
         bound = instrument_register_natives(jni, hook, natives, sizeof natives / sizeof *natives);
     }
-    running = bound;
-    return bound;
+    jfieldID timed = bound ? (*jni)->GetStaticFieldID(jni, hook, "timed", "Z") : NULL;
+    if (timed)
+        (*jni)->SetStaticBooleanField(jni, hook, timed, JNI_TRUE);
+    running = agent_check_jni(jni, "switch the hook class on") && timed;
+    return running;
 }
 
 void calls_stop(void)

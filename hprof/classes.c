@@ -153,7 +153,8 @@ static struct klass *describe(const struct survey *survey, jclass handle)
 }
 
 /* The class-data archive brings instances of JDK classes that are not linked yet. Listing a
- * class's fields links it without initialising it; this native method does so and caches nothing. */
+ * class's fields links it without initialising it; this native method does so and caches nothing.
+ */
 static void link_class(JNIEnv *jni, jclass handle)
 {
     jint status;
@@ -161,8 +162,8 @@ static void link_class(JNIEnv *jni, jclass handle)
         (status & (JVMTI_CLASS_STATUS_PREPARED | JVMTI_CLASS_STATUS_ARRAY)))
         return;
     jclass class_class = (*jni)->GetObjectClass(jni, handle);
-    jmethodID list =
-        (*jni)->GetMethodID(jni, class_class, "getDeclaredFields0", "(Z)[Ljava/lang/reflect/Field;");
+    jmethodID list = (*jni)->GetMethodID(jni, class_class, "getDeclaredFields0",
+                                         "(Z)[Ljava/lang/reflect/Field;");
     jobject fields = list ? (*jni)->CallObjectMethod(jni, handle, list, JNI_TRUE) : NULL;
     agent_check_jni(jni, "link a class, whose instances are dumped without fields");
     (*jni)->DeleteLocalRef(jni, fields);

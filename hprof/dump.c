@@ -77,7 +77,8 @@ static void own_stack_roots(struct dump *dump)
 static bool make_slots(struct dump *dump)
 {
     size_t most = 0;
-    for (const struct klass *at = agent_table_first(&dump->classes); at; at = agent_table_next(at)) {
+    for (const struct klass *at = agent_table_first(&dump->classes); at;
+         at = agent_table_next(at)) {
         if (at->first_slot + at->field_count > most)
             most = at->first_slot + at->field_count;
     }

@@ -55,7 +55,8 @@ static bool spill(void)
 
 static void write_begin(struct dump *dump)
 {
-    for (const struct klass *at = agent_table_first(&dump->classes); at; at = agent_table_next(at)) {
+    for (const struct klass *at = agent_table_first(&dump->classes); at;
+         at = agent_table_next(at)) {
         for (uint32_t i = 0; i < at->field_count; i++)
             output_string(at->fields[i].name);
         uint32_t name = output_string(at->name), serial = new_class_serial();

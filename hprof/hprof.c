@@ -130,7 +130,7 @@ static bool open_run(const char *path)
         return false;
     agent.collects = settings.dump || settings.sites;
     return (!settings.monitor || monitors_prepare()) && (!is_timing() || times_prepare()) &&
-(!settings.track || heap_sites_prepare(java_vm)) && output_open(path);
+           (!settings.track || heap_sites_prepare(java_vm)) && output_open(path);
 }
 
 static bool start(JNIEnv *jni)

@@ -128,7 +128,8 @@ void monitors_listen(jvmtiEventCallbacks *callbacks)
 
 bool monitors_prepare(void)
 {
-    jvmtiCapabilities offered, wanted = {.can_generate_monitor_events = 1, .can_get_monitor_info = 1};
+    jvmtiCapabilities offered,
+        wanted = {.can_generate_monitor_events = 1, .can_get_monitor_info = 1};
     if (!AGENT_OK((*jvmti)->GetPotentialCapabilities(jvmti, &offered)))
         return false;
     wanted.can_get_owned_monitor_info = offered.can_get_owned_monitor_info;

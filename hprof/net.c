@@ -59,7 +59,8 @@ struct agent_stream *net_connect(const char *address)
         return NULL;
     host[colon - address] = '\0';
     struct addrinfo *found = NULL;
-    int error = getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    int error =
+        getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     free(host);
     for (const struct addrinfo *at = found; at && socket_fd < 0; at = at->ai_next)
         socket_fd = connect_to(at);

@@ -85,8 +85,17 @@ static bool read_words(const char *list, const char *const *words, unsigned *bit
 
 static const char *read_modes(void)
 {
-    enum { DUMP = 1, SITES = 2, ALL = 4 };
-    enum { SAMPLES = 1, YES = 2, TIMES = 4, OLD = 8 };
+    enum {
+        DUMP = 1,
+        SITES = 2,
+        ALL = 4
+    };
+    enum {
+        SAMPLES = 1,
+        YES = 2,
+        TIMES = 4,
+        OLD = 8
+    };
     unsigned heaps = !heap && !cpu && !settings.monitor ? ALL : 0, cpus = 0;
     if (!read_words(heap, (const char *[]){"dump", "sites", "all", NULL}, &heaps))
         return "Option heap needs dump, sites or all";

@@ -68,8 +68,8 @@ static jint choose(JNIEnv *jni, jthread *threads, jint count)
     jint chosen = 0;
     for (jint i = 0; i < count; i++) {
         jthread thread = threads[i], mounted = NULL;
-        if (get_virtual_thread &&
-            get_virtual_thread(jvmti, thread, &mounted) == JVMTI_ERROR_NONE && mounted) {
+        if (get_virtual_thread && get_virtual_thread(jvmti, thread, &mounted) == JVMTI_ERROR_NONE &&
+            mounted) {
             (*jni)->DeleteLocalRef(jni, thread);
             thread = mounted;
         }

@@ -105,8 +105,8 @@ bool times_start(JNIEnv *jni)
 {
     jclass hook = instrument_define_hook(jni);
     struct classfile_probes timing = probes(NULL);
-    started = hook && calls_start(jni, hook) &&
-              set_event(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK);
+    started =
+        hook && calls_start(jni, hook) && set_event(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK);
     return started && instrument_retransform(jni, &everything, &timing);
 }
 

@@ -187,7 +187,8 @@ struct object *walk_find(const struct walk *walk, jobject handle)
 {
     jvmtiEnv *env = walk->env;
     jlong tag;
-    return AGENT_OK((*env)->GetTag(env, handle, &tag)) && tag ? &walk->objects[place_of(tag)] : NULL;
+    return AGENT_OK((*env)->GetTag(env, handle, &tag)) && tag ? &walk->objects[place_of(tag)]
+                                                              : NULL;
 }
 
 struct object *walk_mark(struct walk *walk, jobject handle, uint32_t id)
