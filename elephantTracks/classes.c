@@ -138,6 +138,7 @@ static void JNICALL on_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass k
 
 static void JNICALL on_prepare(jvmtiEnv *env, JNIEnv *jni, jthread real_thread, jclass klass)
 {
+    on_load(env, jni, real_thread, klass); /* for a hidden class, that event comes second */
     struct thread *thread = recorder_begin(jni, HOOK_OTHER);
     if (!thread)
         recorder_lock();
