@@ -1,10 +1,8 @@
 #include "classes.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "expected.h"
 #include "instrument.h"
 #include "natives.h"
 #include "objects.h"
@@ -12,10 +10,6 @@
 
 static const struct agent_filter everything;
 static atomic_uint_fast64_t skipped_count;
-
-/* The types of classes that are rewritten but do not exist yet, by thread and name. ClassLoad
- * comes on the thread that had the bytes. Guarded by the recorder's lock. */
-static struct agent_table expected;
 
 uint64_t classes_skipped(void)
 {
@@ -28,17 +22,6 @@ static void skipped(void *context, const char *class_name, const struct classfil
     skipped_count++;
     agent_warn("%s%s%s is not traced: %s", class_name ? class_name : "a class", method ? "." : "",
                method ? method->name : "", reason);
-}
-
-static struct type **expectation(const char *name, size_t length)
-{
-    struct agent_text key = {0};
-    agent_append(&key, &(pthread_t){pthread_self()}, sizeof(pthread_t));
-    agent_append(&key, name, length);
-    struct type **type =
-        key.failed ? NULL : agent_table_put(&expected, key.bytes, key.size, sizeof(void *));
-    agent_text_finish(&key);
-    return recorder_needs(type);
 }
 
 static struct type *given_type(jclass klass)
@@ -54,26 +37,17 @@ static struct type *given_type(jclass klass)
 /* `old` is the class if it exists already. */
 static void rewrite(JNIEnv *jni, jclass old, const struct instrument_load *load)
 {
-    struct rewriting rewriting = {old ? given_type(old) : types_new(), .is_boot = !load->loader};
-    if (!rewriting.type) {
-        skipped(NULL, load->name, NULL, "out of memory");
-        return;
-    }
+    struct rewriting rewriting = {.load = load, .type = old ? given_type(old) : NULL};
+    if (old && !rewriting.type)
+        return; /* memory has run out, and the trace has ended */
     struct classfile_probes probes = probes_for(&rewriting);
     probes.skipped = skipped;
     instrument_rewrite(jni, &everything, &probes, load);
 
     recorder_lock();
-    const char *name = rewriting.name;
-    struct type **place = !old && name ? expectation(name, strlen(name)) : NULL;
-    if (place)
-        *place = rewriting.type;
-    else if (!old)
-        free(rewriting.type);
-    else if (rewriting.type->is_defined)
+    if (old && rewriting.type->is_defined)
         types_redefine(jni, old, rewriting.type);
     recorder_unlock();
-    free(rewriting.name);
 }
 
 static void JNICALL on_bytes(jvmtiEnv *env, JNIEnv *jni, jclass old, jobject loader,
@@ -115,30 +89,14 @@ static jbyteArray JNICALL defining(JNIEnv *jni, jclass hook, jbyteArray bytes, j
     return rewritten ? rewritten : bytes;
 }
 
-/* The JVM adds a number to a hidden class's name, after a dot or, before JDK 15, a slash. */
-static size_t own_length(const char *name)
-{
-    const char *slash = strrchr(name, '/');
-    bool is_numbered = slash && slash[1] >= '0' && slash[1] <= '9' && !strchr(name, '.');
-    return is_numbered ? (size_t)(slash - name) : strcspn(name, ".");
-}
-
 static void JNICALL on_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass klass)
 {
-    char *name = agent_class_name(jvmti, klass);
-    recorder_lock();
-    struct type **type = name && !types_find(klass) ? expectation(name, own_length(name)) : NULL;
-    if (type) {
-        types_give(klass, *type);
-        agent_table_remove(&expected, type);
-    }
-    recorder_unlock();
-    free(name);
+    expected_claim(jni, klass);
 }
 
 static void JNICALL on_prepare(jvmtiEnv *env, JNIEnv *jni, jthread real_thread, jclass klass)
 {
-    on_load(env, jni, real_thread, klass); /* for a hidden class, that event comes second */
+    expected_claim(jni, klass); /* ClassLoad is late for a hidden class, and can be for any */
     struct thread *thread = recorder_begin(jni, HOOK_OTHER);
     if (!thread)
         recorder_lock();

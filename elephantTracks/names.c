@@ -10,7 +10,7 @@
 
 static atomic_uint classes, fields, methods, sites;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the next two */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards these, and all members */
 static struct agent_stream *file;
 static bool lost;
 
@@ -72,18 +72,21 @@ void names_interface(struct agent_text *out, uint32_t interface)
     agent_appendf(out, " I:0x%x", interface);
 }
 
-void names_end(struct agent_text *out, struct names_class klass)
+void names_end(struct agent_text *out, struct names_class klass, struct names_members *members)
 {
+    pthread_mutex_lock(&lock);
+    if (members->lines.size > 0)
+        agent_append(out, members->lines.bytes, members->lines.size);
     agent_append(out, "\nE", 2);
     put_class(out, klass);
     agent_append(out, "\n", 1);
-    if (out->failed)
+    if (out->failed || members->lines.failed) {
         agent_out_of_memory();
-
-    pthread_mutex_lock(&lock);
-    lost |= out->failed;
-    if (file && !out->failed)
+        lost = true;
+    } else if (file) {
         agent_stream_write(file, out->bytes, out->size);
+    }
+    agent_text_finish(&members->lines);
     pthread_mutex_unlock(&lock);
     agent_text_finish(out);
 }
@@ -99,20 +102,22 @@ uint32_t names_field(struct agent_text *out, struct names_class klass, const cha
     return id;
 }
 
-uint32_t names_method(struct agent_text *out, uint32_t class_id,
-                      const struct classfile_method *method)
+uint32_t names_method(struct names_members *members, const struct classfile_method *method)
 {
     uint32_t id = ++methods;
+    struct agent_text *out = &members->lines;
+    pthread_mutex_lock(&lock);
     agent_appendf(out, "\nN 0x%x", id);
-    put_class(out, (struct names_class){class_id, method->class_name});
+    put_class(out, (struct names_class){members->class_id, method->class_name});
     put_column(out, method->name);
     put_column(out, method->descriptor);
     agent_appendf(out, " %c%s", method->access & JVM_ACC_STATIC ? 'S' : 'I',
                   method->access & JVM_ACC_NATIVE ? "N" : "");
+    pthread_mutex_unlock(&lock);
     return id;
 }
 
-uint32_t names_site(struct agent_text *out, uint32_t class_id, uint32_t method,
+uint32_t names_site(struct names_members *members, uint32_t method,
                     const struct classfile_site *site)
 {
     uint32_t id = ++sites;
@@ -120,8 +125,11 @@ uint32_t names_site(struct agent_text *out, uint32_t class_id, uint32_t method,
     const char *name = is_simple ? site->type + 1 : site->type;
     /* The format puts L and ; around whatever `new` or `anewarray` names, be it an array. */
     bool wrapped = site->opcode == JVM_OPC_new || (is_simple && *name == '[');
-    agent_appendf(out, "\nS 0x%x 0x%x 0x%x %s", method, class_id, id, wrapped ? "L" : "");
+    struct agent_text *out = &members->lines;
+    pthread_mutex_lock(&lock);
+    agent_appendf(out, "\nS 0x%x 0x%x 0x%x %s", method, members->class_id, id, wrapped ? "L" : "");
     names_append(out, name);
     agent_appendf(out, "%s %d", wrapped ? ";" : "", site->dimensions);
+    pthread_mutex_unlock(&lock);
     return id;
 }

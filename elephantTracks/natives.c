@@ -41,7 +41,7 @@ void natives_declare(struct type *type, bool is_boot, const struct classfile_met
     pthread_mutex_lock(&lock);
     struct native *native = look_up(is_boot ? 0 : type->id, member, true);
     if (native && !native->id) {
-        native->id = names_method(&type->members, type->id, method);
+        native->id = names_method(&type->members, method);
         native->may_be_overridden = !(method->access & (JVM_ACC_PRIVATE | JVM_ACC_FINAL)) &&
                                     !(method->class_access & JVM_ACC_FINAL);
     }

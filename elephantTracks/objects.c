@@ -3,6 +3,7 @@
 #include "objects.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "trace.h"
 
@@ -289,10 +290,14 @@ jobject *objects_list_heap(JNIEnv *jni, jint *count)
     return objects;
 }
 
+/* A collector plugs gaps with fillers. From JDK 19 on they have classes that belie their layout. */
 void objects_adopt(JNIEnv *jni, const jobject *initial, jint count)
 {
-    for (jint i = 0; i < count; i++)
-        objects_add(jni, NULL, initial[i], objects_hash(initial[i]), NULL, 'I', 0);
+    for (jint i = 0; i < count; i++) {
+        struct type *type = type_of_object(jni, initial[i]);
+        if (type && !strstr(type->descriptor, "Ljdk/internal/vm/Filler"))
+            objects_add(jni, NULL, initial[i], objects_hash(initial[i]), type, 'I', 0);
+    }
     for (size_t i = 0; i < heap.count; i++)
         objects_refresh(jni, NULL, heap.objects[i]);
 }

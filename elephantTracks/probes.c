@@ -3,7 +3,7 @@
 #include <classfile_constants.h>
 #include <string.h>
 
-#include "instrument.h"
+#include "expected.h"
 #include "names.h"
 #include "natives.h"
 #include "offsets.h"
@@ -85,13 +85,13 @@ static enum storing storing(struct classfile_member callee)
 static void declared(void *context, const struct classfile_method *method)
 {
     struct rewriting *rewriting = context;
+    if (!rewriting->type)
+        rewriting->type = expected_type(rewriting->load, method->class_name);
     struct type *type = rewriting->type;
-    if (!rewriting->name)
-        rewriting->name = agent_strdup(method->class_name);
-    if (method->access & JVM_ACC_NATIVE)
-        natives_declare(type, rewriting->is_boot, method);
-    else if (method->access & JVM_ACC_ABSTRACT)
-        names_method(&type->members, type->id, method);
+    if (type && method->access & JVM_ACC_NATIVE)
+        natives_declare(type, !rewriting->load->loader, method);
+    else if (type && method->access & JVM_ACC_ABSTRACT)
+        names_method(&type->members, method);
 }
 
 /* Unsafe's own stores are seen where they are called, since the JIT may skip their code. */
@@ -99,8 +99,10 @@ static bool select_method(void *context, const struct classfile_method *method)
 {
     static const struct agent_filter all;
     struct rewriting *rewriting = context;
+    if (!rewriting->type)
+        return false;
     struct classfile_member member = member_of(method);
-    rewriting->method = names_method(&rewriting->type->members, rewriting->type->id, method);
+    rewriting->method = names_method(&rewriting->type->members, method);
     bool changes_threads =
         *method->name != '<' && agent_filter_method(&frameless, method->class_name, method->name);
     rewriting->has_frame = !changes_threads &&
@@ -223,10 +225,9 @@ static void before_instruction(void *context, struct classfile_site *site)
 static void on_allocation(void *context, struct classfile_site *site)
 {
     const struct rewriting *rewriting = context;
-    struct type *type = rewriting->type;
     jint point = points_add((struct point){
         .method = rewriting->method,
-        .site = names_site(&type->members, type->id, rewriting->method, site),
+        .site = names_site(&rewriting->type->members, rewriting->method, site),
         .opcode = site->opcode,
         .dimensions = site->dimensions,
     });

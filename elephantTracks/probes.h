@@ -2,7 +2,7 @@
 #ifndef PROBES_H
 #define PROBES_H
 
-#include "classfile.h"
+#include "instrument.h"
 #include "types.h"
 
 enum {
@@ -11,9 +11,8 @@ enum {
 
 /* The context of one class's probes. */
 struct rewriting {
-    struct type *type;
-    bool is_boot;
-    char *name;      /* the class's, once it has shown a method; the caller frees it */
+    const struct instrument_load *load;
+    struct type *type; /* NULL for a new class, until it has shown a method and so its name */
     uint32_t method; /* the id of the one in hand */
     uint32_t callee; /* the id of the native method that the call in hand reaches, or 0 */
     bool has_frame;  /* it gets M and E */

@@ -5,14 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "names.h"
 #include "objects.h"
 
 struct type *types_new(void)
 {
     struct type *type = agent_calloc(1, sizeof *type);
     if (type)
-        type->id = names_new_class();
+        type->id = type->members.class_id = names_new_class();
     return type;
 }
 
@@ -132,11 +131,7 @@ static void write_definition(JNIEnv *jni, jclass klass, struct type *type, bool 
         add_interfaces(&out, jni, klass);
         if (with_fields)
             add_fields(&out, klass, owner, type);
-        if (type->members.size > 0)
-            agent_append(&out, type->members.bytes, type->members.size);
-        out.failed |= type->members.failed;
-        names_end(&out, owner);
-        agent_text_finish(&type->members);
+        names_end(&out, owner, &type->members);
     }
     free(name);
 }

@@ -2,6 +2,7 @@
 #ifndef TYPES_H
 #define TYPES_H
 
+#include "names.h"
 #include "recorder.h"
 
 /* A field that holds a reference. */
@@ -21,7 +22,7 @@ struct fields {
 
 struct type {
     uint32_t id;
-    struct agent_text members; /* lines for the names file, from the rewriting */
+    struct names_members members; /* from the rewriting */
 
     /* Set by types_of. */
     jweak klass;

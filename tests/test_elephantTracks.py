@@ -133,7 +133,8 @@ def test_survivors_are_those_that_heapViewer_counts(jdk):
     assert traced["LRacingStores$Token;"] == 4000
     # Objects that only the JVM holds, such as constants, are in the trace once they are used.
     exact = [name for name in real if re.match(r"\[*L(Racing\w+\$T|java/(util|io|net)/)", name)]
-    exact = [name for name in exact if "Lambda" not in name]
+    # JDK 8 finalizes a closed file between this agent's collection and heapViewer's.
+    exact = [name for name in exact if not re.search("Lambda|/FileInputS|/FileDesc", name)]
     assert len(exact) > 40
     assert {name: traced[name] for name in exact} == {name: real[name] for name in exact}
 
@@ -156,8 +157,8 @@ def test_hard_cases(newest_jdk, case):
     assert "OK" in result.stdout
     left_out = re.findall(r": (\S+) is not traced: ", result.stderr)
     assert totals(result)["methods or classes not traced"] == len(left_out)
-    if case in ("StrictLoader", "Limits"):
-        assert any(name.startswith(case) for name in left_out)
+    if case == "Limits":
+        assert {"GenCode.run", "GenBranch.run", "GenStack.run"} <= set(left_out)
 
 
 @pytest.mark.parametrize("program", ["rhino", "h2", "javac"])

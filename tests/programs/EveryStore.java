@@ -66,7 +66,7 @@ public class EveryStore {
     }
 
     static Item[] grow(Item[] items) {
-        return Arrays.copyOf(items, 2);
+        return Arrays.copyOf(items, 2, Item[].class);
     }
 
     static void byCopyOf(Item item) {

@@ -1,0 +1,67 @@
+/* A type waits under its loader and name. Bytes that came without a name, as a hidden class's do,
+ * can share both with others, and wait under the thread that is defining them instead. */
+#include "expected.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "objects.h"
+
+static struct agent_table waiting;
+
+static struct type **look_up(uintptr_t scope, const char *name, bool adds)
+{
+    struct agent_text key = {0};
+    agent_append(&key, &scope, sizeof scope);
+    agent_append(&key, name, strlen(name));
+    struct type **type = key.failed ? NULL
+                         : adds     ? agent_table_put(&waiting, key.bytes, key.size, sizeof(void *))
+                                    : agent_table_find(&waiting, key.bytes, key.size);
+    agent_text_finish(&key);
+    return type;
+}
+
+struct type *expected_type(const struct instrument_load *load, const char *name)
+{
+    uintptr_t scope = load->name ? (uintptr_t)objects_hash(load->loader) : (uintptr_t)pthread_self();
+    recorder_lock();
+    struct type **place = look_up(scope, name, true);
+    if (place && !*place)
+        *place = types_new();
+    struct type *type = recorder_needs(place ? *place : NULL);
+    recorder_unlock();
+    return type;
+}
+
+/* The JVM adds a number to a hidden class's name, after a dot or, before JDK 15, a slash. */
+static void drop_number(char *name)
+{
+    char *slash = strrchr(name, '/'), *dot = strchr(name, '.');
+    if (dot)
+        *dot = '\0';
+    else if (slash && slash[1] >= '0' && slash[1] <= '9')
+        *slash = '\0';
+}
+
+void expected_claim(JNIEnv *jni, jclass klass)
+{
+    jobject loader;
+    if (types_find(klass) || !AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)))
+        return;
+    char *name = agent_class_name(jvmti, klass);
+    uintptr_t scope = objects_hash(loader);
+    recorder_lock();
+    struct type **place = name ? look_up(scope, name, false) : NULL;
+    if (name && !place) {
+        drop_number(name);
+        place = look_up((uintptr_t)pthread_self(), name, false);
+    }
+    if (place && !types_find(klass)) {
+        types_give(klass, *place);
+        agent_table_remove(&waiting, place);
+    }
+    recorder_unlock();
+    free(name);
+    (*jni)->DeleteLocalRef(jni, loader);
+}
