@@ -33,6 +33,14 @@ public final class Hook {
         }
     }
 
+    @Hidden private static native void enter(Object receiver, int hash, int method);
+    @Hidden public static native void exit(int method);
+    @Hidden public static native void exception(Object exception, int method, int letter);
+    @Hidden private static native void use(Object object, int hash);
+    @Hidden public static native void count(int column);
+
+    // births.c
+
     @Hidden
     public static void born(Object object, int method) {
         born(object, System.identityHashCode(object), method);
@@ -43,18 +51,11 @@ public final class Hook {
         madeArray(array, System.identityHashCode(array), point);
     }
 
-    @Hidden private static native void enter(Object receiver, int hash, int method);
     @Hidden public static native void enterConstructor(Object type, int point);
-    @Hidden public static native void exit(int method);
-    @Hidden public static native void exception(Object exception, int method, int letter);
-    @Hidden private static native void use(Object object, int hash);
     @Hidden public static native void made(Object type, int point);
     @Hidden public static native void madeBlank(Object object);
     @Hidden private static native void born(Object object, int hash, int method);
     @Hidden private static native void madeArray(Object array, int hash, int point);
-    @Hidden public static native void filling(Object object);
-    @Hidden public static native void filled();
-    @Hidden public static native void count(int column);
 
     // stores.c
 
@@ -102,6 +103,8 @@ public final class Hook {
     @Hidden private static native void putUnsafe(Object base, long offset, Object target, int when);
     @Hidden public static native void clearReferent(Object reference);
     @Hidden public static native void stored();
+    @Hidden public static native void filling(Object object);
+    @Hidden public static native void filled();
 
     // recorder.c
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "births.h"
 #include "classes.h"
 #include "frames.h"
 #include "instrument.h"
@@ -93,7 +94,7 @@ static bool start(JNIEnv *jni)
 {
     jclass hook = instrument_define_hook(jni);
     if (!hook || !recorder_register(jni, hook) || !frames_register(jni, hook) ||
-        !stores_register(jni, hook) || !classes_start(jni, hook))
+        !births_register(jni, hook) || !stores_register(jni, hook) || !classes_start(jni, hook))
         return false;
     return !options.engage_callbacks || (enable(JVMTI_EVENT_VM_OBJECT_ALLOC) &&
                                          enable(JVMTI_EVENT_THREAD_END) && recorder_start(jni));

@@ -2,6 +2,7 @@
 
 #include <classfile_constants.h>
 
+#include "frames.h"
 #include "instrument.h"
 #include "objects.h"
 #include "offsets.h"
@@ -118,8 +119,7 @@ static struct shadow *holder_at(JNIEnv *jni, struct thread *thread, const struct
         return point->type->roots;
     if (!point->is_early)
         return objects_meet_as(jni, thread, real, hash, 'P');
-    size_t depth = thread->frames.count;
-    const struct frame *frame = depth > 0 ? &thread->frames.items[depth - 1] : NULL;
+    const struct frame *frame = frames_top(thread);
     return frame && frame->method == point->method ? frame->receiver : NULL;
 }
 
@@ -188,6 +188,30 @@ static void JNICALL clear_referent(JNIEnv *jni, jclass hook, jobject reference)
     struct thread *thread = begin_store(jni);
     if (thread)
         announce((struct store){thread, .holder = objects_meet(jni, thread, reference)});
+}
+
+static void JNICALL filling(JNIEnv *jni, jclass hook, jobject real)
+{
+    struct thread *thread = recorder_begin(jni, HOOK_OTHER);
+    if (!thread)
+        return;
+    struct frame *frame = frames_top(thread);
+    if (frame && !frame->filled && (frame->filled = objects_meet(jni, thread, real)))
+        frame->filled->holds++;
+    recorder_unlock();
+}
+
+/* The object may be dead before a reconciliation would see what the JVM has written in it. */
+static void JNICALL filled(JNIEnv *jni, jclass hook)
+{
+    struct thread *thread = recorder_begin(jni, HOOK_OTHER);
+    if (!thread)
+        return;
+    stores_await_turn();
+    const struct frame *frame = frames_top(thread);
+    if (frame && frame->filled)
+        totals.repairs += objects_refresh(jni, thread, frame->filled);
+    recorder_unlock();
 }
 
 static uint32_t slot_with(struct fields fields, jfieldID handle)
@@ -272,6 +296,8 @@ bool stores_register(JNIEnv *jni, jclass hook)
         {"putUnsafe", "(" OBJECT "J" OBJECT "I)V", put_unsafe},
         {"clearReferent", "(" OBJECT ")V", clear_referent},
         {"stored", "()V", stored},
+        {"filling", "(" OBJECT ")V", filling},
+        {"filled", "()V", filled},
     };
     return instrument_register_natives(jni, hook, natives, sizeof natives / sizeof *natives) &&
            offsets_start(jni) && take_over_jni();

@@ -36,7 +36,7 @@ struct type {
     bool is_weak;                    /* a soft, weak or phantom reference */
     struct shadow *roots;            /* the static fields, as an object with the id 0 */
 
-    jlong size; /* of an instance, or 0 until frames.c has asked */
+    jlong size; /* of an instance, or 0 until births.c has asked */
 };
 
 /* A type that belongs to no class yet, or NULL. Needs no lock. */

@@ -1,0 +1,81 @@
+import re
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from measure import BUILD, H2, RHINO, WORKLOADS, Command, Sample, java, run, samples, table
+
+ETRACE = str(BUILD / "elephantTracks/etrace")
+
+
+def tracer(options: str) -> str:
+    library = BUILD / "elephantTracks/libElephantTracks.so"
+    return f"-agentpath:{library}=showFields=T:whichRecs=-RC:{options}"
+
+
+def rhino(script: str) -> Command:
+    return [*RHINO.args[:-1], "-e", script]
+
+
+def seconds(runs: list[Sample]) -> float:
+    return median(sample.seconds for sample in runs)
+
+
+def records(sample: Sample) -> int:
+    return int(re.findall(r"(\d+) records", sample.stdout)[0])
+
+
+def slowdown(title: str, work: Command, idle: Command, scratch: str) -> None:
+    """Traces to a file, and checks that file. `idle` starts the program and does next to nothing."""
+    plain = samples({"work": java(*work), "idle": java(*idle)}, rounds=5)
+    traced = run(java(tracer(f"outputFile={scratch}/t"), *work))
+    checked = run([ETRACE, "check", f"{scratch}/t.trace"])
+    base, millions = seconds(plain["work"]), records(traced) / 1e6
+    rows = [
+        ["No agent", f"{base:.2f} s, of which {seconds(plain['idle']):.2f} s start-up"],
+        ["Traced", f"{traced.seconds:.1f} s, {traced.megabytes:.0f} MB"],
+        ["Slowdown", f"{traced.seconds / base:.0f}×"],
+        ["Records", f"{millions:.0f} million, {Path(scratch, 't.trace').stat().st_size/1e9:.1f} GB"],
+        ["Records a second, traced", f"{millions / traced.seconds:.1f} million"],
+        ["Records a second, `etrace check`", f"{millions / checked.seconds:.1f} million"],
+    ]
+    table(title, [""], rows)
+
+
+def short_rhino() -> None:
+    script = (WORKLOADS / "words.js").read_text().replace("400000", "100000")
+    with tempfile.TemporaryDirectory() as scratch:
+        slowdown("A quarter of Rhino", rhino(script), rhino("1"), scratch)
+
+
+def short_h2() -> None:
+    script = (WORKLOADS / "orders.sql").read_text()
+    with tempfile.TemporaryDirectory() as scratch:
+        work, idle = Path(scratch, "work.sql"), Path(scratch, "idle.sql")
+        work.write_text(script.replace("20000", "5000").replace("60000", "15000"))
+        idle.write_text("SELECT 1;")
+        h2 = H2.args[:-1]
+        slowdown("A quarter of H2", [*h2, str(work)], [*h2, str(idle)], scratch)
+
+
+def memory() -> None:
+    """The live heap stays the same. The Java heap has a fixed size, and all of it is resident."""
+    heap = ["-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch"]
+    loop = "var kept = []; for (var i = 0; i < %d; i++) kept[i %% 1000] = {name: 'n' + i}"
+    rows = []
+    for batch, turns in (1_000_000, 50_000), (1_000_000, 500_000), (10_000_000, 500_000):
+        args = [*heap, *rhino(loop % turns)]
+        plain = run(java(*args))
+        traced = run(java(tracer(f"traceFile=/dev/null:bufferSize={batch}"), *args))
+        rows.append(
+            [
+                f"`bufferSize={batch}`",
+                f"{records(traced) / 1e6:.0f} million",
+                f"{plain.megabytes:.0f} MB",
+                f"{traced.megabytes - plain.megabytes:+.0f} MB",
+            ]
+        )
+    table("Peak memory", ["Records", "No agent", "Traced"], rows)
+
+
+PARTS = [short_rhino, short_h2, memory]
