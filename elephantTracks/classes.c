@@ -1,6 +1,7 @@
 #include "classes.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 #include "expected.h"
 #include "instrument.h"
@@ -54,7 +55,9 @@ static void JNICALL on_bytes(jvmtiEnv *env, JNIEnv *jni, jclass old, jobject loa
                              const char *name, jobject domain, jint size, const unsigned char *data,
                              jint *new_size, unsigned char **new_data)
 {
-    if (!agent_enter())
+    const char *hook = instrument_hook_name();
+    bool has_probes = !name && memmem(data, size, hook, strlen(hook)); /* from `defining` */
+    if (has_probes || !agent_enter())
         return;
     rewrite(jni, old, &(struct instrument_load){loader, name, size, data, new_size, new_data});
     agent_leave();

@@ -74,12 +74,12 @@ static void announce_store(struct classfile_site *site, enum storing kind)
     emit_call(site, hooks[kind].name, hooks[kind].descriptor);
 }
 
-/* From JDK 9 on, no ClassFileLoadHook is sent for the classes of lambdas and method handles. So
- * their bytes are swapped on the way to the JVM. */
+/* No ClassFileLoadHook is sent for the classes of lambdas and method handles. So their
+ * bytes are swapped on the way to the JVM. */
 static void rewrite_hidden_class(struct classfile_site *site)
 {
     struct classfile_member callee = site->member;
-    bool is_anonymous = member_is(callee, "jdk/internal/misc/Unsafe", "defineAnonymousClass");
+    bool is_anonymous = member_is(callee, offsets_unsafe_class(), "defineAnonymousClass");
     if (!is_anonymous && !(member_is(callee, "jdk/internal/access/JavaLangAccess", "defineClass") &&
                            strstr(callee.descriptor, "ZI" OBJECT ")")))
         return;

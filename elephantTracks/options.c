@@ -109,16 +109,23 @@ static bool read_file(const char *path)
     return ok;
 }
 
+/* Not toupper, which follows the host's locale. */
+static int capital(char letter)
+{
+    return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
+}
+
 static bool choose_records(void)
 {
     uint32_t *chosen = &options.format.letters;
     bool adds = true;
     *chosen = *letters == '-' ? UINT32_MAX : 0;
     for (const char *at = letters; *at; at++) {
-        if (*at == '-')
+        int letter = capital(*at);
+        if (letter == '-')
             adds = !adds;
-        else if (strchr(TRACE_LETTERS, *at))
-            *chosen = adds ? *chosen | TRACE_BIT(*at) : *chosen & ~TRACE_BIT(*at);
+        else if (strchr(TRACE_LETTERS, letter))
+            *chosen = adds ? *chosen | TRACE_BIT(letter) : *chosen & ~TRACE_BIT(letter);
         else
             return agent_fail("Option whichRecs needs letters of " TRACE_LETTERS ", not \"%.100s\"",
                               letters);
@@ -170,7 +177,7 @@ enum options_result options_read(const char *args)
         return OPTIONS_BAD;
     }
     options.format.batch_size = buffer_size;
-    options.count_bytecodes = experimental && strchr(experimental, 'C');
+    options.count_bytecodes = experimental && strpbrk(experimental, "Cc");
     options.trace_file = path_of(options.trace_file, ".trace", options.zip);
     options.names_file = path_of(options.names_file, ".names", false);
     return options.trace_file && options.names_file ? OPTIONS_GOOD : OPTIONS_BAD;

@@ -85,6 +85,7 @@ def test_no_store_goes_unseen(jdk):
     assert (arrays["Nothing", "A", 3], arrays["Nothing", "A", 2]) == (1, 2)
     if jdk.version > 8:
         assert found.pop("OldUnsafe")["Box"] == 1
+        assert found.pop("Exchange")["AtomicReference"] == 1
     assert found == {
         "Field": {"Box": 2},
         "Static": {"static": 1},
@@ -185,6 +186,12 @@ def test_real_programs(jdk, program):
     Path("t.trace").unlink()
 
 
+def test_jni_is_used_properly_on_jdk_8(jdk):
+    if jdk.version > 8:
+        pytest.skip("every test checks that on this JDK")
+    trace(jdk, "-Xcheck:jni", "PaperDeaths")
+
+
 def test_old_class_files(newest_jdk):
     for path in CLASSES.glob("PaperDeaths*.class"):
         data = path.read_bytes()
@@ -208,7 +215,7 @@ def test_defaults(newest_jdk):
 @pytest.mark.parametrize(
     "options, expected",
     [
-        ("outputFile=t,whichRecs=MD, verbose=T ,", "DM"),
+        ("outputFile=t,WHICHRECS=md, verbose=T ,", "DM"),
         (":=@traceFile=t.trace@namesFile=a:b,c@whichRecs=-R-CR-IPVUN", "ADEHMRTX"),
         ("whichRecs=M:optionsFile=options:javaPath=/j:-Xmx1g:classReWriter=c:outputFile=u", "DN"),
     ],

@@ -22,7 +22,9 @@ def tracer(options=WITH_USES):
 
 def trace(jdk, *args, options=WITH_USES, **kwargs):
     """Traces a program into t.trace, which must be whole and pass the check."""
-    result = jdk.run(tracer(options), *args, **kwargs)
+    # JDK 8's -Xcheck:jni searches all the agent's weak references at each use of one.
+    unchecked = ["-XX:-CheckJNICalls"] if jdk.version == 8 else []
+    result = jdk.run(tracer(options), *unchecked, *args, **kwargs)
     assert result.stderr.endswith("Elephant Tracks Completed.\n"), result.stderr
     command(ETRACE, "check", "t.trace")
     return result

@@ -66,6 +66,8 @@ char *reader_line(struct reader *reader)
             return NULL;
     }
     char *line = reader->at;
+    if (newline > line && newline[-1] == '\r')
+        BAD_SYNTAX(reader, "the line ends with a carriage return");
     *newline = '\0';
     reader->at = newline + 1;
     return line;
@@ -78,8 +80,6 @@ static char *read_number(const struct reader *reader, char *at, unsigned base, u
     for (unsigned digit; (digit = digits[(unsigned char)*at] - 1U) < base; at++)
         value = value * base + digit;
     ptrdiff_t length = at - start;
-    if (*at == '\r')
-        BAD_SYNTAX(reader, "the line ends with a carriage return");
     if (length == 0 || length > (base == 16 ? 16 : 19) || (length > 1 && *start == '0') ||
         (*at && *at != ' '))
         BAD_SYNTAX(reader, "a column is not a %s number without padding",

@@ -4,6 +4,7 @@ import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -102,6 +103,14 @@ public class EveryStore {
         array.getAndSet(2, item);
     }
 
+    static void byExchange(Item item) throws ReflectiveOperationException {
+        Method exchange =
+                AtomicReference.class.getMethod("compareAndExchange", Object.class, Object.class);
+        AtomicReference<Item> reference = new AtomicReference<>();
+        exchange.invoke(reference, null, item);
+        exchange.invoke(reference, null, item); // fails
+    }
+
     static void byOldUnsafe(Item item) throws ReflectiveOperationException {
         Class<?> type = Class.forName("sun.misc.Unsafe");
         Field instance = type.getDeclaredField("theUnsafe");
@@ -161,6 +170,7 @@ public class EveryStore {
         byAtomics(new Item());
         if (!System.getProperty("java.version").startsWith("1.")) {
             byOldUnsafe(new Item());
+            byExchange(new Item());
         }
         byMethodHandle(new Item());
         byJni(new Item());
