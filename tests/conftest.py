@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "hprof_binary", "hprof_text")
 
 import harness  # noqa: E402
 
@@ -31,6 +31,20 @@ def jdk(request):
 def newest_jdk():
     """For what does not depend on the JVM."""
     return max(JDKS, key=lambda jdk: jdk.version)
+
+
+@pytest.fixture
+def jdk8():
+    """For its jhat and its HPROF."""
+    return next((jdk for jdk in JDKS if jdk.version == 8), None) or pytest.skip("needs JDK 8")
+
+
+@pytest.fixture(params=["platform", "virtual"])
+def threads(request, jdk):
+    """The arguments that choose a kind of thread."""
+    if request.param == "virtual" and jdk.version < 21:
+        pytest.skip("this JDK has no virtual threads")
+    return ["virtual"] if request.param == "virtual" else []
 
 
 @pytest.fixture(params=harness.COLLECTORS)

@@ -9,14 +9,6 @@ JSON = agent("waiters", "top=999,file=out.json")
 MILLIS = 1_000_000
 
 
-@pytest.fixture(params=["platform", "virtual"])
-def threads(request, jdk):
-    """The arguments that choose a kind of thread."""
-    if request.param == "virtual" and jdk.version < 21:
-        pytest.skip("this JDK has no virtual threads")
-    return ["virtual"] if request.param == "virtual" else []
-
-
 def found(kind, **wanted):
     rows = records(Path("out.json"))
     rows = rows[-1]["top"] if kind == "top" else [r for r in rows if r["type"] == kind]

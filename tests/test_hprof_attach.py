@@ -1,0 +1,54 @@
+"""hprof in a JVM that is already running."""
+
+from pathlib import Path
+
+from hprof_binary import DUMP_END, read_all
+from hprof_text import Profile, call_pairs
+
+
+def test_every_mode_again_and_again(jdk, launch):
+    jvm = launch(jdk, "Puppet")
+    jvm.tell("keep 3")
+    for turn in 1, 2:
+        jvm.attach("hprof", "heap=all,cpu=times,cpu=samples,monitor=y,thread=y,cutoff=0,file=out")
+        jvm.tell("keep 10")
+        jvm.tell(f"call {turn}")
+        jvm.attach("hprof", "stop")
+        profile, live = Profile(), 3 + 10 * turn
+        assert profile.only("CPU TIME").sum("count")["Puppet.work"] == turn
+        assert profile.only("HEAP DUMP").objects()["Puppet$Item"] == live
+        rows = [row for row in profile.only("SITES").rows if row.name == "Puppet$Item"]
+        found = {(*profile.traces[row.trace].methods[:1],): row.live for row in rows}
+        assert found == {(): live - 10, ("Puppet.obey",): 10}
+        assert profile.each("CPU SAMPLES") and profile.each("MONITOR DUMP")
+    jvm.tell("call 1")
+    jvm.finish()
+
+
+def test_one_heap_dump_of_a_running_program(jdk, launch):
+    jvm = launch(jdk, "Known")
+    jvm.attach("hprof", "heap=dump,track=n,format=b,duration=1ms,file=out")
+    records, found = read_all()
+    assert len(found[DUMP_END]) == 1 and "Known$Child" in records.classes.values()
+    assert Path("out").stat().st_mode & 0o777 == 0o600
+    jvm.finish()
+
+
+def test_a_large_heap_with_jni_checks(jdk8, launch):
+    """JDK 8 searches all weak references for each one that is given to a checked JNI function."""
+    jvm = launch(jdk8, "Puppet")
+    jvm.attach("hprof", "heap=dump,format=b,file=out")
+    jvm.tell("keep 400000")
+    jvm.attach("hprof", "stop")
+    assert len(read_all()[1][DUMP_END]) == 1
+
+
+def test_a_refused_attach_leaves_the_run_alone(newest_jdk, launch):
+    jvm = launch(newest_jdk, "Puppet")
+    assert "Option heap needs" in jvm.attach("hprof", "heap=no", status=1).stderr
+    assert "Cannot write" in jvm.attach("hprof", "heap=sites,file=no/such", status=1).stderr
+    jvm.attach("hprof", "cpu=old,file=out")
+    assert "Already running" in jvm.attach("hprof", "format=b,file=out", status=1).stderr
+    jvm.tell("call 4")
+    jvm.finish()
+    assert call_pairs()["Puppet.work()V", "Puppet.obey(Ljava/lang/String;I)V"][0] == 4
