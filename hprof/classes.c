@@ -104,7 +104,7 @@ static void add_names(const struct survey *survey, jclass handle, struct klass *
     jobject loader;
     if (AGENT_OK((*jvmti)->GetClassLoader(jvmti, handle, &loader)) && loader) {
         const struct object *object = walk_find(survey->walk, loader);
-        klass->loader = object && object->size ? object->id : 0;
+        klass->loader = object && object->words ? object->id : 0;
     }
 }
 
@@ -137,8 +137,8 @@ static struct klass *describe(const struct survey *survey, jclass handle)
     if (klass || (*jni)->PushLocalFrame(jni, 8) != JNI_OK)
         return klass;
     jlong size;
-    if (!object->size && AGENT_OK((*jvmti)->GetObjectSize(jvmti, handle, &size)))
-        object->size = size;
+    if (!object->words && AGENT_OK((*jvmti)->GetObjectSize(jvmti, handle, &size)))
+        object->words = size / WORD_SIZE;
 
     jclass super = (*jni)->GetSuperclass(jni, handle);
     klass = add_class(survey, place, super ? describe(survey, super) : NULL);
@@ -180,7 +180,7 @@ static void describe_loaded(const struct survey *survey)
         const struct object *object = walk_find(survey->walk, handles[i]);
         if (object && object->has_instances)
             link_class(survey->jni, handles[i]);
-        if (object && object->size)
+        if (object && object->words)
             handles[reached++] = handles[i];
     }
     for (jint i = 0; i < reached; i++)

@@ -57,7 +57,7 @@ static void drop_unreached_threads(struct dump *dump)
          at = agent_table_next(at)) {
         while (object < end && object->id != at->id)
             object++;
-        if (object == end || !object->size)
+        if (object == end || !object->words)
             at->id = 0;
     }
 }
@@ -180,7 +180,7 @@ static bool write_dump(struct dump *dump, JNIEnv *jni)
     return !dump->walk.failure || agent_fail("The heap dump is cut short: %s", dump->walk.failure);
 }
 
-bool dump_write(JNIEnv *jni)
+bool dump_write(JNIEnv *jni, bool last)
 {
     struct dump dump = {0};
     bool ok = walk_init(&dump.walk, jni) && prepare(&dump, jni) && walk_heap(&dump.walk) &&
@@ -188,6 +188,7 @@ bool dump_write(JNIEnv *jni)
     free(dump.slots);
     agent_table_finish(&dump.threads);
     classes_finish(&dump.classes);
-    walk_finish(&dump.walk);
+    if (!last)
+        walk_finish(&dump.walk);
     return ok;
 }

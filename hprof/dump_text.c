@@ -9,8 +9,8 @@ static void write_begin(struct dump *dump)
 {
     uint64_t objects = 0, bytes = 0;
     for (size_t i = 0; i < dump->walk.object_count; i++) {
-        objects += dump->walk.objects[i].size > 0;
-        bytes += dump->walk.objects[i].size;
+        objects += dump->walk.objects[i].words > 0;
+        bytes += dump->walk.objects[i].words * WORD_SIZE;
     }
     agent_line(output, "HEAP DUMP BEGIN (%" PRIu64 " objects, %" PRIu64 " bytes) %s", objects,
                bytes, output_date());
@@ -88,7 +88,7 @@ static void write_fields(const struct klass *klass, const uint64_t *slots)
 static void write_instance(const struct object *object, const struct klass *klass,
                            const uint64_t *slots)
 {
-    agent_line(output, "OBJ %x (sz=%" PRIu64 ", trace=%u, class=%s@%x)", object->id, object->size,
+    agent_line(output, "OBJ %x (sz=%" PRIu64 ", trace=%u, class=%s@%x)", object->id, object->words * WORD_SIZE,
                object->trace, klass->name, klass->id);
     write_fields(klass, slots);
 }
@@ -97,7 +97,7 @@ static void write_references(struct walk *walk, const struct object *object,
                              const struct klass *klass)
 {
     agent_line(output, "ARR %x (sz=%" PRIu64 ", trace=%u, nelems=%u, elem type=%s@%x)", object->id,
-               object->size, object->trace, object->length, klass->name, klass->id);
+               object->words * WORD_SIZE, object->trace, object->length, klass->name, klass->id);
     uint32_t index;
     for (uint64_t id; output_spill() && walk_next_value(walk, &index, &id);)
         agent_appendf(output, "\t[%u]\t\t%" PRIx64 "\n", index, id);

@@ -162,11 +162,17 @@ static void stop(JNIEnv *jni)
     agent_methods_finish();
 }
 
+static void tell(const char *progress)
+{
+    if (settings.verbose)
+        dprintf(STDERR_FILENO, "%s", progress);
+}
+
 /* True if the section is wanted, which is then announced. */
 static bool section(bool wanted, const char *piece)
 {
-    if (wanted && settings.verbose)
-        dprintf(STDERR_FILENO, "%s", piece);
+    if (wanted)
+        tell(piece);
     return wanted;
 }
 
@@ -177,10 +183,9 @@ static void write_samples(double cutoff)
     agent_table_finish(&samples);
 }
 
-static void write_sections(JNIEnv *jni)
+static bool write_sections(JNIEnv *jni, enum agent_cause cause)
 {
-    bool whole = section(true, "Dumping");
-    output_begin();
+    bool whole = true;
     /* Taken first, so that what the dump itself runs of Java goes into no table. */
     struct agent_table calls = calls_take();
     if (section(settings.monitor, " contended monitor usage ...")) {
@@ -188,7 +193,7 @@ static void write_sections(JNIEnv *jni)
         monitors_write_time();
     }
     if (section(settings.dump, " Java heap ..."))
-        whole = dump_write(jni);
+        whole = dump_write(jni, cause == AGENT_EXIT && !settings.sites);
     if (section(settings.sites, " allocation sites ..."))
         heap_sites_write(jni, 0, settings.cutoff);
     if (section(settings.samples, " CPU usage by sampling running threads ..."))
@@ -200,7 +205,14 @@ static void write_sections(JNIEnv *jni)
         tally_write_callers(&callers);
     agent_table_finish(&callers);
     agent_table_finish(&calls);
-    section(true, output_end() && whole ? " done.\n" : " failed.\n");
+    return whole;
+}
+
+static void write_dump(JNIEnv *jni, enum agent_cause cause)
+{
+    tell("Dumping");
+    bool whole = output_begin() && write_sections(jni, cause);
+    tell(output_end() && whole ? " done.\n" : " failed.\n");
 }
 
 static void write_flame_graph(JNIEnv *jni, struct agent_text *out)
@@ -249,9 +261,9 @@ static void obey(JNIEnv *jni, const struct command *command)
     }
     output_begin();
     if (command->tag == COMMAND_HEAP_DUMP)
-        dump_write(jni);
+        dump_write(jni, false);
     else if (command->tag == COMMAND_SITES)
-        heap_sites_write(jni, command->flags, command->cutoff);
+        heap_sites_write(jni, command->flags | SITES_COLLECTED, command->cutoff);
     else if (command->tag == COMMAND_HEAP_SUMMARY)
         heap_sites_write_summary(jni);
     else if (command->tag == COMMAND_TRACES)
@@ -272,7 +284,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     if (settings.flame)
         write_flame_graph(jni, out);
     else if (cause != AGENT_EVENT)
-        write_sections(jni);
+        write_dump(jni, cause);
     else if (net_take(&command))
         obey(jni, &command);
     samples_pause(false);

@@ -11,7 +11,6 @@
 #include "agent_stream.h"
 #include "hprof.h"
 #include "net.h"
-#include "sites.h"
 
 enum {
     CONNECT_SECONDS = 10,
@@ -166,10 +165,12 @@ static void exit_jvm(JNIEnv *jni)
     agent_check_jni(jni, "exit");
 }
 
+/* Whatever counts live objects needs one, asked for or not. */
 static bool needs_collection(const struct command *command)
 {
     return command->tag == COMMAND_COLLECT || command->tag == COMMAND_HEAP_DUMP ||
-           (command->tag == COMMAND_SITES && (command->flags & SITES_COLLECTED));
+           command->tag == COMMAND_SITES || command->tag == COMMAND_HEAP_SUMMARY ||
+           (command->tag == COMMAND_CONTROL && command->flags == CONTROL_CLEAR_SITES);
 }
 
 /* Collecting and exiting are done here, outside the report, for which the JVM's exit would wait. */

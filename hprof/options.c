@@ -85,17 +85,7 @@ static bool read_words(const char *list, const char *const *words, unsigned *bit
 
 static const char *read_modes(void)
 {
-    enum {
-        DUMP = 1,
-        SITES = 2,
-        ALL = 4
-    };
-    enum {
-        SAMPLES = 1,
-        YES = 2,
-        TIMES = 4,
-        OLD = 8
-    };
+    const unsigned DUMP = 1, SITES = 2, ALL = 4, SAMPLES = 1, YES = 2, TIMES = 4, OLD = 8;
     unsigned heaps = !heap && !cpu && !settings.monitor ? ALL : 0, cpus = 0;
     if (!read_words(heap, (const char *[]){"dump", "sites", "all", NULL}, &heaps))
         return "Option heap needs dump, sites or all";
@@ -144,6 +134,10 @@ static const char *find_conflict(const char *path)
     if (settings.flame && (settings.binary || settings.dump || settings.old || settings.monitor ||
                            settings.samples + settings.times + settings.sites != 1))
         return "A flame graph shows one of cpu=samples, cpu=times and heap=sites";
+    if (settings.flame && !settings.force)
+        return "A flame graph replaces its file: put %p in the name, in place of force=n";
+    if (path && (strcasestr(path, ".html.gz") || strcasestr(path, ".collapsed.gz")))
+        return "A flame graph cannot be compressed";
     return NULL;
 }
 

@@ -128,11 +128,12 @@ void output_event(struct agent_text *records)
     agent_text_finish(records);
 }
 
-void output_begin(void)
+bool output_begin(void)
 {
     pthread_mutex_lock(&lock);
     owned = true;
     pthread_mutex_unlock(&lock);
+    return stream && agent_stream_flush(stream);
 }
 
 void output_catch_up(void)
@@ -156,7 +157,7 @@ bool output_end(void)
     whole = stream && agent_stream_flush(stream) && whole;
     owned = false;
     pthread_mutex_unlock(&lock);
-    return whole || settings.flame;
+    return whole;
 }
 
 bool output_spill(void)

@@ -13,8 +13,8 @@ void output_close(void);
  * one is kept until there is a gap. */
 void output_event(struct agent_text *records);
 
-/* A dump owns the output between these two. The second is false if any of it was lost. */
-void output_begin(void);
+/* A dump owns the output between these two. Both are false once the output has failed. */
+bool output_begin(void);
 bool output_end(void);
 
 /* The rest is for the owner. */

@@ -34,13 +34,13 @@ void put(struct agent_text *out, int size, uint64_t value)
     agent_append(out, (const char *)&big + sizeof big - size, size);
 }
 
-/* Turns a value in this machine's order into the format's. */
-static void make_big_endian(char *value, int size)
+/* Turns values in this machine's order into the format's. */
+static inline void make_big_endian(char *at, const char *end, int size)
 {
-    for (int i = 0; BYTE_ORDER == LITTLE_ENDIAN && i < size / 2; i++) {
-        char byte = value[i];
-        value[i] = value[size - 1 - i];
-        value[size - 1 - i] = byte;
+    for (uint64_t value = 0; BYTE_ORDER == LITTLE_ENDIAN && at < end; at += size) {
+        memcpy(&value, at, size);
+        uint64_t big = htobe64(value << (64 - 8 * size));
+        memcpy(at, &big, size);
     }
 }
 
@@ -48,8 +48,13 @@ void put_array(struct agent_text *out, int size, const void *values, size_t coun
 {
     size_t start = out->size;
     agent_append(out, values, count * size);
-    for (size_t at = start; size > 1 && at < out->size; at += size)
-        make_big_endian(out->bytes + at, size);
+    /* With a constant size, each value takes a few instructions. */
+    if (size == 2)
+        make_big_endian(out->bytes + start, out->bytes + out->size, 2);
+    else if (size == 4)
+        make_big_endian(out->bytes + start, out->bytes + out->size, 4);
+    else if (size == 8)
+        make_big_endian(out->bytes + start, out->bytes + out->size, 8);
 }
 
 uint32_t saturated(int64_t total)

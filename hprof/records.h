@@ -1,4 +1,4 @@
-/* The binary format's numbers and framing. docs/hprof-format.md describes the records. */
+/* The binary format's numbers and framing. docs/hprof.md describes the records. */
 #ifndef HPROF_RECORDS_H
 #define HPROF_RECORDS_H
 

@@ -143,7 +143,7 @@ static struct totals take_census(JNIEnv *jni, bool collected)
 
 void heap_sites_clear(JNIEnv *jni)
 {
-    take_census(jni, false);
+    take_census(jni, true);
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
         add(&row->cleared, row->allocated);
         row->written = 0;
@@ -253,7 +253,7 @@ void heap_sites_write(JNIEnv *jni, unsigned flags, double cutoff)
 
 void heap_sites_write_summary(JNIEnv *jni)
 {
-    struct totals totals = take_census(jni, false);
+    struct totals totals = take_census(jni, true);
     if (settings.binary) {
         put_record(output, RECORD_HEAP_SUMMARY, 24);
         put_totals(&totals);

@@ -15,7 +15,7 @@ bool heap_sites_prepare(JavaVM *vm);
 bool heap_sites_start(JNIEnv *jni);
 void heap_sites_stop(JNIEnv *jni);
 void heap_sites_track(bool on);
-/* The counts of what was allocated start again from zero. */
+/* The counts of what was allocated start again from zero. Call it after a collection. */
 void heap_sites_clear(JNIEnv *jni);
 
 /* Shows each tracked object, with the serial of its trace. */
@@ -24,7 +24,7 @@ void heap_sites_visit(JNIEnv *jni, tracked_visitor *visitor, void *context);
 
 /* For the owner of the output. */
 void heap_sites_write(JNIEnv *jni, unsigned flags, double cutoff);
-void heap_sites_write_summary(JNIEnv *jni);
+void heap_sites_write_summary(JNIEnv *jni); /* after a collection */
 void heap_sites_draw(JNIEnv *jni, struct agent_profile *profile);
 
 #endif

@@ -83,10 +83,17 @@ static void add_fact(struct walk *walk, jlong klass, jvmtiHeapReferenceKind kind
         walk->facts[walk->fact_count++] = (struct fact){place_of(klass), kind, index, value};
 }
 
+static void fail_to_write(struct walk *walk)
+{
+    static char reason[128];
+    snprintf(reason, sizeof reason, "its scratch file: %s", strerror(errno));
+    walk->failure = reason;
+}
+
 static void begin_object(struct walk *walk, jlong tag, jlong class_tag)
 {
     if (ferror_unlocked(walk->scratch))
-        walk->failure = strerror(errno);
+        fail_to_write(walk);
     if (walk->current)
         put_number(walk->scratch, 0);
     put_number(walk->scratch, place_of(tag));
@@ -127,7 +134,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     if (walk->failure)
         return JVMTI_VISIT_ABORT;
     struct object *object = &walk->objects[place_of(*tag)];
-    object->size = size;
+    object->words = size / WORD_SIZE;
     object->length = length > 0 ? length : 0;
     object->is_class = class_tag == walk->class_tag;
 
@@ -242,7 +249,7 @@ bool walk_heap(struct walk *walk)
         return false;
     if (!walk->failure && (fflush(walk->scratch) != 0 || ferror(walk->scratch) ||
                            fseek(walk->scratch, 0, SEEK_SET) != 0))
-        walk->failure = strerror(errno);
+        fail_to_write(walk);
     return !walk->failure || agent_fail("No heap dump: %s", walk->failure);
 }
 

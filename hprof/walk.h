@@ -13,13 +13,15 @@
 
 /* An object's tag is its place in walk.objects, followed by 32 bits of its id. */
 struct object {
-    uint64_t size; /* 0 unless the walk reached it */
     uint32_t id;
-    uint32_t trace;
+    uint32_t words;  /* its size, in WORD_SIZE; 0 unless the walk reached it */
     uint32_t length; /* of an array */
-    bool is_class;   /* an instance of java.lang.Class */
-    bool has_instances;
+    uint32_t trace : 30;
+    bool is_class : 1; /* an instance of java.lang.Class */
+    bool has_instances : 1;
 };
+
+#define WORD_SIZE UINT64_C(8) /* HotSpot aligns every object to at least that */
 
 struct root {
     jvmtiHeapReferenceKind kind;

@@ -40,7 +40,7 @@ REAL_PROGRAMS = {
 }
 LIBRARIES = {"elephantTracks": "ElephantTracks"}  # those not named as their directories are
 TROUBLE = re.compile(
-    r"ERROR|WARNING(?! ?: (A JVM TI agent|If a serv|Dynamic load))|FATAL|Warning:|\[.*\]\[warning"
+    r"ERROR|.*HPROF ERROR|WARNING(?! ?: (A JVM TI agent|If a serv|Dynamic load))|FATAL|Warning:|\[.*\]\[warning"
 )
 
 

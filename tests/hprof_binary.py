@@ -56,7 +56,7 @@ class Records:
         elif tag == SITES:
             *head, count = struct.unpack(">HfIIQQI", body[:34])
             rows = [
-                Site(element, self.classes[klass], self.traces[trace], *amounts)
+                Site(element, self.classes.get(klass), self.traces[trace], *amounts)
                 for element, klass, trace, *amounts in struct.iter_unpack(">B6I", body[34:])
             ]
             assert count == len(rows)

@@ -60,6 +60,8 @@ def test_help(newest_jdk):
         ("dept=3", "Unknown option: dept (the nearest is depth)"),
         ("heap=sites,track=n", "heap=sites needs tracking"),
         ("cpu=old,file=x.html", "A flame graph shows one of"),
+        ("cpu=samples,file=x.html,force=n", "A flame graph replaces its file"),
+        ("cpu=samples,file=x.collapsed.gz", "A flame graph cannot be compressed"),
     ],
 )
 def test_bad_options(newest_jdk, options, reason):
@@ -101,7 +103,6 @@ def test_q9_given_twice(newest_jdk):
         ("force=n,format=b", "java.hprof", r"java\.hprof\.\d+"),
         ("force=n,file=log", "log", r"log\.\d+\.txt"),
         ("force=n,file=log.txt.gz", "log.txt.gz", r"log\.\d+\.txt\.gz"),
-        ("force=n,file=x.html", "x.html", r"x\.\d+\.html"),
         ("file=p%p", "other", r"p\d+"),
     ],
 )
@@ -166,7 +167,7 @@ def test_a_dump_that_fails_midway(newest_jdk, launch, limit, error):
     request_dump(jvm)
     jvm.tell("keep 1")
     jvm.finish(clean=False)
-    assert f"\nHPROF ERROR: {error}" in jvm.stderr
+    assert f"HPROF ERROR: {error}" in jvm.stderr
     assert sorted(os.listdir(jvm.directory)) == ["out", "stderr", "stdout"]
 
 

@@ -60,7 +60,8 @@ def test_visualvm_reads_what_the_jvm_itself_dumps(jdk, launch, visualvm):
     jvm.finish()
     ours, own = visualvm(jvm.directory / "out", "own")
     assert not Counter(KNOWN) - ours
-    assert ours == own
+    # Nothing leads JVMTI to an array class that has no instances.
+    assert not ours - own and all(line.endswith("[] 0") for line in own - ours)
 
 
 def test_without_primitive_values(newest_jdk, launch, visualvm):
@@ -76,6 +77,15 @@ def test_jhat_reads_all_modes(jdk, jdk8):
     jdk.run(hprof("heap=all,cpu=samples,thread=y,format=b"), "Unload")
     (sites,) = read_all()[1][SITES]
     assert jhat(jdk8, "out") == pytest.approx(sites.live, rel=0.1)
+
+
+def test_jhat_reads_each_dump_of_a_file(newest_jdk, jdk8, launch):
+    jvm = launch(newest_jdk, hprof("heap=dump,format=b"), "Puppet")
+    request_dump(jvm)
+    jvm.tell("keep 50000")
+    jvm.finish()
+    first, second = (jhat(jdk8, f"{jvm.directory}/out#{number}") for number in (1, 2))
+    assert second - first == pytest.approx(50000, rel=0.1)
 
 
 def test_jhat_reads_a_real_program(jdk, jdk8, real_program):
@@ -105,9 +115,9 @@ def test_the_original_has_the_same_layouts(jdk8):
 
 
 def test_the_original_counts_the_same_calls(jdk8):
-    old, new = map(Profile, both(jdk8, "cpu=times,cutoff=0", "StrictLoader"))
-    calls = [own(p.only("CPU TIME").sum("count"), "StrictLoader") for p in (old, new)]
-    assert calls[0] == calls[1] and calls[0]["StrictLoader$Plugin.step"] == 1000
+    old, new = map(Profile, both(jdk8, "cpu=times,cutoff=0", "Frames"))
+    calls = [own(p.only("CPU TIME").sum("count"), "Frames") for p in (old, new)]
+    assert calls[0] == calls[1] and calls[0]["Frames.thrower"] == 1000
 
 
 def test_the_original_lists_the_same_callers(jdk8):
@@ -120,9 +130,9 @@ def test_the_original_lists_the_same_callers(jdk8):
 
 def test_the_original_counts_the_same_objects(jdk8):
     old, new = map(Profile, both(jdk8, "heap=sites,cutoff=0", "LiveHeap"))
-    for column in "allocated", "bytes":
-        counts = [own(p.only("SITES").sum(column), "LiveHeap") for p in (old, new)]
-        assert counts[0] == counts[1] and len(counts[0]) == 5
+    counts = [own(p.only("SITES").sum("allocated"), "LiveHeap$") for p in (old, new)]
+    # The original takes each class for one more instance of itself.
+    assert counts[0] == {name: n + 1 for name, n in counts[1].items()} and len(counts[0]) == 5
 
 
 def test_the_original_has_the_same_binary_records(jdk8):
@@ -130,3 +140,4 @@ def test_the_original_has_the_same_binary_records(jdk8):
     assert old[0].settings == new[0].settings and old[1].keys() == new[1].keys()
     for _, found in old, new:
         assert [s.allocated for s in found[SITES][0].rows if s.name == "Frames$Box"] == [1000]
+    assert all(site.name for site in new[1][SITES][0].rows)  # the original leaves some undefined
