@@ -29,7 +29,7 @@ static void mark_threads(struct dump *dump, JNIEnv *jni)
     free(known);
 }
 
-static void mark_allocated(void *walk, jobject handle, uint32_t trace)
+static void mark_allocated(void *walk, jweak handle, uint32_t trace)
 {
     struct object *object = walk_mark(walk, handle, 0);
     if (object)

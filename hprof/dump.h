@@ -5,7 +5,8 @@
 #include "classes.h"
 
 /* For the owner of the output. False if there is no dump, or only part of one. `last` says that the
- * process is about to end, so that freeing the tags would be a waste of up to a third of the time. */
+ * process is about to end, so that freeing the tags would be a waste of up to a third of the time.
+ */
 bool dump_write(JNIEnv *jni, bool last);
 
 /* The rest is what dump.c shares with the two formats. */

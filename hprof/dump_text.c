@@ -88,8 +88,8 @@ static void write_fields(const struct klass *klass, const uint64_t *slots)
 static void write_instance(const struct object *object, const struct klass *klass,
                            const uint64_t *slots)
 {
-    agent_line(output, "OBJ %x (sz=%" PRIu64 ", trace=%u, class=%s@%x)", object->id, object->words * WORD_SIZE,
-               object->trace, klass->name, klass->id);
+    agent_line(output, "OBJ %x (sz=%" PRIu64 ", trace=%u, class=%s@%x)", object->id,
+               object->words * WORD_SIZE, object->trace, klass->name, klass->id);
     write_fields(klass, slots);
 }
 

@@ -94,7 +94,7 @@ static struct site_row *row_for(const struct allocation_site *site)
     return *known;
 }
 
-static void show_object(JNIEnv *jni, jobject object, const struct allocation_site *site, void *data)
+static void show_object(JNIEnv *jni, jweak object, const struct allocation_site *site, void *data)
 {
     const struct visit *visit = data;
     const struct site_row *row = row_for(site);

@@ -19,7 +19,7 @@ void heap_sites_track(bool on);
 void heap_sites_clear(JNIEnv *jni);
 
 /* Shows each tracked object, with the serial of its trace. */
-typedef void tracked_visitor(void *context, jobject object, uint32_t trace);
+typedef void tracked_visitor(void *context, jweak object, uint32_t trace);
 void heap_sites_visit(JNIEnv *jni, tracked_visitor *visitor, void *context);
 
 /* For the owner of the output. */

@@ -190,12 +190,18 @@ static jint JNICALL on_array(jlong class_tag, jlong size, jlong *tag, jint lengt
     return go_on(walk);
 }
 
+/* A weak reference may have been cleared a moment ago. */
+static bool tagging_ok(jvmtiError error)
+{
+    return error != JVMTI_ERROR_INVALID_OBJECT && agent_check(error, "GetTag or SetTag");
+}
+
 struct object *walk_find(const struct walk *walk, jobject handle)
 {
     jvmtiEnv *env = walk->env;
     jlong tag;
-    return AGENT_OK((*env)->GetTag(env, handle, &tag)) && tag ? &walk->objects[place_of(tag)]
-                                                              : NULL;
+    return tagging_ok((*env)->GetTag(env, handle, &tag)) && tag ? &walk->objects[place_of(tag)]
+                                                                : NULL;
 }
 
 struct object *walk_mark(struct walk *walk, jobject handle, uint32_t id)
@@ -205,7 +211,8 @@ struct object *walk_mark(struct walk *walk, jobject handle, uint32_t id)
     if (found)
         return found;
     jlong tag = add_object(walk, id);
-    return tag && AGENT_OK((*env)->SetTag(env, handle, tag)) ? &walk->objects[place_of(tag)] : NULL;
+    return tag && tagging_ok((*env)->SetTag(env, handle, tag)) ? &walk->objects[place_of(tag)]
+                                                               : NULL;
 }
 
 static bool open_scratch(struct walk *walk)

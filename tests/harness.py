@@ -40,7 +40,8 @@ REAL_PROGRAMS = {
 }
 LIBRARIES = {"elephantTracks": "ElephantTracks"}  # those not named as their directories are
 TROUBLE = re.compile(
-    r"ERROR|.*HPROF ERROR|WARNING(?! ?: (A JVM TI agent|If a serv|Dynamic load))|FATAL|Warning:|\[.*\]\[warning"
+    r"ERROR|WARNING(?! ?: (A JVM TI agent|If a serv|Dynamic load))|FATAL|Warning:|\[.*\]\[warning"
+    r"|.*HPROF ERROR"
 )
 
 

@@ -174,7 +174,9 @@ class Profile:
         assert [row.rank for row in section.rows] == list(range(1, len(section.rows) + 1))
         used = {row.trace for row in section.rows}
         used |= {values[2] for values in section.all("object", "array", "primitives", "class")}
-        used |= {values[1 if section.name == "MONITOR DUMP" else 2] for values in section.all("thread")}
+        used |= {
+            values[1 if section.name == "MONITOR DUMP" else 2] for values in section.all("thread")
+        }
         assert used <= self.traces.keys()
 
     @property

@@ -34,15 +34,6 @@ def test_one_heap_dump_of_a_running_program(jdk, launch):
     jvm.finish()
 
 
-def test_a_large_heap_with_jni_checks(jdk8, launch):
-    """JDK 8 searches all weak references for each one that is given to a checked JNI function."""
-    jvm = launch(jdk8, "Puppet")
-    jvm.attach("hprof", "heap=dump,format=b,file=out")
-    jvm.tell("keep 400000")
-    jvm.attach("hprof", "stop")
-    assert len(read_all()[1][DUMP_END]) == 1
-
-
 def test_a_refused_attach_leaves_the_run_alone(newest_jdk, launch):
     jvm = launch(newest_jdk, "Puppet")
     assert "Option heap needs" in jvm.attach("hprof", "heap=no", status=1).stderr

@@ -36,7 +36,11 @@ CASES = {
 def check(profile, calls, objects):
     counted, sites = profile.only("CPU TIME").sum("count"), profile.only("SITES")
     assert {name: counted[name] for name in calls} == calls
-    allocated, live, dumped = sites.sum("allocated"), sites.sum("live"), profile.only("HEAP").objects()
+    allocated, live, dumped = (
+        sites.sum("allocated"),
+        sites.sum("live"),
+        profile.only("HEAP").objects(),
+    )
     assert {name: (allocated[name], live[name]) for name in objects} == objects
     assert {name: (allocated[name], dumped[name]) for name in objects} == objects
     methods = {method for trace in profile.traces.values() for method in trace.methods}

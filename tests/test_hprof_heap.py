@@ -20,7 +20,9 @@ def test_q2_q3_q4_a_known_heap(jdk, launch):
     assert dump.head[0] == len(records) == len(by_id)
     targets = dump.all("field", "short field", "element", "static", "constant")
     assert {target for _, target in targets} <= by_id.keys()
-    assert {name: n for name, n in dump.objects().items() if "Known" in name and "$$" not in name} == {
+    assert {
+        name: n for name, n in dump.objects().items() if "Known" in name and "$$" not in name
+    } == {
         "Known$Child": 4,
         "Known$Child[]": 1,
         "Known$Parent": 1,
@@ -66,7 +68,9 @@ def test_virtual_threads_in_a_dump(jdk, launch):
         pytest.skip("this JDK has no virtual threads")
     dump = dump_known(jdk, launch, "heap=dump,track=n", "virtual").only("HEAP DUMP")
     classes = {record[0]: record[3] for record in dump.all("object")}
-    (owner,) = {thread for held, thread, _ in dump.all("stack") if classes.get(held) == "Known$Local"}
+    (owner,) = {
+        thread for held, thread, _ in dump.all("stack") if classes.get(held) == "Known$Local"
+    }
     (thread,) = [thread for thread, serial, _ in dump.all("thread") if serial == owner]
     assert classes[thread] == "java.lang.VirtualThread"
 
@@ -80,7 +84,15 @@ def test_q6_sites_count_past_32_bits(newest_jdk):
     newest_jdk.run(hprof("heap=sites,cutoff=0.25,format=b"), "Busy", "litter")
     (sites,) = read_all()[1][SITES]
     assert (sites.flags, sites.cutoff) == (0, 0.25) and sites.bytes > row.bytes
-    assert sites.rows[0] == (8, "byte[]", ["Busy.litter", "Busy.main"], 2**20 + 16, 1, 2**32 - 1, 4200)
+    assert sites.rows[0] == (
+        8,
+        "byte[]",
+        ["Busy.litter", "Busy.main"],
+        2**20 + 16,
+        1,
+        2**32 - 1,
+        4200,
+    )
     assert all(site.live_bytes >= sites.live_bytes / 4 for site in sites.rows)
 
 

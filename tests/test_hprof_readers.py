@@ -31,7 +31,8 @@ KNOWN = [
     "static Known.CHILDREN=Known$Child[]6[0=(child 0), 1=(child 1), 2=(child 2), 3=(child 0)]",
     "static Known.ARRAYS=java.lang.Object[]9[0=boolean[]2[0=true, 1=false], 1=byte[]2[0=-1, 1=2],"
     " 2=char[]2[0=a, 1=b], 3=short[]2[0=-3, 1=4], 4=int[]2[0=-5, 1=1073741824],"
-    " 5=long[]2[0=-6, 1=1152921504606846976], 6=float[]1[0=0.5], 7=double[]1[0=-0.125], 8=int[]0[]]",
+    " 5=long[]2[0=-6, 1=1152921504606846976], 6=float[]1[0=0.5], 7=double[]1[0=-0.125],"
+    " 8=int[]0[]]",
     "static Known.grid=Known$Parent[][]2[0=Known$Parent[]5[], 1=Known$Parent[]5[]]",
     "static Known.longs=long[]200000[199999=77]",
     "static Known.sparse=Known$Parent[]300000[299990=(child 2)]",
@@ -44,10 +45,14 @@ def visualvm(tmp_path_factory):
     """Gives a Counter of lines for each dump of Known."""
     classes, jdk = tmp_path_factory.mktemp("describe"), build_jdk()
     source = ROOT / "tests/hprof/Describe.java"
-    command(jdk.tool("javac"), "-Xlint:all,-path", "-Werror", "-cp", VISUALVM, "-d", classes, source)
+    command(
+        jdk.tool("javac"), "-Xlint:all,-path", "-Werror", "-cp", VISUALVM, "-d", classes, source
+    )
 
     def describe(*paths):
-        output = command(jdk.tool("java"), "-cp", f"{classes}:{VISUALVM}", "Describe", *paths).stdout
+        output = command(
+            jdk.tool("java"), "-cp", f"{classes}:{VISUALVM}", "Describe", *paths
+        ).stdout
         return [Counter(part.splitlines()) for part in output.split("\n\n")[:-1]]
 
     return describe
@@ -61,7 +66,8 @@ def test_visualvm_reads_what_the_jvm_itself_dumps(jdk, launch, visualvm):
     ours, own = visualvm(jvm.directory / "out", "own")
     assert not Counter(KNOWN) - ours
     # Nothing leads JVMTI to an array class that has no instances.
-    assert not ours - own and all(line.endswith("[] 0") for line in own - ours)
+    assert not ours - own
+    assert [line for line in own - ours if not line.endswith("[] 0")] == []
 
 
 def test_without_primitive_values(newest_jdk, launch, visualvm):
@@ -100,7 +106,7 @@ def both(jdk8, options, *args):
     return Path("old"), Path("out")
 
 
-def own(counts, program):
+def only(counts, program):
     return {name: n for name, n in counts.items() if str(name).startswith(program) and n}
 
 
@@ -115,22 +121,26 @@ def test_the_original_has_the_same_layouts(jdk8):
 
 
 def test_the_original_counts_the_same_calls(jdk8):
-    old, new = map(Profile, both(jdk8, "cpu=times,cutoff=0", "Frames"))
-    calls = [own(p.only("CPU TIME").sum("count"), "Frames") for p in (old, new)]
-    assert calls[0] == calls[1] and calls[0]["Frames.thrower"] == 1000
+    old, new = (
+        {(*profile.traces[row.trace].methods,): row.count for row in profile.only("CPU TIME").rows}
+        for profile in map(Profile, both(jdk8, "cpu=times,cutoff=0", "Frames"))
+    )
+    # The original leaves out what took 0 ms, and keeps the two constructors of Base apart (Q7).
+    stacks = [s for s in old if s and s[0].startswith("Frames") and "Base" not in s[0]]
+    assert stacks and [old[stack] for stack in stacks] == [new[stack] for stack in stacks]
 
 
 def test_the_original_lists_the_same_callers(jdk8):
     old, new = (
-        {pair: count for pair, (count, _) in call_pairs(path).items() if "Crowd." in pair[0]}
-        for path in both(jdk8, "cpu=old", "Crowd", "platform", 5, 100)
+        {pair: count for pair, (count, _) in call_pairs(path).items() if pair[0][:6] == "Frames"}
+        for path in both(jdk8, "cpu=old", "Frames")
     )
-    assert old == new and 500 in new.values()
+    assert old == new and len(new) == 14
 
 
 def test_the_original_counts_the_same_objects(jdk8):
     old, new = map(Profile, both(jdk8, "heap=sites,cutoff=0", "LiveHeap"))
-    counts = [own(p.only("SITES").sum("allocated"), "LiveHeap$") for p in (old, new)]
+    counts = [only(p.only("SITES").sum("allocated"), "LiveHeap$") for p in (old, new)]
     # The original takes each class for one more instance of itself.
     assert counts[0] == {name: n + 1 for name, n in counts[1].items()} and len(counts[0]) == 5
 
@@ -139,5 +149,7 @@ def test_the_original_has_the_same_binary_records(jdk8):
     old, new = map(read_all, both(jdk8, "heap=sites,cpu=samples,format=b,cutoff=0", "Frames"))
     assert old[0].settings == new[0].settings and old[1].keys() == new[1].keys()
     for _, found in old, new:
-        assert [s.allocated for s in found[SITES][0].rows if s.name == "Frames$Box"] == [1000]
+        assert ("Frames$Box", 1000) in [
+            (site.name, site.allocated) for site in found[SITES][0].rows
+        ]
     assert all(site.name for site in new[1][SITES][0].rows)  # the original leaves some undefined

@@ -77,9 +77,9 @@ void allocations_pause(bool paused);
  * without one, the census finds out what is reachable, which is slower. */
 const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, size_t *count);
 
-/* Shows each recorded object that has not been collected, as a local reference that lasts for the
- * call. A heap dump can tag them with their sites. */
-typedef void allocation_visitor(JNIEnv *jni, jobject object, const struct allocation_site *site,
+/* Shows each recorded object that has not been collected, so that a heap dump can tag it with its
+ * site. The reference is weak. Give it to JVMTI alone: see is_collected in live.c. */
+typedef void allocation_visitor(JNIEnv *jni, jweak object, const struct allocation_site *site,
                                 void *context);
 void allocations_visit(JNIEnv *jni, allocation_visitor *visitor, void *context);
 

@@ -203,11 +203,7 @@ struct visit {
 static bool show_object(JNIEnv *jni, jweak object, struct site *site, void *context)
 {
     struct visit *visit = context;
-    jobject held = (*jni)->NewLocalRef(jni, object);
-    if (held) {
-        visit->visitor(jni, held, &site->shown, visit->context);
-        (*jni)->DeleteLocalRef(jni, held);
-    }
+    visit->visitor(jni, object, &site->shown, visit->context);
     return true;
 }
 

@@ -69,15 +69,19 @@ public class Describe {
     static void describe(JavaClass type) {
         System.out.println("count " + type.getName() + " " + type.getInstancesCount());
         for (FieldValue value : type.getStaticFieldValues()) {
-            if (!value.getField().getName().startsWith("<")) {
+            // The JVM's dump and VisualVM each make up some fields.
+            if (!value.getField().getName().matches("<.*|init_lock")) {
                 System.out.println("static " + field(value));
             }
         }
         for (Instance object : type.getInstances()) {
             if (!object.getFieldValues().isEmpty()) {
                 System.out.println("object "
-                    + object.getFieldValues().stream().map(Describe::field).sorted().collect(
-                        Collectors.joining(" ")));
+                    + object.getFieldValues()
+                          .stream()
+                          .map(Describe::field)
+                          .sorted()
+                          .collect(Collectors.joining(" ")));
             }
         }
     }
