@@ -8,6 +8,8 @@ public final class Hook {
 
     public static native void allocated(Object object, int probe, int kind);
 
+    public static native byte[] lambdaClass(byte[] bytes);
+
     /** See instrument.h. */
     static Class<?> findFrom(ClassLoader loader) throws ClassNotFoundException {
         return Class.forName(Hook.class.getName(), false, loader);

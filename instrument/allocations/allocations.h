@@ -7,6 +7,7 @@
  *   For these, the agent's Hook.java declares
  *       public static native void allocating(int probe);
  *       public static native void allocated(Object object, int probe, int kind);
+ *       public static native byte[] lambdaClass(byte[] bytes);
  *
  * It has JVMTI environments of its own, and its callbacks run between agent_enter and agent_leave.
  * Apart from allocations_record, call one function at a time. */
@@ -49,8 +50,8 @@ struct allocation_amount {
 struct allocation_site {
     size_t number; /* from 0, in the order in which they were first seen */
     enum allocation_flavor flavor;
-    const char *type; /* a signature: Ljava/lang/String; or [I */
     int32_t thread;   /* from thread_number, or 0 */
+    const char *type; /* a signature: Ljava/lang/String; or [I */
     size_t depth;
     const struct agent_frame *frames; /* from the allocating method, with original bcis */
 

@@ -160,14 +160,14 @@ static void publish(struct site *site)
 {
     struct allocation_site *shown = &site->shown;
     struct allocation_amount live = amount_of(site->live_parts, site->live_bytes);
-    int64_t unfinished = site->unfinished;
+    int64_t begun = site->begun;
     shown->growth = (struct allocation_amount){live.objects - shown->live.objects,
                                                live.bytes - shown->live.bytes};
     shown->live = live;
     shown->allocated =
         shown->flavor == ALLOCATION_UNKNOWN
             ? live
-            : amount_of(site->parts + unfinished * WHOLE, site->bytes + unfinished * site->size);
+            : amount_of(site->parts + begun * WHOLE, site->bytes + begun * site->size);
     site->live_parts = site->live_bytes = 0;
 }
 

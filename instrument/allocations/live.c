@@ -4,17 +4,17 @@
  * The references are kept in arrays. When one is full, the thread that filled it sweeps out the
  * cleared ones and leaves room for as many again as survived. So memory follows the objects that
  * are not yet collected, and no thread can allocate faster than it is swept up after. */
-#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "tracking.h"
 
 enum {
     SHARDS = 64,
-    RUN = 256, /* objects in a row that go to the same shard; also the least room in one */
-    PATIENCE_SECONDS = 5
+    RUN = 256 /* objects in a row that go to the same shard; also the least room in one */
 };
+
+#define PATIENCE INT64_C(5000000000)
 
 struct batch {
     struct batch *next;
@@ -27,8 +27,8 @@ struct batch {
 
 /* An allocating thread never waits for a shard: it takes the next that is free. */
 static struct shard {
-    _Alignas(64) pthread_mutex_t lock; /* all zero is PTHREAD_MUTEX_INITIALIZER on Linux */
-    struct batch *batch;               /* guarded by lock */
+    _Alignas(64) atomic_bool is_taken;
+    struct batch *batch; /* for the thread that took the shard */
 } shards[SHARDS];
 static atomic_uint turn;
 
@@ -69,14 +69,24 @@ static void sweep(JNIEnv *jni, struct batch *batch)
     batch->count = kept;
 }
 
-static struct shard *lock_a_shard(void)
+static bool try_take(struct shard *shard)
+{
+    return !atomic_exchange_explicit(&shard->is_taken, true, memory_order_acquire);
+}
+
+static void give_back(struct shard *shard)
+{
+    atomic_store_explicit(&shard->is_taken, false, memory_order_release);
+}
+
+static struct shard *take_a_shard(void)
 {
     /* Threads may race over the turn, which only spreads the load. */
     unsigned now = atomic_load_explicit(&turn, memory_order_relaxed);
     atomic_store_explicit(&turn, now + 1, memory_order_relaxed);
     for (unsigned tries = 0;; tries++) {
         struct shard *shard = &shards[(now / RUN + tries) % SHARDS];
-        if (pthread_mutex_trylock(&shard->lock) == 0)
+        if (try_take(shard))
             return shard;
         if (tries >= SHARDS)
             sched_yield();
@@ -85,7 +95,7 @@ static struct shard *lock_a_shard(void)
 
 static bool store(JNIEnv *jni, struct record record)
 {
-    struct shard *shard = lock_a_shard();
+    struct shard *shard = take_a_shard();
     struct batch *batch = shard->batch;
     if (!batch) {
         batch = resize(NULL, RUN);
@@ -97,7 +107,7 @@ static bool store(JNIEnv *jni, struct record record)
     if (has_room)
         batch->records[batch->count++] = record;
     shard->batch = batch;
-    pthread_mutex_unlock(&shard->lock);
+    give_back(shard);
     return has_room;
 }
 
@@ -116,11 +126,12 @@ void live_add(JNIEnv *jni, jobject object, struct site *site)
 void live_cut(void)
 {
     /* The wait has a limit because a debugger can suspend a thread in the middle of a sweep. */
-    struct timespec limit;
-    clock_gettime(CLOCK_REALTIME, &limit);
-    limit.tv_sec += PATIENCE_SECONDS;
+    int64_t limit = agent_now() + PATIENCE;
     for (struct shard *shard = shards; shard < shards + SHARDS; shard++) {
-        if (pthread_mutex_timedlock(&shard->lock, &limit) != 0) {
+        bool has_shard;
+        while (!(has_shard = try_take(shard)) && agent_now() < limit)
+            sched_yield();
+        if (!has_shard) {
             agent_warn("a thread is held up in a sweep; this report lacks some objects' sites");
             continue;
         }
@@ -129,7 +140,7 @@ void live_cut(void)
             set_aside = shard->batch;
             shard->batch = NULL;
         }
-        pthread_mutex_unlock(&shard->lock);
+        give_back(shard);
     }
 }
 

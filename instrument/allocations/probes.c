@@ -1,7 +1,6 @@
 /* The native methods that allocation probes call. */
-#include <string.h>
+#include <stdlib.h>
 
-#include "instrument.h"
 #include "tracking.h"
 
 #define CLONE "clone", "()Ljava/lang/Object;"
@@ -24,21 +23,26 @@ static void JNICALL allocating(JNIEnv *jni, jclass hook, jint probe)
         return;
     struct site *site = sites_here(jni, probe, NULL, 1);
     if (site)
-        site->unfinished++;
+        site->begun++;
     agent_leave();
 }
 
+/* The count made at `new` stands, unless the site is to be deeper or, as can happen with two
+ * classes of one name, the size differs. */
 static void add_instance(JNIEnv *jni, jobject object, jint probe)
 {
-    jlong size = size_of(object);
-    struct site *site = sites_here(jni, probe, NULL, 1);
-    if (site) {
-        site->unfinished--;
-        atomic_store_explicit(&site->size, size, memory_order_relaxed);
+    struct site *at_new = sites_here(jni, probe, NULL, 1);
+    if (!at_new)
+        return;
+    int64_t size = size_of(object);
+    if (!at_new->size)
+        atomic_compare_exchange_strong(&at_new->size, &(int64_t){0}, size);
+    if (tracking.depth <= 1 && at_new->size == size) {
+        live_add(jni, object, at_new);
+    } else {
+        at_new->begun--;
+        tracking_add(jni, sites_here(jni, probe, NULL, tracking.depth), object, size);
     }
-    if (tracking.depth > 1)
-        site = sites_here(jni, probe, NULL, tracking.depth);
-    tracking_add(jni, site, object, size);
 }
 
 static void add_any(JNIEnv *jni, jobject object, jint probe, enum probe_kind kind);
@@ -62,8 +66,6 @@ static void add_inner_arrays(JNIEnv *jni, jobjectArray outer, jint probe)
 
 static bool is_new(JNIEnv *jni, jclass klass, const char *type, enum probe_kind kind)
 {
-    if (kind == PROBE_LAMBDA)
-        return strstr(type, "$$Lambda$") != NULL;
     if (kind != PROBE_CLONE || type[0] == '[')
         return true;
     /* An override of clone has probes of its own for whatever it allocates. */
@@ -100,14 +102,38 @@ static void JNICALL allocated(JNIEnv *jni, jclass hook, jobject object, jint pro
     agent_leave();
 }
 
+/* A lambda's class never comes to ClassFileLoadHook, yet it has the `new` of Foo::new. So the JDK's
+ * code that makes the class file is given a probe, which passes it through here. */
+static jbyteArray JNICALL lambda_class(JNIEnv *jni, jclass hook, jbyteArray original)
+{
+    if (!agent_enter())
+        return original;
+    jbyteArray rewritten = NULL;
+    jsize size = (*jni)->GetArrayLength(jni, original);
+    jbyte *data = (*jni)->GetByteArrayElements(jni, original, NULL);
+    struct classfile_bytes bytes;
+    if (data && rewriting_lambda((uint8_t *)data, size, &bytes)) {
+        rewritten = (*jni)->NewByteArray(jni, (jsize)bytes.size);
+        if (rewritten)
+            (*jni)->SetByteArrayRegion(jni, rewritten, 0, (jsize)bytes.size, (jbyte *)bytes.data);
+        free(bytes.data);
+    }
+    agent_check_jni(jni, "rewrite the class of a lambda");
+    if (data)
+        (*jni)->ReleaseByteArrayElements(jni, original, data, JNI_ABORT);
+    agent_leave();
+    return rewritten ? rewritten : original;
+}
+
 bool probes_start(JNIEnv *jni)
 {
     const JNINativeMethod natives[] = {
         {"allocating", "(I)V", (void *)allocating},
         {"allocated", "(Ljava/lang/Object;II)V", (void *)allocated},
+        {"lambdaClass", "([B)[B", (void *)lambda_class},
     };
     jclass hook = instrument_define_hook(jni);
-    if (!hook || !instrument_register_natives(jni, hook, natives, 2))
+    if (!hook || !instrument_register_natives(jni, hook, natives, sizeof natives / sizeof *natives))
         return false;
     object_clone = (*jni)->GetMethodID(jni, (*jni)->GetSuperclass(jni, hook), CLONE);
     return agent_check_jni(jni, "find Object.clone") && rewriting_start(jni);

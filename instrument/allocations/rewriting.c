@@ -1,10 +1,13 @@
 /* Puts a probe after each instruction that allocates, and each call that does so without one. */
 #include <classfile_constants.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "instrument.h"
 #include "tracking.h"
+
+#define LAMBDA_MAKER "java/lang/invoke/InnerClassLambdaMetafactory"
+#define LAMBDA_MARK "$$Lambda" /* follows the name of the class that a lambda stands in */
 
 /* Methods that return a new object, and are native or may be replaced by the JIT. A probe inside
  * would vanish with the replacement, so their callers get one and they get none. */
@@ -25,7 +28,9 @@ struct places {
     struct classfile_place all[];
 };
 
+static const struct agent_filter lambda_maker = {.include = LAMBDA_MAKER};
 static atomic_bool is_started;
+static atomic_bool some_class_refused; /* perhaps because its loader hides the hook class */
 
 /* Guards the rest. Its holder never calls the JVM. The keys are made of names, so a class that is
  * loaded again and again adds nothing. */
@@ -112,9 +117,27 @@ static void call_allocated(struct classfile_site *site, const char *type, enum p
     classfile_call(site, instrument_hook_name(), "allocated", "(Ljava/lang/Object;II)V");
 }
 
+static bool makes_lambdas(const char *class_name)
+{
+    return class_name && strcmp(class_name, LAMBDA_MAKER) == 0;
+}
+
+static void call_lambda_class(struct classfile_site *site)
+{
+    classfile_push_object(site);
+    classfile_call(site, instrument_hook_name(), "lambdaClass", "([B)[B");
+    classfile_set_result(site);
+}
+
+/* The JVM adds to the name of a lambda's class, so only the object can tell its type. */
+static bool is_lambda(const struct classfile_site *site)
+{
+    return strstr(site->type, LAMBDA_MARK) != NULL;
+}
+
 static void probe_new(void *context, struct classfile_site *site)
 {
-    int32_t number = number_of(site, site->type);
+    int32_t number = is_lambda(site) ? 0 : number_of(site, site->type);
     if (!number)
         return;
     classfile_push_int(site, number);
@@ -123,20 +146,15 @@ static void probe_new(void *context, struct classfile_site *site)
 
 static void probe_constructed(void *context, struct classfile_site *site)
 {
-    call_allocated(site, site->member.class_name, PROBE_INSTANCE);
+    if (is_lambda(site))
+        call_allocated(site, "", PROBE_RESULT);
+    else
+        call_allocated(site, site->type, PROBE_INSTANCE);
 }
 
 static void probe_array(void *context, struct classfile_site *site)
 {
     call_allocated(site, site->type, site->dimensions > 1 ? PROBE_NESTED : PROBE_ARRAY);
-}
-
-/* A lambda that captures values is made by its own class. JDK 8 lets an agent rewrite that, and
- * from JDK 15 on it is made by allocateInstance. */
-static bool may_hide_lambda(const struct classfile_site *site)
-{
-    return site->opcode == JVM_OPC_invokedynamic && site->member.descriptor[1] != ')' &&
-           tracking_java_version > 8 && tracking_java_version < 15;
 }
 
 static void probe_call(void *context, struct classfile_site *site)
@@ -152,14 +170,14 @@ static void probe_call(void *context, struct classfile_site *site)
     else if (is_clone)
         call_allocated(site, "",
                        site->opcode == JVM_OPC_invokespecial ? PROBE_RESULT : PROBE_CLONE);
-    else if (may_hide_lambda(site))
-        call_allocated(site, "", PROBE_LAMBDA);
+    else if (makes_lambdas(site->method->class_name) && strstr(callee->descriptor, ")[B"))
+        call_lambda_class(site);
 }
 
 static bool select_method(void *context, const struct classfile_method *method)
 {
     return !factory_of(method->class_name, method->name, method->descriptor) &&
-           instrument_selects(tracking.filter, method);
+           (makes_lambdas(method->class_name) || instrument_selects(tracking.filter, method));
 }
 
 static void keep_places(void *context, const struct classfile_method *method,
@@ -200,6 +218,8 @@ int32_t rewriting_original_bci(const struct agent_frame *frame)
 static void warn_skipped(void *context, const char *class_name,
                          const struct classfile_method *method, const char *reason)
 {
+    if (!method)
+        some_class_refused = true;
     if (agent_first_time(reason))
         agent_warn("cannot see the allocations of %s%s%s, or of others for this reason: %s",
                    class_name ? class_name : "a class", method ? "." : "",
@@ -222,18 +242,39 @@ void JNICALL rewriting_on_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, job
 {
     if (!agent_enter())
         return;
-    instrument_rewrite(jni, tracking.filter, &allocation_probes,
+    instrument_rewrite(jni, makes_lambdas(name) ? &lambda_maker : tracking.filter,
+                       &allocation_probes,
                        &(struct instrument_load){loader, name, size, data, new_size, new_data});
     agent_leave();
+}
+
+/* A probe must not go where it could fail to link, and a lambda's loader is not known here. But if
+ * its host class passes the filter, then that loader has been asked for the hook class. */
+static bool select_in_lambda(void *context, const struct classfile_method *method)
+{
+    const char *mark = strstr(method->class_name, LAMBDA_MARK);
+    char *host = mark ? strndup(method->class_name, mark - method->class_name) : NULL;
+    bool links = host && agent_filter_class(tracking.filter, host) && !some_class_refused;
+    free(host);
+    return links && select_method(context, method);
+}
+
+bool rewriting_lambda(const uint8_t *data, size_t size, struct classfile_bytes *out)
+{
+    struct classfile_probes lambda_probes = allocation_probes;
+    lambda_probes.select = select_in_lambda;
+    return is_started && classfile_rewrite(data, size, &lambda_probes, out);
 }
 
 bool rewriting_start(JNIEnv *jni)
 {
     jvmtiEnv *jvmti = tracking_env;
     jvmtiCapabilities capabilities = {.can_retransform_classes = 1};
+    some_class_refused = false;
     is_started = true;
     return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
            tracking_set_event(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) &&
+           instrument_retransform(jni, &lambda_maker, &allocation_probes) &&
            instrument_retransform(jni, tracking.filter, &allocation_probes) &&
            tracking_set_event(JVMTI_ENABLE, JVMTI_EVENT_VM_OBJECT_ALLOC);
 }
@@ -245,6 +286,7 @@ void rewriting_stop(JNIEnv *jni)
     is_started = false;
     tracking_set_event(JVMTI_DISABLE, JVMTI_EVENT_VM_OBJECT_ALLOC);
     tracking_set_event(JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK);
+    instrument_retransform(jni, &lambda_maker, NULL);
     instrument_retransform(jni, tracking.filter, NULL);
     agent_table_finish(&numbers);
     agent_table_finish(&probes);

@@ -197,8 +197,9 @@ static uint64_t hash_of(const struct sighting *seen)
 static bool is_same(const struct sighting *a, const struct sighting *b)
 {
     return a->probe == b->probe && a->thread == b->thread && a->overflows == b->overflows &&
-           a->count == b->count && strcmp(a->type, b->type) == 0 &&
-           memcmp(a->frames, b->frames, a->count * sizeof *a->frames) == 0;
+           a->count == b->count && *a->type == *b->type &&
+           (!*a->type || strcmp(a->type, b->type) == 0) &&
+           (!a->count || memcmp(a->frames, b->frames, a->count * sizeof *a->frames) == 0);
 }
 
 /* Two threads may add the same path at once. Both copies lead to the same site. */

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "allocations.h"
+#include "instrument.h"
 
 enum {
     WHOLE = 1024 /* objects are counted in these parts, since a sample stands for a fraction more */
@@ -13,8 +14,9 @@ enum {
 struct site {
     struct allocation_site shown; /* first, so that the two convert */
     _Atomic int64_t parts, bytes; /* ever allocated */
-    /* Objects whose constructor has not returned, and the size of one whose constructor has. */
-    _Atomic int64_t unfinished, size;
+    /* More objects, which were counted at their `new`, and the size of each; 0 until it is known.
+     */
+    _Atomic int64_t begun, size;
     int64_t live_parts, live_bytes; /* the census's running totals */
 };
 
@@ -71,7 +73,6 @@ enum probe_kind {
     PROBE_NESTED, /* the arrays in it are new too */
     PROBE_RESULT, /* of a call, so of any type */
     PROBE_CLONE,  /* the same, if the clone method that ran was Object's */
-    PROBE_LAMBDA, /* the same, if it is a lambda */
 };
 
 bool probes_start(JNIEnv *jni);
@@ -79,6 +80,8 @@ bool probes_start(JNIEnv *jni);
 void JNICALL rewriting_on_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
                                const char *name, jobject domain, jint size,
                                const unsigned char *data, jint *new_size, unsigned char **new_data);
+/* True if the caller is to use, and free, out->data in place of a lambda's class file. */
+bool rewriting_lambda(const uint8_t *data, size_t size, struct classfile_bytes *out);
 bool rewriting_start(JNIEnv *jni);
 void rewriting_stop(JNIEnv *jni);
 /* NULL for a probe of an earlier start, in a call that has been running since. */

@@ -142,6 +142,8 @@ void classfile_push_argument(struct classfile_site *site, size_t index);
 void classfile_push_operand(struct classfile_site *site, size_t index);
 /* Pops a value, which replaces an operand of a call other than the first. */
 void classfile_set_operand(struct classfile_site *site, size_t index);
+/* Ends an after_invoke probe that has an object: pops a reference, which replaces that result. */
+void classfile_set_result(struct classfile_site *site);
 
 /* Calls a static method of a class. */
 void classfile_call(struct classfile_site *site, const char *class_name, const char *name,

@@ -155,6 +155,13 @@ void classfile_set_operand(struct classfile_site *site, size_t index)
     cf_account(probe, (struct effect){.pops = width(kinds[index])});
 }
 
+void classfile_set_result(struct classfile_site *site)
+{
+    struct probe *probe = (struct probe *)site;
+    put_bytes(probe->out, (uint8_t[]){OP_SWAP, OP_POP}, 2);
+    cf_account(probe, (struct effect){.pops = 1});
+}
+
 /* The first operand is copied, not reloaded, for the sake of a NullPointerException's message. */
 void cf_spill_operands(struct probe *probe, struct buffer *out)
 {
