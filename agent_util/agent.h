@@ -45,6 +45,8 @@ struct agent {
     /* Once in the JVM's life, in the OnLoad phase or at the first attach: gets an environment,
      * capabilities and callbacks. The options are read; the output is not open yet. */
     bool (*setup)(JavaVM *vm);
+    /* Before each start, and before its file is emptied: do the options go together? */
+    bool (*check)(void);
     /* At VMInit, or at each attach that starts the agent: enables the events. */
     bool (*start)(JNIEnv *jni);
     /* Before the last report, while callbacks may still enter: fetches what the JVM holds back. */
@@ -86,6 +88,9 @@ const char *agent_cause_name(enum agent_cause cause);
 /* During a report: was a collection forced for it? None is for AGENT_EVENT, or at exit under
  * ZGC and Shenandoah, where it would never return. */
 bool agent_collected(void);
+/* False if no collection took place, as under Epsilon, or Shenandoah with -XX:+DisableExplicitGC.
+ * Not for a report or for VMDeath: `collects` does that safely. */
+bool agent_force_collection(void);
 
 /* Is the JVM starting up, with the agent on its command line? False once start has returned. */
 bool agent_starting_up(void);

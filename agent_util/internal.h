@@ -99,5 +99,6 @@ bool agent_timer_is_current(uint64_t timer);
 
 /* The environment in which agent_util hears of the JVM's life; NULL until the first set-up. */
 extern jvmtiEnv *agent_own_env;
+void JNICALL agent_on_pause(jvmtiEnv *jvmti); /* its GarbageCollectionFinish callback */
 
 #endif

@@ -1,4 +1,5 @@
 /* Checked calls into the JVM. */
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,6 +7,7 @@
 #include "internal.h"
 
 jvmtiEnv *agent_own_env;
+static atomic_uint pauses;
 
 bool agent_check(jvmtiError error, const char *call)
 {
@@ -44,6 +46,23 @@ bool agent_check_jni(JNIEnv *jni, const char *doing)
     }
     (*jni)->DeleteLocalRef(jni, thrown);
     return false;
+}
+
+void JNICALL agent_on_pause(jvmtiEnv *jvmti)
+{
+    pauses++;
+}
+
+/* The call succeeds even when it does nothing, so look for a pause. */
+bool agent_force_collection(void)
+{
+    jvmtiEnv *jvmti = agent_own_env;
+    jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
+    jvmtiEvent event = JVMTI_EVENT_GARBAGE_COLLECTION_FINISH;
+    unsigned before = pauses;
+    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+           AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL)) &&
+           AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti)) && pauses != before;
 }
 
 jthread agent_new_thread(JNIEnv *jni, const char *role)

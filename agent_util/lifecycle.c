@@ -39,14 +39,13 @@ bool agent_collected(void)
 }
 
 /* ZGC and Shenandoah stop their threads before VMDeath, and would never answer. Their heap walks
- * pass over garbage anyway. Unlike System.gc, this works under -XX:+DisableExplicitGC. */
+ * pass over garbage anyway. */
 static bool collect(enum agent_cause cause)
 {
-    jvmtiEnv *jvmti = agent_own_env;
     if (!agent->collects || cause == AGENT_EVENT ||
         (cause == AGENT_EXIT && agent_concurrent_collector()))
         return false;
-    return AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti));
+    return agent_force_collection();
 }
 
 static bool listen(jvmtiEventMode mode, jvmtiEvent event)
@@ -199,6 +198,7 @@ static bool set_up(void)
         .VMInit = on_vm_init,
         .VMDeath = on_vm_death,
         .DataDumpRequest = on_data_dump_request,
+        .GarbageCollectionFinish = agent_on_pause,
     };
     if (is_set_up)
         return true;

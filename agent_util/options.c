@@ -6,6 +6,10 @@
 #include "agent_options.h"
 #include "words.h"
 
+enum {
+    HELP_COLUMN = 18
+};
+
 struct kind {
     const char *placeholder; /* in the help */
     const char *expected;    /* in an error */
@@ -182,10 +186,11 @@ void agent_settings_help(const struct agent_settings *settings, struct agent_tex
         const struct agent_option *option = &settings->items[i].option;
         if (!option->help)
             continue;
-        int width = 15 - (int)strlen(option->name);
-        agent_appendf(out, "  %s%-*s %s", option->name, width,
-option->shown ? option->shown : kind_of(option).placeholder,
-                      option->help);
+        const char *value = option->shown ? option->shown : kind_of(option).placeholder;
+        int gap = HELP_COLUMN - 2 - (int)(strlen(option->name) + strlen(value));
+        /* An option that leaves no gap has its description on the next line. */
+        agent_appendf(out, "  %s%s%s%*s%s", option->name, value, gap > 0 ? "" : "\n",
+                      gap > 0 ? gap : HELP_COLUMN, "", option->help);
         if (option->fallback)
             agent_appendf(out, " (default: %s)", option->fallback);
         agent_append(out, "\n", 1);

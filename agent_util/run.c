@@ -185,7 +185,7 @@ bool agent_run_open_file(const struct agent_run *run, struct agent_file *file, c
 
 bool agent_run_open(const struct agent *agent, struct agent_run *run)
 {
-    if (agent->open && !agent->open(run->path))
+    if ((agent->check && !agent->check()) || (agent->open && !agent->open(run->path)))
         return false;
     if (agent->open && !run->file.replaced)
         return true;

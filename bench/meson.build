@@ -1,5 +1,6 @@
 custom_target(output: 'programs.jar', command: sample['command'], build_by_default: true, input: [
   'programs/EmptyHook.java',
+  'programs/Churn.java',
   'programs/Contention.java',
   'programs/Hello.java',
   'programs/HotMethod.java',
@@ -8,4 +9,5 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
   'workloads/BigHeap.java',
 ])
 
+shared_library('bareStacks', 'bareStacks.c', dependencies: jdk_headers)
 shared_library('emptyWalk', 'emptyWalk.c', dependencies: jdk_headers)

@@ -4,6 +4,7 @@ import java.util.Map;
 /** Serves requests, and allocates in three places. Only one of them leaks. */
 public class Sample {
     static final Map<Object, byte[]> CACHE = new HashMap<>();
+    static volatile byte[] response;
 
     /** Has no equals, so the cache never finds a page again. */
     static class Key {
@@ -18,16 +19,16 @@ public class Sample {
         return new byte[2000];
     }
 
-    static byte[] compress(byte[] page) {
+    static byte[] encode(byte[] page) {
         return new byte[page.length * 4];
     }
 
-    static int serve(int page) {
+    static void serve(int page) {
         Key key = new Key(page);
         if (!CACHE.containsKey(key)) {
             CACHE.put(key, render(page));
         }
-        return compress(CACHE.get(key)).length;
+        response = encode(CACHE.get(key));
     }
 
     public static void main(String[] args) {

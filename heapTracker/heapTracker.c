@@ -77,8 +77,6 @@ static bool set_sampling(jvmtiEventMode mode)
 /* Only one environment in a JVM can have this capability, so it is held only while in use. */
 static bool take_sampler(void)
 {
-    if (agent_java_version(jvmti) < 11)
-        return agent_fail("Option sample needs JDK 11 or later");
     jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &sampler);
     if (error == JVMTI_ERROR_NOT_AVAILABLE)
         return agent_fail(
@@ -112,12 +110,19 @@ static bool setup(JavaVM *vm)
            allocations_setup(vm, &mode);
 }
 
-static bool start(JNIEnv *jni)
+static bool check(void)
 {
+    if (sample && agent_java_version(jvmti) < 11)
+        return agent_fail("Option sample needs JDK 11 or later");
     if (sample && exact)
         return agent_fail("Options sample and exact exclude each other");
     if (view.diff && view.allocated)
         return agent_fail("Options diff and allocated exclude each other");
+    return true;
+}
+
+static bool start(JNIEnv *jni)
+{
     struct allocation_options mode = choose_mode();
     if (!agent_filter_init(&filter) || !allocations_start(jni, &mode))
         return false;
@@ -157,6 +162,7 @@ static const struct agent agent = {
     .formats = AGENT_JSON | AGENT_COLLAPSED | AGENT_HTML,
     .collects = true,
     .setup = setup,
+    .check = check,
     .start = start,
     .report = report,
     .stop = stop,

@@ -91,6 +91,9 @@ static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
                             const struct classfile_probes *probes, jlong round)
 {
     jvmtiEnv *jvmti = instrument_env;
+    (*jni)->PushLocalFrame(jni, 16); /* for a reference to each class */
+    if (!agent_check_jni(jni, "make local references"))
+        return false;
     jint count, chosen = 0;
     jclass *classes = agent_loaded_classes(jvmti, jni, &count);
     for (jint i = 0; i < count; i++) {
@@ -108,6 +111,7 @@ static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
     }
     retransform(classes, chosen, probes);
     agent_release(jvmti, classes);
+    (*jni)->PopLocalFrame(jni, NULL);
     return classes != NULL;
 }
 

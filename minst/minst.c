@@ -85,11 +85,15 @@ static bool setup(JavaVM *vm)
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
 }
 
+static bool check(void)
+{
+    return !class_path || user_class ||
+           agent_fail("Option classpath needs hook=, the name of the class");
+}
+
 /* Not before VMInit: until then no class can be defined, and so no probe could run. */
 static bool start(JNIEnv *jni)
 {
-    if (class_path && !user_class)
-        return agent_fail("Option classpath needs hook=, the name of the class");
     jclass hook = instrument_define_hook(jni);
     if (!hook || !agent_filter_init(&filter) || !bridge_start(jni, hook, user_class, class_path))
         return false;
@@ -125,6 +129,7 @@ static const struct agent agent = {
     .options = options,
     .formats = AGENT_JSON,
     .setup = setup,
+    .check = check,
     .start = start,
     .report = report,
     .stop = stop,

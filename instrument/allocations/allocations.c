@@ -99,13 +99,22 @@ bool allocations_setup(JavaVM *vm, const struct allocation_options *options)
     return !wants_sampler || take_sampler();
 }
 
-/* JDK 17 and 21 sample nothing from a buffer that a thread got before the event was enabled. A
- * collection takes those away. */
-static bool start_sampler(void)
+static void give_up_sampler(void)
 {
     jvmtiEnv *jvmti = tracking_env;
-    return tracking_set_event(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC) &&
-           AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti));
+    tracking_set_event(JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC);
+    AGENT_OK((*jvmti)->RelinquishCapabilities(jvmti, &sampler));
+    has_sampler = false;
+}
+
+/* JDK 17 and 21 sample nothing from a buffer that a thread got before the event was enabled. A
+ * collection takes those away. Where none can be forced, it is left to probes. */
+static bool start_sampler(void)
+{
+    if (!tracking_set_event(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC) ||
+        !agent_force_collection())
+        give_up_sampler();
+    return has_sampler;
 }
 
 bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
@@ -123,7 +132,7 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
     if (at_start_up && tracking_is_complete())
         census_adopt_heap(jni);
     at_start_up = false;
-    return tracking.weight || (has_sampler ? start_sampler() : probes_start(jni));
+    return tracking.weight || (has_sampler && start_sampler()) || probes_start(jni);
 }
 
 static bool forget(JNIEnv *jni, jweak object, struct site *site, void *context)
@@ -133,12 +142,8 @@ static bool forget(JNIEnv *jni, jweak object, struct site *site, void *context)
 
 void allocations_stop(JNIEnv *jni)
 {
-    jvmtiEnv *jvmti = tracking_env;
-    if (has_sampler) {
-        tracking_set_event(JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC);
-        AGENT_OK((*jvmti)->RelinquishCapabilities(jvmti, &sampler));
-        has_sampler = false;
-    }
+    if (has_sampler)
+        give_up_sampler();
     rewriting_stop(jni);
     live_cut();
     live_visit(jni, forget, NULL);

@@ -14,8 +14,7 @@ enum {
 struct site {
     struct allocation_site shown; /* first, so that the two convert */
     _Atomic int64_t parts, bytes; /* ever allocated */
-    /* More objects, which were counted at their `new`, and the size of each; 0 until it is known.
-     */
+    /* More objects, which were counted at their `new`, and their size, or 0 until it is known. */
     _Atomic int64_t begun, size;
     int64_t live_parts, live_bytes; /* the census's running totals */
 };

@@ -5,10 +5,11 @@ import java.lang.reflect.Array;
 
 /**
  * Gives one awkward name to a class, its method and a thread. The method is called exactly 3
- * times, on that thread, and exactly 7 arrays of the class stay live.
+ * times, on that thread, and exactly 7 arrays of the class stay live. -Dname= gives another name.
  */
 public class OddNames extends ClassLoader {
-    static final String NAME = "Odd \"\\\n\0\u00e9\ud83d\ude00\ud800&%s";
+    static final String NAME =
+        System.getProperty("name", "Odd \"\\\n\0\u00e9\ud83d\ude00\ud800&%s");
     static final Object[] KEPT = new Object[7];
 
     static byte[] build() throws IOException {

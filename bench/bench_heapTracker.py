@@ -1,0 +1,101 @@
+import tempfile
+from statistics import median
+
+from measure import (
+    BUILD,
+    CLASSES,
+    H2,
+    HELLO,
+    RHINO,
+    ROOT,
+    Command,
+    agent,
+    compare,
+    java,
+    run,
+    samples,
+    table,
+)
+
+PROGRAMS = {"Rhino": RHINO.args, "H2": H2.args}
+
+
+def tracked(options: str, *args: str, version: int = 25) -> Command:
+    return java(agent("heapTracker", options), *args, version=version)
+
+
+def sampled() -> None:
+    jfr = "-XX:StartFlightRecording:settings=none,+jdk.ObjectAllocationSample#enabled=true"
+    jfr += ",+jdk.ObjectAllocationSample#throttle=300/s,+jdk.ObjectAllocationSample#stackTrace=true"
+    for name, args in PROGRAMS.items():
+        commands = {
+            "no agent": java(*args),
+            "`sample=512k`": tracked("sample=512k", *args),
+            "JFR's allocation samples": java(f"{jfr},filename=out.jfr", *args),
+        }
+        compare(f"{name}, sampled", commands, rounds=11)
+
+
+def exact() -> None:
+    for name, args in PROGRAMS.items():
+        commands = {
+            "no agent": java(*args),
+            "`depth=1`": tracked("depth=1", *args),
+            "default depth": tracked("", *args),
+            "the event and the walk alone": java(
+                f"-agentpath:{BUILD}/bench/libbareStacks.so", *args
+            ),
+        }
+        compare(f"{name}, exact", commands, rounds=3)
+
+
+def hprof() -> None:
+    """Debian's H2 does not run on JDK 8."""
+    commands = {
+        "no agent": java(*RHINO.args, version=8),
+        "default depth": tracked("", *RHINO.args, version=8),
+        "`hprof=heap=sites`": java("-agentlib:hprof=heap=sites", *RHINO.args, version=8),
+    }
+    compare("Rhino, JDK 8", commands, rounds=1)
+
+
+def memory() -> None:
+    """With a heap of fixed size, all of it resident, the difference is native memory."""
+    heap = ["-Xms128m", "-Xmx128m", "-Xmn16m", "-XX:+AlwaysPreTouch", "-cp", CLASSES, "Churn"]
+    rows = []
+    for kept, dropped in (0, 1_000_000), (0, 10_000_000), (2_000_000, 1_000_000):
+        args = [*heap, str(kept), str(dropped)]
+        commands = {"plain": java(*args), "1": tracked("depth=1", *args), "6": tracked("", *args)}
+        plain, *others = (
+            median(one.megabytes for one in runs) for runs in samples(commands, rounds=1).values()
+        )
+        extra = [f"{megabytes - plain:+.0f} MB" for megabytes in others]
+        rows.append([f"{kept:,} kept, {dropped:,} dropped", f"{plain:.0f} MB", *extra])
+    table("Peak memory", ["No agent", "`depth=1`", "Default depth"], rows)
+
+
+def startup() -> None:
+    commands = {
+        "no agent": java(*HELLO),
+        "`sample=512k`": tracked("sample=512k", *HELLO),
+        "default depth": tracked("", *HELLO),
+        "`depth=1`": tracked("depth=1", *HELLO),
+    }
+    compare("Hello world, with the report", commands, rounds=7)
+
+
+def page() -> None:
+    """From the start of Chromium to a picture of the page."""
+    browser = ["chromium", "--headless", "--no-sandbox", "--user-data-dir=.", "--screenshot"]
+    browser += ["--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1920,1080"]
+    with tempfile.TemporaryDirectory() as pages:
+        commands = {}
+        for levels in 3, 15:
+            path = f"{pages}/{levels}.html"
+            options = f"depth=20,include=Branches,file={path}"
+            run(tracked(options, str(ROOT / "tests/programs/Branches.java"), str(levels)))
+            commands[f"{3 * 2**levels:,} frames"] = [*browser, path]
+        compare("Flame graph", commands, rounds=5)
+
+
+PARTS = [sampled, exact, hprof, memory, startup, page]
