@@ -1,9 +1,9 @@
 shadow_heap = declare_dependency(sources: files('shadow.c'), include_directories: '.')
 
 shared_library('ElephantTracks',
-  'births.c', 'classes.c', 'elephantTracks.c', 'emit.c', 'expected.c', 'frames.c', 'invokes.c',
-  'names.c', 'natives.c', 'objects.c', 'offsets.c', 'options.c', 'points.c', 'probes.c',
-  'recorder.c', 'stores.c', 'trace.c', 'types.c',
+  'births.c', 'classes.c', 'elephantTracks.c', 'emit.c', 'expected.c', 'frames.c', 'initial.c',
+  'invokes.c', 'names.c', 'natives.c', 'objects.c', 'offsets.c', 'options.c', 'points.c',
+  'probes.c', 'recorder.c', 'stores.c', 'trace.c', 'types.c',
   custom_target(input: 'Hook.java', output: 'elephantTracks_hook.c', command: embed_hook),
   dependencies: [shadow_heap, instrument, agent_streams], kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)

@@ -3,7 +3,6 @@
 #include "objects.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "trace.h"
 
@@ -95,23 +94,12 @@ struct shadow *objects_add_unborn(struct thread *thread, struct type *type, char
                     (struct trace_allocation){letter, .size = type->size, .site = site});
 }
 
-/* NULL for an archived object whose class is not loaded yet: the program cannot see it either. */
-static struct type *type_of_object(JNIEnv *jni, jobject real)
-{
-    jclass klass = (*jni)->GetObjectClass(jni, real);
-    if (!klass)
-        return NULL;
-    struct type *type = types_of(jni, klass);
-    (*jni)->DeleteLocalRef(jni, klass);
-    return type;
-}
-
 struct shadow *objects_add(JNIEnv *jni, struct thread *thread, jobject real, jint hash,
                            struct type *type, char letter, uint32_t site)
 {
     jlong size;
     if (!type)
-        type = type_of_object(jni, real);
+        type = types_of_object(jni, real);
     if (!type || !AGENT_OK((*jvmti)->GetObjectSize(jvmti, real, &size)))
         return NULL;
     jsize length = type->is_array ? (*jni)->GetArrayLength(jni, real) : 0;
@@ -263,49 +251,12 @@ struct shadow *objects_meet(JNIEnv *jni, struct thread *thread, jobject real)
     return objects_meet_as(jni, thread, real, objects_hash(real), 'P');
 }
 
-static jint JNICALL tag_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
+uint64_t objects_refresh_all(JNIEnv *jni)
 {
-    *tag = 1;
-    return 0;
-}
-
-/* The collection comes first because a walk also shows the free ends of allocation buffers, as
- * arrays, and garbage that must not be touched. The tags go with their environment. */
-jobject *objects_list_heap(JNIEnv *jni, jint *count)
-{
-    JavaVM *vm;
-    jvmtiEnv *env;
-    if ((*jni)->GetJavaVM(jni, &vm) != JNI_OK ||
-        (*vm)->GetEnv(vm, (void **)&env, JVMTI_VERSION_1_2) != JNI_OK)
-        return NULL;
-    jvmtiCapabilities capabilities = {.can_tag_objects = 1};
-    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = tag_object};
-    jobject *objects = NULL;
-    if (AGENT_OK((*env)->AddCapabilities(env, &capabilities)) &&
-        AGENT_OK((*env)->ForceGarbageCollection(env)) &&
-        AGENT_OK((*env)->IterateThroughHeap(env, 0, NULL, &callbacks, NULL)) &&
-        AGENT_OK((*env)->GetObjectsWithTags(env, 1, &(jlong){1}, count, &objects, NULL)))
-        agent_declare_references(jni, *count);
-    AGENT_OK((*env)->DisposeEnvironment(env));
-    return objects;
-}
-
-/* A collector plugs gaps with fillers. From JDK 19 on they have classes that belie their layout. */
-void objects_adopt(JNIEnv *jni, const jobject *initial, jint count)
-{
-    for (jint i = 0; i < count; i++) {
-        struct type *type = type_of_object(jni, initial[i]);
-        if (type && !strstr(type->descriptor, "Ljdk/internal/vm/Filler"))
-            objects_add(jni, NULL, initial[i], objects_hash(initial[i]), type, 'I', 0);
-    }
+    uint64_t changes = 0;
     for (size_t i = 0; i < heap.count; i++)
-        objects_refresh(jni, NULL, heap.objects[i]);
-}
-
-void objects_reconcile(JNIEnv *jni)
-{
-    for (size_t i = 0; i < heap.count; i++)
-        totals.repairs += objects_refresh(jni, NULL, heap.objects[i]);
+        changes += objects_refresh(jni, NULL, heap.objects[i]);
+    return changes;
 }
 
 static void on_cleared(const struct shadow *reference, const struct shadow *referent)

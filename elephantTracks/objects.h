@@ -4,12 +4,6 @@
 
 #include "types.h"
 
-/* References to all that is on the heap, or NULL. The caller releases the array. Not under the
- * lock. */
-jobject *objects_list_heap(JNIEnv *jni, jint *count);
-/* Records those objects as the initial heap, with what they and the static fields refer to. */
-void objects_adopt(JNIEnv *jni, const jobject *initial, jint count);
-
 /* The shadow of an object that has one, or NULL. */
 struct shadow *objects_find(JNIEnv *jni, jobject real, jint hash);
 /* The shadow of any object; NULL for null. One that is new gets a record with this letter, and
@@ -37,8 +31,8 @@ bool objects_slot_holds(JNIEnv *jni, const struct shadow *holder, uint32_t slot,
 /* Records a store for each slot that differs from the real one, and returns how many did. */
 uint64_t objects_refresh(JNIEnv *jni, struct thread *thread, struct shadow *object);
 
-/* After a collection: marks the objects that are gone, and refreshes the others. */
-void objects_reconcile(JNIEnv *jni);
+/* Marks the objects that are gone, and refreshes the others. */
+uint64_t objects_refresh_all(JNIEnv *jni);
 /* Records the deaths of those that are gone. False if memory ran out. */
 bool objects_collect(JNIEnv *jni);
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "initial.h"
 #include "instrument.h"
 #include "names.h"
 #include "objects.h"
@@ -155,7 +156,7 @@ static void take_stock(JNIEnv *jni)
     stores_await_turn();
     if (!is_on)
         return;
-    objects_reconcile(jni);
+    totals.repairs += objects_refresh_all(jni);
     forget_dead_threads();
     if (!objects_collect(jni))
         recorder_needs(NULL);
@@ -227,16 +228,15 @@ bool recorder_start(JNIEnv *jni)
     if (!agent_check_jni(jni, "find Thread.currentThread"))
         return false;
     jint count;
-    jobject *initial = objects_list_heap(jni, &count);
+    jobject *initial = initial_list(jni, &count);
     if (!initial)
         return false;
 
     recorder_lock();
     thread_class = (*jni)->NewGlobalRef(jni, klass);
     is_on = true;
-    objects_adopt(jni, initial, count);
+    initial_record(jni, initial, count);
     recorder_unlock();
-    agent_release(jvmti, initial);
     return !is_cut_short;
 }
 

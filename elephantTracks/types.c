@@ -182,3 +182,13 @@ struct type *types_of(JNIEnv *jni, jclass klass)
         define(jni, klass, type);
     return type;
 }
+
+struct type *types_of_object(JNIEnv *jni, jobject real)
+{
+    jclass klass = (*jni)->GetObjectClass(jni, real);
+    if (!klass)
+        return NULL;
+    struct type *type = types_of(jni, klass);
+    (*jni)->DeleteLocalRef(jni, klass);
+    return type;
+}

@@ -47,6 +47,8 @@ void types_give(jclass klass, struct type *type);
 
 /* A class's type. Defines it in the names file if that has become possible. NULL on failure. */
 struct type *types_of(JNIEnv *jni, jclass klass);
+/* NULL too for an archived object whose class is not loaded yet: the program cannot see it. */
+struct type *types_of_object(JNIEnv *jni, jobject real);
 /* Writes the definition again, with the members that a later rewriting has added. */
 void types_redefine(JNIEnv *jni, jclass klass, struct type *type);
 
