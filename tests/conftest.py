@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "hprof_binary", "hprof_text")
+pytest.register_assert_rewrite("harness", "hprof_binary", "hprof_text", "soak")
 
 import harness  # noqa: E402
 

@@ -99,6 +99,10 @@ class Jdk:
     def has(self, flags):
         return command(self.tool("java"), *flags, "-version", status=None).returncode == 0
 
+    @cached_property
+    def collectors(self):
+        return [name for name, flags in COLLECTORS.items() if self.has(flags)]
+
     def scrub(self, text):
         """Drops what -Xcheck:jni says of JDK 8's own libraries, with or without an agent."""
         own = "WARNING in native method: JNI call made without checking exceptions when required"
