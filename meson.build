@@ -47,6 +47,7 @@ if not is_disabler(cmocka)
   subdir('tests/classfile')
   subdir('tests/unit')
   subdir('tests/agents')
+  subdir('tests/soak')
 endif
 if get_option('bench')
   subdir('bench')

@@ -12,6 +12,10 @@
 
 #include "internal.h"
 
+enum {
+    PATIENCE_MILLIS = 10000 /* with a pipe or socket whose reader takes nothing */
+};
+
 /* Replaces %p, %t and %%, and starts a relative path from base. */
 static void expand(struct agent_text *path, const char *pattern, const char *base)
 {
@@ -68,6 +72,7 @@ bool agent_file_open(struct agent_file *file, const char *pattern, const char *b
     if (file->fd < 0 && errno == EEXIST && file->instead) {
         agent_text_finish(&path);
         expand(&path, file->instead, base);
+        users_choice = false;
         file->fd = path.failed ? -1 : claim(path.bytes, false, file->secret, 0);
     }
     if (file->fd < 0 && errno == EWOULDBLOCK && !path.failed) {
@@ -75,6 +80,7 @@ bool agent_file_open(struct agent_file *file, const char *pattern, const char *b
         agent_warn("%s is in use: writing %s.%d (%%p in file= gives each JVM its own)", path.bytes,
                    path.bytes, (int)getpid());
         agent_appendf(&path, ".%d", (int)getpid());
+        users_choice = false;
         file->fd = path.failed ? -1 : claim(path.bytes, false, file->secret, 0);
     }
     if (file->fd < 0) {
@@ -82,43 +88,64 @@ bool agent_file_open(struct agent_file *file, const char *pattern, const char *b
         agent_text_finish(&path);
         return false;
     }
-    file->path = path.bytes;
+    /* The user's own link stays one when the file is replaced. A later link is never followed. */
+    file->path = file->replaced && users_choice ? realpath(path.bytes, NULL) : NULL;
+    if (file->path)
+        agent_text_finish(&path);
+    else
+        file->path = path.bytes;
     return true;
+}
+
+/* Returns how much was written. If that is not all, errno says why. */
+static size_t write_some(int fd, const char *bytes, size_t size)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t written = write(fd, bytes + done, size - done);
+        if (written >= 0) {
+            done += written;
+        } else if (errno == EAGAIN) {
+            if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, PATIENCE_MILLIS) == 0) {
+                errno = ETIMEDOUT;
+                break;
+            }
+        } else if (errno != EINTR) {
+            break;
+        }
+    }
+    return done;
 }
 
 bool agent_write_all(int fd, const char *bytes, size_t size)
 {
-    return agent_write_within(fd, bytes, size, -1);
+    return write_some(fd, bytes, size) == size;
 }
 
-bool agent_write_within(int fd, const char *bytes, size_t size, int millis)
+/* Takes back a write that a full disk cut short, or it would spoil the next record too. */
+static bool append(struct agent_file *file, const char *bytes, size_t size)
 {
-    while (size > 0) {
-        ssize_t written = write(fd, bytes, size);
-        if (written >= 0) {
-            bytes += written;
-            size -= written;
-        } else if (errno == EAGAIN) {
-            if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, millis) == 0) {
-                errno = ETIMEDOUT;
-                return false;
-            }
-        } else if (errno != EINTR) {
-            return false;
-        }
-    }
-    return true;
+    size_t done = write_some(file->fd, bytes, size);
+    if (done == size)
+        return true;
+    int cause = errno;
+    struct stat status;
+    bool whole = done == 0 || (fstat(file->fd, &status) == 0 &&
+                               ftruncate(file->fd, status.st_size - (off_t)done) == 0);
+    if (!whole || cause == ETIMEDOUT)
+        file->broken = cause;
+    errno = cause;
+    return false;
 }
 
 /* A reader sees the old contents or the new, never a part. The new file takes over the lock. */
 static bool replace(struct agent_file *file, mode_t mode, const char *bytes, size_t size)
 {
-    char *target = realpath(file->path, NULL); /* so that a symbolic link stays one */
     struct agent_text draft = {0};
-    agent_appendf(&draft, "%s.XXXXXX", target ? target : file->path);
+    agent_appendf(&draft, "%s.XXXXXX", file->path);
     int fd = draft.failed ? -1 : mkostemp(draft.bytes, O_CLOEXEC);
     bool ok = fd >= 0 && fchmod(fd, mode & 0777) == 0 && agent_write_all(fd, bytes, size) &&
-              rename(draft.bytes, target ? target : file->path) == 0;
+              rename(draft.bytes, file->path) == 0;
     int cause = errno;
     if (ok) {
         flock(fd, LOCK_EX | LOCK_NB);
@@ -129,17 +156,20 @@ static bool replace(struct agent_file *file, mode_t mode, const char *bytes, siz
         close(fd);
     }
     agent_text_finish(&draft);
-    free(target);
     errno = cause;
     return ok;
 }
 
 bool agent_file_write(struct agent_file *file, const char *bytes, size_t size)
 {
+    if (file->broken) {
+        errno = file->broken;
+        return false;
+    }
     struct stat status;
     if (file->replaced && fstat(file->fd, &status) == 0 && S_ISREG(status.st_mode))
         return replace(file, status.st_mode, bytes, size);
-    return agent_write_all(file->fd, bytes, size);
+    return append(file, bytes, size);
 }
 
 void agent_file_close(struct agent_file *file)

@@ -16,6 +16,7 @@ struct agent_file {
     int fd;
     char *path;    /* NULL if there is no file */
     bool replaced; /* each write replaces the file in one step */
+    int broken;    /* the errno after which nothing more is written, or 0 */
     /* As in struct agent_target; set before the file is opened. */
     bool secret;
     const char *instead;
@@ -25,11 +26,9 @@ struct agent_file {
  * did not choose must not lead to someone else's file. */
 bool agent_file_open(struct agent_file *file, const char *pattern, const char *base,
                      bool users_choice);
-/* These three return false with errno set. */
+/* These two return false with errno set. Both give up on a stalled non-blocking descriptor. */
 bool agent_file_write(struct agent_file *file, const char *bytes, size_t size);
 bool agent_write_all(int fd, const char *bytes, size_t size);
-/* Gives up on a non-blocking descriptor that takes nothing for so long. */
-bool agent_write_within(int fd, const char *bytes, size_t size, int millis);
 void agent_file_close(struct agent_file *file);
 
 /* terminal.c: the terminal of scripts/attach, which gives a directory of files to write to. */

@@ -305,7 +305,7 @@ static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
         agent_run_destroy(run);
     }
     /* The attach command waits for a run that will end, or that has reports to show. */
-    if (ok && (run->duration || (run->period && !run->file.path)))
+    if (ok && (run->duration || (run->period && !run->file.path && !agent->open)))
         agent_terminal_keep();
     else if (ok && run->terminal)
         agent_warn("started; attach again with report or stop");

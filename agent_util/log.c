@@ -20,19 +20,14 @@ void agent_set_name(const char *new_name, const char *error_prefix)
     name = new_name;
 }
 
-/* Still says something, from the stack, when there is no memory in which to clean the line. */
 static void say(const char *before, const char *message, const char *after)
 {
     struct agent_text line = {0};
     agent_line(&line, "%s%s%s", before, message, after);
-    if (line.failed) {
-        char plain[128];
-        snprintf(plain, sizeof plain, "ERROR: Out of native memory: some data is lost [%.64s]\n",
-                 name);
-        agent_show(STDERR_FILENO, plain, strlen(plain));
-    } else {
+    if (line.failed)
+        agent_out_of_memory();
+    else
         agent_show(STDERR_FILENO, line.bytes, line.size);
-    }
     agent_text_finish(&line);
 }
 
@@ -78,10 +73,16 @@ void agent_forget_messages(void)
         said[i] = NULL;
 }
 
+/* Not by way of agent_fail, which needs memory in which to clean its line. */
 void agent_out_of_memory(void)
 {
-    if (agent_first_time(__func__))
-        agent_fail("Out of native memory: some data is lost");
+    if (!agent_first_time(__func__))
+        return;
+    char line[256];
+    snprintf(line, sizeof line, "%.64sERROR: Out of native memory: some data is lost [%.64s]\n",
+             prefix, name);
+    agent_show(STDERR_FILENO, line, strlen(line));
+    agent_terminal_fail();
 }
 
 void *agent_calloc(size_t count, size_t size)

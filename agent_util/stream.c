@@ -10,7 +10,6 @@
 
 enum {
     BUFFER_SIZE = 256 * 1024,
-    PATIENCE_MILLIS = 10000,
     GZIP_WINDOW = MAX_WBITS + 16, /* zlib's way of asking for a gzip header */
     ZLIB_MEMORY_LEVEL = 8,
 };
@@ -58,8 +57,7 @@ struct agent_stream *agent_stream_adopt(int fd, const char *name)
 
 static void put(struct agent_stream *stream, const unsigned char *bytes, size_t size)
 {
-    if (stream->failed ||
-        agent_write_within(stream->file.fd, (const char *)bytes, size, PATIENCE_MILLIS))
+    if (stream->failed || agent_file_write(&stream->file, (const char *)bytes, size))
         return;
     stream->failed = true;
     agent_fail("Cannot write %s: %s; the rest of this output is lost", stream->file.path,

@@ -33,17 +33,20 @@ public final class Hook {
 
     @Hidden
     public static void enter(String className, String methodName) {
-        boolean[] busy = busy();
-        if (busy[0]) {
-            return;
-        }
-        busy[0] = true;
+        boolean[] busy = null;
         try {
+            busy = busy(); // a thread's first call allocates
+            if (busy[0]) {
+                return;
+            }
+            busy[0] = true;
             methodEntry(className, methodName);
         } catch (Throwable e) { // the program must not see it
             failure = e;
         }
-        busy[0] = false;
+        if (busy != null) {
+            busy[0] = false;
+        }
     }
 
     /** All that this calls must be free of probes: see NEEDED_BY_HOOK in minst.c. */

@@ -13,7 +13,7 @@ BUILD = ROOT / os.environ.get("AGENTS_BUILD", "build")
 CLASSES = BUILD / "test-classes"  # tests/cases and tests/programs
 WORKLOADS = ROOT / "bench" / "workloads"
 JARS = Path("/usr/share/java")
-PATIENCE = 180  # seconds: only a hang takes this long
+PATIENCE = int(os.environ.get("TEST_PATIENCE", 180))  # seconds: only a hang takes this long
 
 LESSONS = sorted(
     {path.parent.name for path in ROOT.glob("*/Sample.java")} - {"hprof", "elephantTracks"}

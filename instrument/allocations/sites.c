@@ -188,7 +188,8 @@ static uint64_t hash_of(const struct sighting *seen)
 {
     uint64_t hash = mix(mix(0, seen->probe), seen->thread);
     for (jint i = 0; i < seen->count; i++)
-        hash = mix(hash, (uintptr_t)seen->frames[i].method + (seen->frames[i].location << 32));
+        hash = mix(hash,
+                   (uintptr_t)seen->frames[i].method + ((uint64_t)seen->frames[i].location << 32));
     for (const char *at = seen->type; *at; at++)
         hash = hash * 31 + *at;
     return mix(hash, seen->overflows);

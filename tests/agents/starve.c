@@ -14,7 +14,7 @@ static struct control {
     _Atomic uint32_t one_in; /* so many allocations; 0 for none */
     _Atomic uint32_t failures;
     char victims[1024]; /* the start of the paths of their libraries */
-} *control;
+} * control;
 
 __attribute__((constructor)) static void map_control(void)
 {

@@ -4,17 +4,21 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.Scanner;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * Bank URL: four threads deposit into accounts in a database, and check every answer. A wrong one
- * ends the program with status 1. Each line of stdin gets the number of requests so far.
+ * Bank URL...: four threads deposit into accounts, in each of the databases in turn, and check
+ * every answer. A wrong one ends the program with status 1. Each line of stdin gets the number of
+ * requests so far, and the nanoseconds spent waiting for each database.
  */
 public class Bank {
     static final int ACCOUNTS = 100;
     static final AtomicLong REQUESTS = new AtomicLong();
+    static AtomicLongArray waited;
 
     static void expect(long found, long right) {
         if (found != right) {
@@ -23,41 +27,51 @@ public class Bank {
         REQUESTS.incrementAndGet();
     }
 
-    /** One connection's work, so that the server's threads come and go too. */
-    static void visit(Connection connection, String table, long[] balances, Random random)
+    static void deposit(Connection connection, String table, int id, int cents, long sum)
         throws SQLException {
-        PreparedStatement deposit =
-            connection.prepareStatement("UPDATE " + table + " SET cents = cents + ? WHERE id = ?");
-        PreparedStatement total =
-            connection.prepareStatement("SELECT SUM(cents) FROM " + table + " WHERE id <= ?");
-        for (int i = 0; i < 2000; i++) {
-            int id = random.nextInt(ACCOUNTS);
-            int cents = random.nextInt(1000);
-            balances[id] += cents;
-            deposit.setInt(1, cents);
-            deposit.setInt(2, id);
-            expect(deposit.executeUpdate(), 1);
-
-            long sum = 0;
-            for (int j = 0; j <= id; j++) {
-                sum += balances[j];
-            }
-            total.setInt(1, id);
-            try (ResultSet answer = total.executeQuery()) {
-                answer.next();
-                expect(answer.getLong(1), sum);
-            }
+        String add = "UPDATE " + table + " SET cents = cents + ? WHERE id = ?";
+        String total = "SELECT SUM(cents) FROM " + table + " WHERE id <= ?";
+        try (PreparedStatement update = connection.prepareStatement(add);
+             PreparedStatement query = connection.prepareStatement(total)) {
+            update.setInt(1, cents);
+            update.setInt(2, id);
+            expect(update.executeUpdate(), 1);
+            query.setInt(1, id);
+            ResultSet answer = query.executeQuery();
+            answer.next();
+            expect(answer.getLong(1), sum);
         }
     }
 
-    static void teller(String url, String table) {
+    /** One connection's work, so that the server's threads come and go too. */
+    static void visit(String[] urls, String table, long[] balances, Random random)
+        throws SQLException {
+        Connection[] connections = new Connection[urls.length];
+        for (int i = 0; i < urls.length; i++) {
+            connections[i] = DriverManager.getConnection(urls[i]);
+        }
+        for (int turn = 0; turn < 2000; turn++) {
+            int id = random.nextInt(ACCOUNTS);
+            int cents = random.nextInt(1000);
+            balances[id] += cents;
+            long sum = Arrays.stream(balances, 0, id + 1).sum();
+            for (int i = 0; i < urls.length; i++) {
+                long start = System.nanoTime();
+                deposit(connections[i], table, id, cents, sum);
+                waited.addAndGet(i, System.nanoTime() - start);
+            }
+        }
+        for (Connection connection : connections) {
+            connection.close();
+        }
+    }
+
+    static void teller(String[] urls, String table) {
         long[] balances = new long[ACCOUNTS];
         Random random = new Random(1);
         try {
             while (true) {
-                try (Connection connection = DriverManager.getConnection(url)) {
-                    visit(connection, table, balances, random);
-                }
+                visit(urls, table, balances, random);
             }
         } catch (SQLException | RuntimeException e) {
             e.printStackTrace();
@@ -65,21 +79,28 @@ public class Bank {
         }
     }
 
-    public static void main(String[] args) throws SQLException {
-        try (Statement statement = DriverManager.getConnection(args[0]).createStatement()) {
-            for (String table : new String[] {"north", "east", "south", "west"}) {
-                statement.execute("CREATE TABLE " + table + " (id INT PRIMARY KEY, cents BIGINT) "
-                    + "AS SELECT x, 0 FROM SYSTEM_RANGE(0, " + (ACCOUNTS - 1) + ")");
-                Thread thread = new Thread(() -> teller(args[0], table));
-                thread.setDaemon(true);
-                thread.start();
+    public static void main(String[] urls) throws SQLException {
+        waited = new AtomicLongArray(urls.length);
+        for (String table : new String[] {"north", "east", "south", "west"}) {
+            for (String url : urls) {
+                try (Connection connection = DriverManager.getConnection(url);
+                     Statement statement = connection.createStatement()) {
+                    statement.execute("SET DB_CLOSE_DELAY -1");
+                    statement.execute("CREATE TABLE " + table
+                        + " (id INT PRIMARY KEY, cents BIGINT)"
+                        + " AS SELECT x, 0 FROM SYSTEM_RANGE(0, " + (ACCOUNTS - 1) + ")");
+                }
             }
+            Thread thread = new Thread(() -> teller(urls, table));
+            thread.setDaemon(true);
+            thread.start();
         }
         System.out.print("ready\n");
         Scanner in = new Scanner(System.in, "UTF-8");
         for (int line = 1; in.hasNextLine(); line++) {
             in.nextLine();
-            System.out.print(REQUESTS + " done " + line + "\n");
+            String times = waited.toString().replaceAll("[\\[\\],]", "");
+            System.out.print(REQUESTS + " " + times + " done " + line + "\n");
         }
     }
 }

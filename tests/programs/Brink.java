@@ -2,6 +2,7 @@ import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Brink stack|heap: works with none of that left, and recovers. Then it calls marker 1000 times,
@@ -60,14 +61,46 @@ public class Brink {
         calm++;
     }
 
+    /** Another thread's first call, of a method that has run before. */
+    static void tick() {
+        calm++;
+    }
+
+    static class Latecomer extends Thread {
+        volatile boolean due;
+
+        @Override
+        public void run() {
+            while (!due) {
+                LockSupport.parkNanos(1_000_000);
+            }
+            tick();
+            due = false;
+            while (true) { // to end would free some heap
+                LockSupport.parkNanos(1_000_000_000);
+            }
+        }
+    }
+
     /** Prints "ready" with the heap full, and keeps it so until stdin ends. */
     static void starve() throws IOException {
         FileOutputStream out = new FileOutputStream(FileDescriptor.out);
         FileInputStream in = new FileInputStream(FileDescriptor.in);
         byte[] ready = "ready\n".getBytes("UTF-8");
         out.write(ready, 0, in.read(ready, 0, 0)); // linking these two takes heap
+        Latecomer late = new Latecomer();
+        late.setDaemon(true);
+        late.start();
+        while (late.getState() != Thread.State.TIMED_WAITING) {
+            tick();
+        }
+        tick();
+        LockSupport.parkNanos(1);
         fill();
         keepCalm();
+        for (late.due = true; late.due;) {
+            LockSupport.parkNanos(1_000_000);
+        }
         out.write(ready, 0, ready.length);
         in.read(ready, 0, 1);
         ballast = null;

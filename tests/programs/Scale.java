@@ -67,59 +67,59 @@ public class Scale {
             synchronized (held) {
                 taken.countDown();
                 while (self.getState() != Thread.State.BLOCKED) {
-                    Thread.yield();
+            Thread.yield();
                 }
+    }
+});
+holder.start();
+taken.await();
+synchronized (held) {
+    held[0] = true;
+}
+}
+
+/** Blocks at a stack that spells out the path's low bits. */
+static void branch(int path, int bits) throws InterruptedException {
+    if (bits == 0) {
+        run();
+        block();
+    } else if (path % 2 == 0) {
+        branch(path / 2, bits - 1);
+    } else {
+        branch(path >> 1, bits - 1);
+    }
+}
+
+public static void main(String[] args) throws Exception {
+    int count = Integer.parseInt(args[1]);
+    keep = new Kept[count];
+    switch (args[0]) {
+        case "classes":
+            classes(count, 1);
+            break;
+        case "methods":
+            classes(count, 10_000);
+            break;
+        case "threads":
+        case "virtual":
+            threads(count, args[0].equals("virtual"));
+            break;
+        case "depth":
+            depth(count);
+            break;
+        case "stacks":
+            for (int i = 0; i < count; i++) {
+                branch(i, 20);
             }
-        });
-        holder.start();
-        taken.await();
-        synchronized (held) {
-            held[0] = true;
-        }
+            break;
+        case "objects":
+            for (int i = 0; i < count; i++) {
+                keep[i] = marker();
+            }
+            break;
+        default:
+            throw new IllegalArgumentException(args[0]);
     }
-
-    /** Blocks at a stack that spells out the path's low bits. */
-    static void branch(int path, int bits) throws InterruptedException {
-        if (bits == 0) {
-            run();
-            block();
-        } else if (path % 2 == 0) {
-            branch(path / 2, bits - 1);
-        } else {
-            branch(path >> 1, bits - 1);
-        }
-    }
-
-    public static void main(String[] args) throws Exception {
-        int count = Integer.parseInt(args[1]);
-        keep = new Kept[count];
-        switch (args[0]) {
-            case "classes":
-                classes(count, 1);
-                break;
-            case "methods":
-                classes(count, 10_000);
-                break;
-            case "threads":
-            case "virtual":
-                threads(count, args[0].equals("virtual"));
-                break;
-            case "depth":
-                depth(count);
-                break;
-            case "stacks":
-                for (int i = 0; i < count; i++) {
-                    branch(i, 20);
-                }
-                break;
-            case "objects":
-                for (int i = 0; i < count; i++) {
-                    keep[i] = marker();
-                }
-                break;
-            default:
-                throw new IllegalArgumentException(args[0]);
-        }
-        System.out.println("OK");
-    }
+    System.out.println("OK");
+}
 }

@@ -6,10 +6,10 @@ import struct
 from pathlib import Path
 
 import pytest
+from conftest import JDKS
 from harness import BUILD, records
 
 FULL = os.environ.get("SOAK") == "full"
-full_only = pytest.mark.skipif(not FULL, reason="only in scripts/soak")
 
 # With these options a report has every row that Team.check looks for.
 OPTIONS = {
@@ -27,6 +27,11 @@ AGENTS = list(OPTIONS)
 STREAMING = {"versionCheck", "compiledMethodLoad", "minst"}  # they write no closing report
 
 
+def full_only(test):
+    test.__test__ = FULL
+    return test
+
+
 def size(short, full):
     return full if FULL else short
 
@@ -40,6 +45,13 @@ def teams(names=AGENTS):
     """Runs a test with all the agents in one JVM and, in the full form, with each alone."""
     alone = [pytest.param([name], id=name) for name in names]
     return pytest.mark.parametrize("names", [pytest.param(names, id="all"), *size([], alone)])
+
+
+def jdks(*versions):
+    """Runs a test on every JDK, but in the short form only on these, or else on the newest."""
+    chosen = [jdk for jdk in JDKS if FULL or jdk.version in versions]
+    chosen = chosen or [max(JDKS, key=lambda jdk: jdk.version)]
+    return pytest.mark.parametrize("jdk", chosen, ids=lambda jdk: f"jdk{jdk.version}")
 
 
 def need(jdk, version):

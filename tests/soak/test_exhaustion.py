@@ -7,10 +7,11 @@ import signal
 import subprocess
 
 import pytest
-from harness import PATIENCE, records, wait_for
+from harness import PATIENCE, agent, records, wait_for
 from soak import AGENTS, Famine, Team, jdks, size, teams
 
-PROBES = dict(minst="include=Brink", heapTracker="depth=1,maxDump=1000000")
+# minst's probe needs heap for its two names at a method's first entry: see docs/limits.md.
+PROBES = dict(minst="include=Brink,exclude=*keepCalm;*run", heapTracker="depth=1,maxDump=1000000")
 
 
 def complaints(stderr, cause):
@@ -36,7 +37,9 @@ def test_full_heap(jdk, launch, names):
     jvm = launch(jdk, "-Xmx16m", "-XX:+UseSerialGC", *team.flags(), "Brink", "heap")
     jvm.process.send_signal(signal.SIGQUIT)
     wait_for(team.have_reported)
-    assert jvm.finish().endswith("OK\n")
+    assert jvm.finish(clean=False).endswith("OK\n")
+    assert complaints(jvm.stderr, "") == (["minst"] if "minst" in names else [])
+    assert complaints(jvm.stderr, "") == complaints(jvm.stderr, "OutOfMemoryError")
     team.check("request", "exit")
 
 
@@ -88,6 +91,16 @@ def test_a_disk_that_fills_and_is_cleared(jdk, launch):
     resource.prlimit(jvm.pid, resource.RLIMIT_FSIZE, before)
     jvm.finish()
     team.check_workout("exit")
+
+
+def test_a_pipe_that_nobody_reads(newest_jdk):
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    flag = agent("minst", "include=Workout,file=pipe")
+    result = newest_jdk.run(flag, "Workout", input="go\ngo\n", clean=False)
+    os.close(reader)
+    assert result.stdout.endswith("done 2\n")
+    assert complaints(result.stderr, "timed out") == ["minst"]
 
 
 @jdks(8)

@@ -24,7 +24,6 @@ def settings(ending):
 def test_one_whole_report(launch, names, ending):
     team = Team("ExitRace", names)
     for jdk, collector in itertools.islice(settings(ending), repeats(len(JDKS), 200)):
-        print(jdk.version, *collector)
         flags = ["-Xmx128m", *collector, *team.flags()]
         if ending == "sigterm":
             jvm = launch(jdk, *flags, "Linger")

@@ -58,7 +58,9 @@ def descriptors(jvm):
     for link in Path(f"/proc/{jvm.pid}/fd").iterdir():
         try:
             target = Path(os.readlink(link))
-            flags = re.search(r"flags:\s+(\d+)", Path(str(link).replace("fd", "fdinfo")).read_text())
+            flags = re.search(
+                r"flags:\s+(\d+)", Path(str(link).replace("fd", "fdinfo")).read_text()
+            )
         except FileNotFoundError:
             continue  # closed meanwhile
         if target.parent == Path.cwd():

@@ -1,0 +1,3 @@
+# test_fuzz.py links these with libFuzzer. Here they get the warnings, and a place in the lint.
+static_library('fuzz_options', 'fuzz_options.c', dependencies: agent_util)
+static_library('fuzz_filter', 'fuzz_filter.c', dependencies: agent_util)

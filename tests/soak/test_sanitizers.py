@@ -1,0 +1,79 @@
+"""The agents under ASan, UBSan and LeakSanitizer, inside a JVM that is not."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from harness import BUILD, command, wait_for
+from soak import Famine, Team, jdks, repeats, size
+
+SANITIZED = Path(f"{BUILD}-sanitized")
+# The JVM handles its own SIGSEGV, and keeps much for good. A leak counts if an agent called malloc.
+# ASan's guess at the bounds of glibc's thread-local blocks can crash the search for leaks.
+ASAN = "handle_segv=0:verify_asan_link_order=0:malloc_context_size=2:intercept_tls_get_addr=0"
+NOT_OURS = "/libj /libzip /libnio /libnet /libverify /ld-linux /libc.so /libstdc++ bin/java".split()
+
+
+def sanitized(leaks=False):
+    Path("not-ours").write_text("".join(f"leak:{name}\n" for name in NOT_OURS))
+    return {
+        **os.environ,
+        "LD_PRELOAD": command("cc", "-print-file-name=libasan.so").stdout.strip(),
+        "ASAN_OPTIONS": f"{ASAN}:detect_leaks={int(leaks)}",
+        "LSAN_OPTIONS": f"suppressions={Path.cwd()}/not-ours:print_suppressions=0",
+        "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
+    }
+
+
+@jdks(8, 25)
+def test_start_report_stop_and_attach(jdk, launch):
+    team = Team("Workout", build=SANITIZED)
+    assert all(b"__asan_report" in Path(team.library(name)).read_bytes() for name in team.names)
+    jvm = launch(jdk, "-Xmx256m", *team.flags(), "Workout", env=sanitized(leaks=True))
+    jvm.tell("go")
+    jvm.process.send_signal(signal.SIGQUIT)
+    wait_for(team.have_reported)
+    team.stop(jvm)
+    team.check_workout("request", "stop")
+    team.attach(jvm)
+    jvm.tell("go")
+    team.stop(jvm)
+    team.check_workout("stop")
+    jvm.finish()
+
+
+@jdks(21)
+def test_stopping_and_exiting_while_threads_are_busy(jdk, launch):
+    team = Team("ExitRace", build=SANITIZED)
+    jvm = launch(jdk, "-Xmx256m", "Linger", env=sanitized())
+    for name in team.names * repeats(0, 5):
+        jvm.attach(team.library(name), team.options(name, "duration=50ms,period=10ms"))
+    jvm.finish()
+    for ending in ["exit", "halt", "return"] * repeats(1, 5):
+        assert (
+            jdk.run("-Xmx256m", *team.flags(), "ExitRace", ending, env=sanitized()).stdout == "OK\n"
+        )
+        team.check("exit")
+
+
+@jdks(17)
+@pytest.mark.parametrize("one_in", size([20], [2, 5, 20, 100, 1000]))
+def test_the_paths_that_failed_allocations_take(jdk, launch, one_in):
+    team, famine, env = Team("Workout", build=SANITIZED), Famine(SANITIZED), sanitized(leaks=True)
+    env |= {**famine.env, "LD_PRELOAD": f"{famine.env['LD_PRELOAD']}:{env['LD_PRELOAD']}"}
+    jvm = launch(jdk, "-Xmx256m", *team.flags(), "Workout", env=env)
+    famine.fail_one_in(one_in)
+    jvm.tell("go")
+    for options in ["report", "stop", None, "stop"] * repeats(1, 3):
+        for name in team.names:
+            jvm.attach(team.library(name), options or team.options(name, "period=1h"), status=None)
+    famine.fail_one_in(0)
+    assert famine.failures > 0
+    for name in team.names:
+        jvm.attach(team.library(name), "stop", status=None)
+    team.attach(jvm)
+    jvm.tell("go")
+    team.stop(jvm)
+    team.check_workout("stop")
+    assert jvm.finish(clean=False).endswith("done 2\n")

@@ -1,0 +1,107 @@
+"""H2's TCP server under a client that checks every answer, with agents coming and going."""
+
+import re
+import time
+from pathlib import Path
+
+import pytest
+from harness import CLASSES, JARS, command
+from soak import AGENTS, Team, full_only, jdks, need, repeats
+
+CLASS_PATH = ["-cp", f"{CLASSES}:{JARS}/h2.jar"]
+# The heap is resident from the start, so that what grows is native memory.
+SERVER = [*CLASS_PATH, "-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch", "Database"]
+OPTIONS = dict(minst="include=org.h2.command.Command", mtrace="", heapViewer="", heapTracker="")
+WINDOW = 5  # seconds over which throughput is measured
+
+
+def serve(launch, jdk, count):
+    """Starts that many servers and one client. Returns the first server and the client."""
+    need(jdk, 11)  # as Debian's H2 does
+    servers = [launch(jdk, *SERVER) for _ in range(count)]
+    urls = [f"jdbc:h2:tcp://127.0.0.1:{s.stdout.split()[0]}/mem:bank" for s in servers]
+    return servers[0], launch(jdk, *CLASS_PATH, "Bank", *urls)
+
+
+def totals(client):
+    """The requests so far, and then the nanoseconds that each server took over them."""
+    client.tell("go")
+    return [int(word) for word in client.stdout.splitlines()[-1].split()[:-2]]
+
+
+def visit(server, team, name):
+    server.attach(name, team.options(name, "duration=100ms"))
+    Team("", [name]).check_whole("stop")
+    assert team.path(name).stat().st_size > 0 or name == "minst"
+
+
+def footprint(server):
+    """Resident megabytes, without what malloc has free; then threads; then descriptors."""
+    command("jattach", server.pid, "jcmd", "GC.run")  # frees the replaced versions of classes
+    command("jattach", server.pid, "jcmd", "System.trim_native_heap")
+    status = Path(f"/proc/{server.pid}/status").read_text()
+    kilobytes, threads = (
+        int(re.search(rf"{key}:\s+(\d+)", status)[1]) for key in ("VmRSS", "Threads")
+    )
+    return kilobytes / 1024, threads, len(list(Path(f"/proc/{server.pid}/fd").iterdir()))
+
+
+@jdks(17)
+def test_each_in_turn(launch, jdk):
+    server, client = serve(launch, jdk, 1)
+    team = Team("", **OPTIONS)
+    for name in AGENTS:
+        before = totals(client)[0]
+        visit(server, team, name)
+        assert totals(client)[0] > before
+    client.finish()
+    server.finish()
+
+
+@full_only
+@pytest.mark.parametrize("name", AGENTS)
+def test_memory_levels_off(launch, jdk, name):
+    server, client = serve(launch, jdk, 1)
+    team, count, found = Team("", **OPTIONS), repeats(0, 100), []
+    for _ in range(10):
+        for _ in range(count // 10):
+            visit(server, team, name)
+        found.append(footprint(server))
+    requests = totals(client)[0]
+    client.finish()
+    server.finish()
+    megabytes, threads, descriptors = zip(*found)
+    print(
+        f"\n{name}, JDK {jdk.version}, {count} attaches, {requests} requests, MB:",
+        *map(round, megabytes),
+    )
+    # The least of three, since the JIT's own memory comes and goes. So do the connections.
+    assert min(megabytes[7:]) < 1.03 * min(megabytes[4:7])
+    assert min(threads[7:]) <= max(threads[:3]) + 2 and min(descriptors[7:]) <= max(descriptors[:3])
+
+
+def speed(client):
+    """The first server's throughput over that of its twin, which no agent ever enters."""
+    before = totals(client)
+    time.sleep(WINDOW)
+    _, watched, twin = (now - then for now, then in zip(totals(client), before))
+    return twin / watched
+
+
+@full_only
+def test_throughput_returns(launch, jdk):
+    server, client = serve(launch, jdk, 2)
+    team = Team("", **OPTIONS)
+    before = [speed(client) for _ in range(8)]
+    for name in AGENTS * repeats(0, 100):
+        visit(server, team, name)
+    after = [speed(client) for _ in range(12)]  # the JIT has all to compile again
+    print(
+        f"\nJDK {jdk.version}, before:",
+        *map("{:.3f}".format, before),
+        "after:",
+        *map("{:.3f}".format, after),
+    )
+    assert sum(after[-4:]) > 0.97 * sum(before[-4:])
+    client.finish()
+    server.finish()
