@@ -10,17 +10,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct agent_table threads;  /* by weak reference */
 static struct agent_table monitors; /* by tag */
 static struct agent_table kinds;    /* by class signature */
-static struct agent_table sites;    /* by site_key */
-static struct site other_sites = {.remark = "[stacks beyond the table's limit]"};
 
 /* Held for reading while a weak reference is deleted, and for writing while a report uses them. */
 static pthread_rwlock_t references = PTHREAD_RWLOCK_INITIALIZER;
-
-struct site_key {
-    const struct row *kind;
-    int64_t cut;
-    jvmtiFrameInfo frames[MAX_DEPTH];
-};
 
 struct thread *books_add_thread(JNIEnv *jni, jthread thread)
 {
@@ -136,45 +128,6 @@ void books_free_monitor(jlong tag, const struct view *view)
     agent_emit(&out);
 }
 
-/* The frames are named now, while they are on a stack and their classes cannot be unloaded. */
-static struct site *add_site(jvmtiEnv *jvmti, JNIEnv *jni, const struct site_key *key,
-                             size_t key_size, size_t count)
-{
-    struct agent_frame *named = agent_calloc(count, sizeof *named);
-    if (!named)
-        return NULL;
-    count = agent_name_frames(jvmti, jni, key->frames, count, named);
-    pthread_mutex_lock(&lock);
-    struct site *site =
-        agent_table_put(&sites, key, key_size, sizeof *site + count * sizeof *named);
-    if (site && !site->signature) {
-        site->signature = key->kind->signature;
-        site->remark = key->cut ? "[deeper frames left out]" : NULL;
-        site->count = count;
-        memcpy(site->frames, named, count * sizeof *named);
-    }
-    pthread_mutex_unlock(&lock);
-    free(named);
-    return site;
-}
-
-struct site *books_site(jvmtiEnv *jvmti, JNIEnv *jni, const struct monitor *monitor,
-                        const jvmtiFrameInfo *frames, size_t count, bool cut)
-{
-    struct site_key key; /* only the part in use is filled, and only that is the key */
-    size_t key_size = offsetof(struct site_key, frames) + count * sizeof *frames;
-    key.kind = monitor->kind;
-    key.cut = cut;
-    memcpy(key.frames, frames, count * sizeof *frames);
-
-    pthread_mutex_lock(&lock);
-    struct site *site = agent_table_find(&sites, &key, key_size);
-    if (!site && agent_table_count(&sites) >= MAX_SITES)
-        site = &other_sites;
-    pthread_mutex_unlock(&lock);
-    return site ? site : add_site(jvmti, jni, &key, key_size, count);
-}
-
 void books_block(struct thread *thread, struct monitor *monitor, struct site *site, int64_t now)
 {
     thread->contends++;
@@ -231,7 +184,7 @@ static bool take_snapshot(struct snapshot *copy)
     copy->threads = agent_calloc(thread_count, sizeof *copy->threads);
     copy->rows =
         agent_calloc(agent_table_count(&monitors) + agent_table_count(&kinds), sizeof *copy->rows);
-    copy->sites = agent_calloc(agent_table_count(&sites) + 1 + thread_count, sizeof *copy->sites);
+    copy->sites = sites_weigh(thread_count, &copy->site_count);
     if (!copy->threads || !copy->rows || !copy->sites)
         return false;
 
@@ -242,9 +195,6 @@ static bool take_snapshot(struct snapshot *copy)
     copy->monitor_count = copy->row_count;
     for (struct row *kind = agent_table_first(&kinds); kind; kind = agent_table_next(kind))
         copy->rows[copy->row_count++] = *kind;
-    for (struct site *site = agent_table_first(&sites); site; site = agent_table_next(site))
-        copy->sites[copy->site_count++] = (struct weighed_site){site, site->blocked};
-    copy->sites[copy->site_count++] = (struct weighed_site){&other_sites, other_sites.blocked};
     copy_threads(copy);
     return true;
 }
@@ -314,7 +264,5 @@ void books_finish(jvmtiEnv *jvmti, JNIEnv *jni)
     }
     agent_table_finish(&monitors);
     agent_table_finish(&kinds);
-    agent_table_finish(&sites);
-    other_sites.blocked = 0;
-    agent_methods_finish();
+    sites_finish();
 }

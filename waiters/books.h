@@ -1,14 +1,9 @@
-/* The records of the threads and monitors now alive, and of the stacks at which threads block.
- * Any thread may call these. Those that return a record give NULL if memory ran out. */
+/* The records of the threads and monitors now alive. Any thread may call these.
+ * Those that return a record give NULL if memory ran out. */
 #ifndef BOOKS_H
 #define BOOKS_H
 
-#include "report.h"
-
-enum {
-    MAX_DEPTH = 256,   /* the frames are read onto the blocking thread's own stack */
-    MAX_SITES = 50000, /* further stacks share one site, which says so */
-};
+#include "sites.h"
 
 /* Reports read these while threads write them, hence the atomics. */
 struct monitor {
@@ -34,8 +29,6 @@ void books_free_monitor(jlong tag, const struct view *view);
 struct monitor *books_find_monitor(jlong tag);
 /* Frees the signature. */
 struct monitor *books_add_monitor(jlong tag, char *signature);
-struct site *books_site(jvmtiEnv *jvmti, JNIEnv *jni, const struct monitor *monitor,
-                        const jvmtiFrameInfo *frames, size_t count, bool cut);
 
 void books_block(struct thread *thread, struct monitor *monitor, struct site *site, int64_t now);
 /* Takes no lock. The caller holds the Java monitor, which makes it the only writer. */

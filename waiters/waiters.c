@@ -73,7 +73,8 @@ static struct site *site_of(JNIEnv *jni, const struct monitor *monitor)
     if (!view_has_stacks(&view) ||
         !AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, (jint)depth + 1, frames, &count)))
         return NULL;
-    return books_site(jvmti, jni, monitor, frames, count > depth ? depth : count, count > depth);
+    bool cut = count > depth;
+    return sites_find(jvmti, jni, monitor->kind->signature, frames, cut ? depth : count, cut);
 }
 
 /* The thread is about to block, and does not hold the monitor: the time for all the slow work. */
