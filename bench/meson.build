@@ -11,3 +11,4 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
 
 shared_library('bareStacks', 'bareStacks.c', dependencies: jdk_headers)
 shared_library('emptyWalk', 'emptyWalk.c', dependencies: jdk_headers)
+shared_library('emptyCallback', 'emptyCallback.c', dependencies: jdk_headers)
