@@ -1,5 +1,6 @@
 /* Counts what is alive. What a walk of the heap finds beyond the recorded objects is unknown. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "tracking.h"
 
@@ -43,8 +44,12 @@ static void adopt(JNIEnv *jni, jobject object)
     jvmtiEnv *jvmti = tracking_env;
     jlong size;
     jclass klass = (*jni)->GetObjectClass(jni, object);
-    if (AGENT_OK((*jvmti)->GetObjectSize(jvmti, object, &size)))
-        tracking_add(jni, stackless_site(ALLOCATION_EARLY, klass), object, size);
+    struct site *site = stackless_site(ALLOCATION_EARLY, klass);
+    /* For a Class, JDK 8's GetObjectSize gives the size of something else. Leave it unknown. */
+    bool has_size =
+        site && (tracking_java_version > 8 || strcmp(site->shown.type, "Ljava/lang/Class;") != 0);
+    if (has_size && AGENT_OK((*jvmti)->GetObjectSize(jvmti, object, &size)))
+        tracking_add(jni, site, object, size);
     (*jni)->DeleteLocalRef(jni, klass);
     (*jni)->DeleteLocalRef(jni, object);
 }
