@@ -117,7 +117,7 @@ static void enter(struct calls *calls, int32_t frame)
 {
     struct trace *caller =
         calls->height ? calls->stack[calls->height - 1].counter->row.trace : calls->root;
-    struct counter *counter = calls->buckets ? *bucket_of(calls, caller, frame) : NULL;
+    struct counter *counter = calls->bucket_count ? *bucket_of(calls, caller, frame) : NULL;
     while (counter && (counter->caller != caller || counter->frame != frame))
         counter = counter->next;
     if (!counter)

@@ -185,8 +185,6 @@ static void describe_loaded(const struct survey *survey)
     }
     for (jint i = 0; i < reached; i++)
         describe(survey, handles[i]);
-    if (!agent_check_jni(survey->jni, "describe the classes"))
-        survey->walk->failure = "the classes cannot be described";
     agent_release(jvmti, handles);
 }
 
@@ -228,7 +226,12 @@ static void add_fact(struct klass *klass, const struct fact *fact)
 void classes_describe(struct agent_table *classes, struct walk *walk, JNIEnv *jni)
 {
     struct survey survey = {classes, walk, jni};
-    describe_loaded(&survey);
+    if ((*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
+        describe_loaded(&survey);
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
+    if (!agent_check_jni(jni, "describe the classes"))
+        walk->failure = "the classes cannot be described";
     if (walk->failure)
         return;
     describe_unloaded(&survey);

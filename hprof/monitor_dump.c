@@ -92,19 +92,28 @@ static void add_monitors(JNIEnv *jni, struct agent_text *out, const struct threa
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
-void monitors_write_dump(JNIEnv *jni)
+/* In a frame of its own, or its references would be roots in a heap dump that follows. */
+static void add_threads(JNIEnv *jni, struct agent_text *out)
 {
+    if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
+        return;
     size_t count;
     struct thread *threads = threads_list(jni, &count);
+    for (size_t i = 0; i < count; i++)
+        add_thread(jni, out, &threads[i]);
+    for (size_t i = 0; i < count; i++)
+        add_monitors(jni, out, &threads[i]);
+    free(threads);
+    (*jni)->PopLocalFrame(jni, NULL);
+}
+
+void monitors_write_dump(JNIEnv *jni)
+{
     struct agent_text section = {0};
     agent_line(&section, "MONITOR DUMP BEGIN");
-    for (size_t i = 0; i < count; i++)
-        add_thread(jni, &section, &threads[i]);
-    for (size_t i = 0; i < count; i++)
-        add_monitors(jni, &section, &threads[i]);
+    add_threads(jni, &section);
     agent_line(&section, "MONITOR DUMP END");
     agent_check_jni(jni, "list monitors");
-    free(threads);
 
     traces_write_pending();
     if (section.failed)
