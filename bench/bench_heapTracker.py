@@ -1,4 +1,6 @@
+import re
 import tempfile
+from pathlib import Path
 from statistics import median
 
 from measure import (
@@ -7,7 +9,6 @@ from measure import (
     H2,
     HELLO,
     RHINO,
-    ROOT,
     Command,
     agent,
     compare,
@@ -90,11 +91,12 @@ def page() -> None:
     browser += ["--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1920,1080"]
     with tempfile.TemporaryDirectory() as pages:
         commands = {}
-        for levels in 3, 15:
+        for levels in 3, 16:
             path = f"{pages}/{levels}.html"
             options = f"depth=20,include=Branches,file={path}"
-            run(tracked(options, str(ROOT / "tests/programs/Branches.java"), str(levels)))
-            commands[f"{3 * 2**levels:,} frames"] = [*browser, path]
+            run(tracked(options, "-cp", CLASSES, "Branches", str(levels)))
+            frames = len(re.findall(r"^\d+,\d+,\d+", Path(path).read_text(), re.M))
+            commands[f"{frames:,} frames"] = [*browser, path]
         compare("Flame graph", commands, rounds=5)
 
 

@@ -7,6 +7,7 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
   'programs/ShortThreads.java',
   'programs/TimedHeap.java',
   'workloads/BigHeap.java',
+  '../tests/programs/Branches.java',
 ])
 
 shared_library('bareStacks', 'bareStacks.c', dependencies: jdk_headers)

@@ -112,7 +112,9 @@ def test_tooltips_zoom_search_and_themes(newest_jdk, page):
     assert page["matched"].text == "Matched: 191.35 MiB (100.00%)"
 
     def colours():
-        return page.value("[getComputedStyle(document.body).backgroundColor, drawn.boxes[0].colour]")
+        return page.value(
+            "[getComputedStyle(document.body).backgroundColor, drawn.boxes[0].colour]"
+        )
 
     page.open(path)
     light = colours()

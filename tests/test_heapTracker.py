@@ -280,7 +280,9 @@ def test_sampled_stacks_are_deep_and_labelled(jdk):
 
 
 def test_sampler_is_missing_or_taken(jdk):
-    other = "-agentpath:" + shutil.copy(library("heapTracker"), Path.cwd() / "libother.so").as_posix()
+    other = (
+        "-agentpath:" + shutil.copy(library("heapTracker"), Path.cwd() / "libother.so").as_posix()
+    )
     args = [agent("heapTracker", "sample=512k"), "Frames"]
     if jdk.version == 8:
         assert "sample needs JDK 11 or later" in jdk.run(*args, status=3).stderr

@@ -1,5 +1,6 @@
 /* The native methods that allocation probes call. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "tracking.h"
 
@@ -34,7 +35,8 @@ static void add_instance(JNIEnv *jni, jobject object, jint probe)
     struct site *at_new = sites_here(jni, probe, NULL, 1);
     if (!at_new)
         return;
-    int64_t size = size_of(object);
+    bool is_unique = strncmp(at_new->shown.type, "Ljava/", 6) == 0; /* no loader has another */
+    int64_t size = is_unique && at_new->size ? at_new->size : size_of(object);
     if (!at_new->size)
         atomic_compare_exchange_strong(&at_new->size, &(int64_t){0}, size);
     if (tracking.depth <= 1 && at_new->size == size) {
