@@ -21,7 +21,7 @@ def page_id(path):
 
 def shapes(output):
     """The lines, without what varies from run to run: numbers and the spaces that align them."""
-    lines = [re.sub(r"\b[\da-fx]*\d[\da-f.]*|\s", "", line) for line in output.splitlines()]
+    lines = [re.sub(r"\b[\da-fx]*\d[\da-f.]*|\d|\s", "", line) for line in output.splitlines()]
     return [line for line in lines if line not in ("", "...")]
 
 
