@@ -16,7 +16,11 @@ bool instrument_selects(const struct agent_filter *filter, const struct classfil
     /* The JVM ignores an empty finalizer. With a probe, its objects would queue up for it. */
     bool empty_finalizer = method->code_size == 1 && strcmp(method->name, "finalize") == 0 &&
                            strcmp(method->descriptor, "()V") == 0;
-    return agent_filter_method(filter, method->class_name, method->name) && !empty_finalizer;
+    /* Under -Xint, JDK 8 takes the first bytes of this one for a getfield, whatever they are. */
+    bool known_by_heart = instrument_java_version == 8 && strcmp(method->name, "get") == 0 &&
+                          strcmp(method->class_name, "java/lang/ref/Reference") == 0;
+    return agent_filter_method(filter, method->class_name, method->name) && !empty_finalizer &&
+           !known_by_heart;
 }
 
 void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,
@@ -86,7 +90,8 @@ static void retransform(const jclass *classes, jint count, const struct classfil
     }
 }
 
-/* Retransforms the classes that this round has not met yet, and tags them with its number. */
+/* Retransforms the classes that this round has not met yet, and tags them with its number. They are
+ * held by global references: up to JDK 11, -Xcheck:jni charges local ones to other agents' hooks. */
 static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
                             const struct classfile_probes *probes, jlong round)
 {
@@ -95,6 +100,8 @@ static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
     if (!agent_check_jni(jni, "make local references"))
         return false;
     jint count, chosen = 0;
+    if ((*jni)->PushLocalFrame(jni, 0) != JNI_OK)
+        return agent_check_jni(jni, "list the classes");
     jclass *classes = agent_loaded_classes(jvmti, jni, &count);
     for (jint i = 0; i < count; i++) {
         jlong tag;
@@ -105,11 +112,18 @@ static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
         if (name && class_selected(filter, name) && is_modifiable(classes[i], name)) {
             if (probes)
                 introduce_hook(jni, classes[i]);
-            classes[chosen++] = classes[i];
+            classes[chosen] = (*jni)->NewGlobalRef(jni, classes[i]);
+            if (classes[chosen])
+                chosen++;
+            else
+                agent_out_of_memory();
         }
         free(name);
     }
+    (*jni)->PopLocalFrame(jni, NULL);
     retransform(classes, chosen, probes);
+    while (chosen > 0)
+        (*jni)->DeleteGlobalRef(jni, classes[--chosen]);
     agent_release(jvmti, classes);
     (*jni)->PopLocalFrame(jni, NULL);
     return classes != NULL;

@@ -20,7 +20,8 @@ SOURCES = "filter text log options words terminal file output".split()
 def test_fuzz(target):
     include = build_jdk().home / "include"
     command(
-        *"clang -g -O1 -D_GNU_SOURCE -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all".split(),
+        *["clang", "-g", "-O1", "-D_GNU_SOURCE"],
+        *["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"],
         *(f"-I{path}" for path in (ROOT / "agent_util", include, include / "linux")),
         *(ROOT / f"agent_util/{name}.c" for name in SOURCES),
         ROOT / "hprof/options.c",

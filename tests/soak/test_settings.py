@@ -48,7 +48,7 @@ def test_application_class_archive(launch, jdk):
     exercise(launch, jdk, *args)
 
 
-@jdks(25)
+@jdks(21)
 def test_modular_application_on_an_image_of_java_base(launch, jdk):
     need(jdk, 11)
     source = (ROOT / "tests/programs/Workout.java").read_text()
@@ -59,6 +59,8 @@ def test_modular_application_on_an_image_of_java_base(launch, jdk):
     if FULL:
         exercise(launch, jdk, *args, main="app.Workout")
 
+    if not (jdk.home / "jmods").exists():
+        pytest.skip("this JDK has no jmods to link")
     command(jdk.tool("jlink"), "--add-modules", "java.base", "--output", "image")
     image = Jdk(Path("image").resolve())
     assert image.run("--list-modules").stdout.count("@") == 1

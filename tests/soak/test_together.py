@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from harness import CLASSES, command, wait_for
+from harness import CLASSES, assert_no_trouble, command, wait_for
 from soak import AGENTS, Team, jdks, size
 
 REWRITERS = ["minst", "mtrace", "heapTracker"]
@@ -60,6 +60,14 @@ def test_beside_flight_recorder(jdk):
     assert re.search(r"jdk.GarbageCollection +[1-9]", summary)
 
 
+def finish(jvm):
+    """Up to JDK 11, the JDK's own two agents hold more references than -Xcheck:jni likes."""
+    stdout = jvm.finish(clean=False)
+    theirs = "WARNING: JNI local refs.*" if jvm.jdk.version <= 11 else ""
+    assert_no_trouble(re.sub(theirs, "", stdout) + jvm.stderr)
+    return stdout
+
+
 @jdks(11)
 def test_beside_a_java_agent(jdk, launch):
     with zipfile.ZipFile("agent.jar", "w") as jar:
@@ -73,7 +81,7 @@ def test_beside_a_java_agent(jdk, launch):
     team.check_workout("stop", rounds=5)
     team.attach(jvm)
     jvm.tell("go")
-    assert re.findall(r"(\w+) edition", jvm.finish()) == ["agent"] * 7
+    assert re.findall(r"(\w+) edition", finish(jvm)) == ["agent"] * 7
     team.check_workout("exit")
 
 
@@ -99,8 +107,13 @@ def edition(jvm):
     return re.findall(r"(\w+) edition", jvm.stdout)[-1]
 
 
+def after_retransformation(jdk):
+    """Older JVMs retransform from the first bytes that any agent changed: see docs/limits.md."""
+    return "other" if jdk.version >= 21 else "first"
+
+
 @jdks(8, 25)
-def test_a_debuggers_change_outlasts_the_agents(jdk, launch):
+def test_a_debuggers_change_while_the_agents_run(jdk, launch):
     team = Team("Workout", minst="include=Workout")
     jvm = debugged(launch, jdk, *team.flags())
     assert edition(jvm) == "first"
@@ -110,18 +123,19 @@ def test_a_debuggers_change_outlasts_the_agents(jdk, launch):
     team.check_workout("stop", rounds=2)
     calls = {row["class"]: row["calls"] for row in team.reports("mtrace")[-1]["classes"]}
     assert calls["Workout$Edition"] == 3
-    assert edition(jvm) == "other"
-    jvm.finish()
+    assert edition(jvm) == after_retransformation(jdk)
+    finish(jvm)
 
 
-@jdks(17)
+@jdks(21)
 def test_a_debuggers_change_between_two_attaches(jdk, launch):
     team = Team("Workout", REWRITERS, minst="include=Workout")
     jvm = debugged(launch, jdk)
     team.attach(jvm)
     team.stop(jvm)
     redefine(jvm, "other")
-    team.attach(jvm)
     assert edition(jvm) == "other"
-    jvm.finish()
+    team.attach(jvm)
+    assert edition(jvm) == after_retransformation(jdk)
+    finish(jvm)
     team.check_workout("exit")
