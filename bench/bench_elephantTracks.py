@@ -3,7 +3,8 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from measure import BUILD, H2, RHINO, WORKLOADS, Command, Sample, java, run, samples, table
+from measure import BUILD, CLASSES, H2, RHINO, WORKLOADS, Command, Sample
+from measure import java, run, samples, table
 
 ETRACE = str(BUILD / "elephantTracks/etrace")
 
@@ -26,16 +27,17 @@ def records(sample: Sample) -> int:
 
 
 def slowdown(title: str, work: Command, idle: Command, scratch: str) -> None:
-    """Traces to a file, and checks that file. `idle` starts the program and does next to nothing."""
+    """Traces to a file, and checks that file. `idle` only starts the program."""
     plain = samples({"work": java(*work), "idle": java(*idle)}, rounds=5)
     traced = run(java(tracer(f"outputFile={scratch}/t"), *work))
     checked = run([ETRACE, "check", f"{scratch}/t.trace"])
     base, millions = seconds(plain["work"]), records(traced) / 1e6
+    gigabytes = Path(scratch, "t.trace").stat().st_size / 1e9
     rows = [
         ["No agent", f"{base:.2f} s, of which {seconds(plain['idle']):.2f} s start-up"],
         ["Traced", f"{traced.seconds:.1f} s, {traced.megabytes:.0f} MB"],
         ["Slowdown", f"{traced.seconds / base:.0f}×"],
-        ["Records", f"{millions:.0f} million, {Path(scratch, 't.trace').stat().st_size/1e9:.1f} GB"],
+        ["Records", f"{millions:.0f} million, {gigabytes:.1f} GB"],
         ["Records a second, traced", f"{millions / traced.seconds:.1f} million"],
         ["Records a second, `etrace check`", f"{millions / checked.seconds:.1f} million"],
     ]
@@ -59,23 +61,22 @@ def short_h2() -> None:
 
 
 def memory() -> None:
-    """The live heap stays the same. The Java heap has a fixed size, and all of it is resident."""
+    """With a heap of fixed size, all of it resident, the difference is native memory."""
     heap = ["-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch"]
-    loop = "var kept = []; for (var i = 0; i < %d; i++) kept[i %% 1000] = {name: 'n' + i}"
     rows = []
-    for batch, turns in (1_000_000, 50_000), (1_000_000, 500_000), (10_000_000, 500_000):
-        args = [*heap, *rhino(loop % turns)]
+    for live, total, batch in [
+        (10_000, 500_000, 1_000_000),
+        (10_000, 5_000_000, 1_000_000),
+        (10_000, 5_000_000, 10_000_000),
+        (1_000_000, 2_000_000, 1_000_000),
+    ]:
+        args = [*heap, "-cp", CLASSES, "Ring", str(live), str(total)]
         plain = run(java(*args))
         traced = run(java(tracer(f"traceFile=/dev/null:bufferSize={batch}"), *args))
-        rows.append(
-            [
-                f"`bufferSize={batch}`",
-                f"{records(traced) / 1e6:.0f} million",
-                f"{plain.megabytes:.0f} MB",
-                f"{traced.megabytes - plain.megabytes:+.0f} MB",
-            ]
-        )
-    table("Peak memory", ["Records", "No agent", "Traced"], rows)
+        length = f"{records(traced) / 1e6:.1f} million"
+        added = f"{traced.megabytes - plain.megabytes:+.0f} MB"
+        rows.append([f"{live:,}", f"{batch:,}", length, added])
+    table("Live objects", ["`bufferSize`", "Records", "Peak memory"], rows)
 
 
 PARTS = [short_rhino, short_h2, memory]

@@ -4,6 +4,7 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
   'programs/Contention.java',
   'programs/Hello.java',
   'programs/HotMethod.java',
+  'programs/Ring.java',
   'programs/ShortThreads.java',
   'programs/TimedHeap.java',
   'workloads/BigHeap.java',

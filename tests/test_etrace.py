@@ -115,7 +115,17 @@ def test_a_file_that_is_cut_short_is_found():
     Path("cut.trace.gz").write_bytes(gzip.compress(text + b"\n")[:-4])
     assert "middle of a line" in etrace("check", "--names=t.names", "cut.trace", status=1)
     assert "cut short" in etrace("check", "--names=t.names", "cut.trace.gz", status=1)
-    assert "empty" in etrace("check", "t.trace", lines=[], status=1)
+
+
+@pytest.mark.parametrize("action", ["check", "summary"])
+def test_what_an_editor_leaves_is_named(action):
+    for lines, message in [
+        ([], "1: property 1: the file is empty"),
+        (GOOD + [""], "21: property 1: the line is empty"),
+        ([GOOD[0] + " "], "1: property 1: the line ends with a space"),
+        ([GOOD[0] + "\r"], "1: property 1: the line ends with a carriage return"),
+    ]:
+        assert etrace(action, "t.trace", lines=lines, status=1) == f"t.trace:{message}\n"
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,8 @@ def test_an_archive_installs_in_a_private_prefix(newest_jdk, launch):
     jvm = launch(newest_jdk, "Puppet")
     output = command(prefix / "bin/jvmti-attach", jvm.pid, "heapViewer", env=env).stdout
     assert output.startswith("Heap View")
+    newest_jdk.run("-agentlib:ElephantTracks=showFields=T:whichRecs=-RC", "PaperDeaths", env=env)
+    command(prefix / "bin/etrace", "check", "elephantTracksOut.trace")
 
     env["PKG_CONFIG_PATH"] = f"{prefix}/lib/pkgconfig"
     flags = command("pkg-config", "--cflags", "--libs", "agent_util", env=env).stdout.split()

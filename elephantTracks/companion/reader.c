@@ -49,7 +49,9 @@ static bool refill(struct reader *reader)
         if (error != Z_OK)
             BAD_SYNTAX(reader, "the compressed data is damaged or cut short");
         if (kept > 0)
-            BAD_SYNTAX(reader, "the file ends in the middle of a line");
+            BAD_SYNTAX(reader, "the file ends in the middle of a line, with no line feed");
+        if (reader->line == 1)
+            BAD_SYNTAX(reader, "the file is empty");
         return false;
     }
     reader->at = reader->buffer;
@@ -66,8 +68,10 @@ char *reader_line(struct reader *reader)
             return NULL;
     }
     char *line = reader->at;
-    if (newline > line && newline[-1] == '\r')
-        BAD_SYNTAX(reader, "the line ends with a carriage return");
+    if (newline == line)
+        BAD_SYNTAX(reader, "the line is empty");
+    if (*line != '#' && (newline[-1] == '\r' || newline[-1] == ' '))
+        BAD_SYNTAX(reader, "the line ends with a %s", newline[-1] == ' ' ? "space" : "carriage return");
     *newline = '\0';
     reader->at = newline + 1;
     return line;

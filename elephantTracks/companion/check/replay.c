@@ -28,7 +28,7 @@ void check(struct reader *trace, struct program *program)
         previous = record.letter;
     }
     end_run_of_deaths();
-    REQUIRE(replay.records > 0, 1, "the trace is empty");
+    REQUIRE(replay.records > 0, 1, "the trace has no records");
     printf("%s: properties 1 to %d hold: %" PRIu64 " records, %" PRIu64 " objects, %" PRIu64
            " deaths\n",
            replay.trace->path, replay.has_uses ? 12 : 11, replay.records, replay.objects, replay.deaths);
