@@ -88,7 +88,7 @@ static void JNICALL enter_constructor(JNIEnv *jni, jclass hook, jobject named, j
     struct shadow *receiver = point ? find_receiver(jni, thread, point->type) : NULL;
     if (receiver)
         frames_push(thread,
-             (struct frame){point->method, .constructs = point->type, .receiver = receiver});
+                    (struct frame){point->method, .constructs = point->type, .receiver = receiver});
     recorder_unlock();
 }
 

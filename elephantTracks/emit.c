@@ -17,14 +17,13 @@ void emit_call(struct classfile_site *site, const char *name, const char *descri
 }
 
 void emit_call_with(struct classfile_site *site, const char *name, const char *descriptor,
-                      uint32_t last)
+                    uint32_t last)
 {
     classfile_push_int(site, (int32_t)last);
     emit_call(site, name, descriptor);
 }
 
-void emit_uses(struct classfile_site *site, const char *kinds, size_t first,
-                           emit_push *push)
+void emit_uses(struct classfile_site *site, const char *kinds, size_t first, emit_push *push)
 {
     for (size_t i = first; kinds[i]; i++) {
         if (kinds[i] == 'L') {
@@ -35,7 +34,7 @@ void emit_uses(struct classfile_site *site, const char *kinds, size_t first,
 }
 
 void emit_entry(struct classfile_site *site, uint32_t method, bool is_static, const char *kinds,
-                  emit_push *push)
+                emit_push *push)
 {
     if (!is_static)
         push(site, 0);

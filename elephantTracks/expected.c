@@ -24,7 +24,8 @@ static struct type **look_up(uintptr_t scope, const char *name, bool adds)
 
 struct type *expected_type(const struct instrument_load *load, const char *name)
 {
-    uintptr_t scope = load->name ? (uintptr_t)objects_hash(load->loader) : (uintptr_t)pthread_self();
+    uintptr_t scope =
+        load->name ? (uintptr_t)objects_hash(load->loader) : (uintptr_t)pthread_self();
     recorder_lock();
     struct type **place = look_up(scope, name, true);
     if (place && !*place)

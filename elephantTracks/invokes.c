@@ -102,7 +102,7 @@ void invokes_before(void *context, struct classfile_site *site)
         char kinds[CLASSFILE_MAX_VALUES];
         classfile_operands(site, kinds);
         emit_entry(site, rewriting->callee, site->opcode == JVM_OPC_invokestatic, kinds,
-              classfile_push_operand);
+                   classfile_push_operand);
     }
     if (rewriting->callee && is_filled_by_vm(site->member)) {
         classfile_push_operand(site, 0);

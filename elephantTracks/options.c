@@ -69,7 +69,9 @@ static bool read_item(char *item)
 static bool read_list(const char *args)
 {
     bool chooses = strncmp(args, ":=", 2) == 0 && args[2];
-    char separators[] = {chooses ? args[2] : ':', chooses ? '\0' : ',', '\0'};
+    char separators[] = ":,";
+    if (chooses)
+        separators[0] = separators[1] = args[2];
     char *copy = agent_strdup(chooses ? args + 3 : args);
     bool ok = copy != NULL;
     for (char *rest = copy; ok && rest;)

@@ -62,11 +62,11 @@ static void on_entry(void *context, struct classfile_site *site)
     } else if (kinds[0] == 'U') {
         classfile_push_class(site);
         emit_call_with(site, "enterConstructor", "(" OBJECT "I)V",
-                  points_add((struct point){.method = rewriting->method}));
+                       points_add((struct point){.method = rewriting->method}));
         emit_uses(site, kinds, 1, classfile_push_argument);
     } else if (rewriting->has_frame) {
         emit_entry(site, rewriting->method, site->method->access & JVM_ACC_STATIC, kinds,
-              classfile_push_argument);
+                   classfile_push_argument);
     } else {
         emit_uses(site, kinds, 0, classfile_push_argument);
     }

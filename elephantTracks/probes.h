@@ -13,9 +13,9 @@ enum {
 struct rewriting {
     const struct instrument_load *load;
     struct type *type; /* NULL for a new class, until it has shown a method and so its name */
-    uint32_t method; /* the id of the one in hand */
-    uint32_t callee; /* the id of the native method that the call in hand reaches, or 0 */
-    bool has_frame;  /* it gets M and E */
+    uint32_t method;   /* the id of the one in hand */
+    uint32_t callee;   /* the id of the native method that the call in hand reaches, or 0 */
+    bool has_frame;    /* it gets M and E */
 };
 
 /* All the callbacks but `skipped`. */

@@ -161,8 +161,10 @@ bool site_makes(const struct site *site, const char *type)
         return is_same_class(named, type);
     if (*type != '[')
         return false;
-    if (strncmp(named, "L[", 2) == 0) /* anewarray of arrays: L[I; makes [[I */
-        return strlen(type) + 1 == strlen(named) && !strncmp(named + 1, type + 1, strlen(type + 1));
+    if (strncmp(named, "L[", 2) == 0) { /* anewarray of arrays: L[I; makes [[I */
+        size_t element = strlen(named) - 2;
+        return strlen(type + 1) == element && strncmp(named + 1, type + 1, element) == 0;
+    }
     if (*named != '[')
         return is_same_class(named, type + 1);
     for (uint64_t level = 0; level < site->dimensions && named[level] == '['; level++) {

@@ -71,7 +71,8 @@ char *reader_line(struct reader *reader)
     if (newline == line)
         BAD_SYNTAX(reader, "the line is empty");
     if (*line != '#' && (newline[-1] == '\r' || newline[-1] == ' '))
-        BAD_SYNTAX(reader, "the line ends with a %s", newline[-1] == ' ' ? "space" : "carriage return");
+        BAD_SYNTAX(reader, "the line ends with a %s",
+                   newline[-1] == ' ' ? "space" : "carriage return");
     *newline = '\0';
     reader->at = newline + 1;
     return line;

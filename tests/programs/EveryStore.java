@@ -15,9 +15,7 @@ import java.util.function.Supplier;
 public class EveryStore {
     static final class Item {}
 
-    static class Base {
-        volatile Object field;
-    }
+    static class Base { volatile Object field; }
 
     static final class Box extends Base implements Cloneable {
         static Object shared;
@@ -85,7 +83,7 @@ public class EveryStore {
 
     static void byUpdater(Item item) {
         AtomicReferenceFieldUpdater<Base, Object> updater =
-                AtomicReferenceFieldUpdater.newUpdater(Base.class, Object.class, "field");
+            AtomicReferenceFieldUpdater.newUpdater(Base.class, Object.class, "field");
         Box box = new Box();
         updater.compareAndSet(box, item, item); // fails
         updater.compareAndSet(box, null, item);
@@ -105,7 +103,7 @@ public class EveryStore {
 
     static void byExchange(Item item) throws ReflectiveOperationException {
         Method exchange =
-                AtomicReference.class.getMethod("compareAndExchange", Object.class, Object.class);
+            AtomicReference.class.getMethod("compareAndExchange", Object.class, Object.class);
         AtomicReference<Item> reference = new AtomicReference<>();
         exchange.invoke(reference, null, item);
         exchange.invoke(reference, null, item); // fails
@@ -117,9 +115,9 @@ public class EveryStore {
         instance.setAccessible(true);
         Object unsafe = instance.get(null);
         Object offset = type.getMethod("objectFieldOffset", Field.class)
-                                .invoke(unsafe, Base.class.getDeclaredField("field"));
+                            .invoke(unsafe, Base.class.getDeclaredField("field"));
         type.getMethod("putObject", Object.class, long.class, Object.class)
-                .invoke(unsafe, new Box(), offset, item);
+            .invoke(unsafe, new Box(), offset, item);
     }
 
     static void byMethodHandle(Item item) throws Throwable {

@@ -8,9 +8,7 @@ import java.util.concurrent.atomic.AtomicReference;
  * order of the stores. Argument: platform or virtual.
  */
 public class RacingStores {
-    static final class Token {
-        Token displaced;
-    }
+    static final class Token { Token displaced; }
 
     static final AtomicReference<Token> SLOT = new AtomicReference<>();
 
@@ -30,8 +28,8 @@ public class RacingStores {
     static ThreadFactory virtualThreads() throws ReflectiveOperationException {
         Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
         return (ThreadFactory) Class.forName("java.lang.Thread$Builder")
-                .getMethod("factory")
-                .invoke(builder);
+            .getMethod("factory")
+            .invoke(builder);
     }
 
     public static void main(String[] args) throws Exception {

@@ -31,5 +31,6 @@ void check(struct reader *trace, struct program *program)
     REQUIRE(replay.records > 0, 1, "the trace has no records");
     printf("%s: properties 1 to %d hold: %" PRIu64 " records, %" PRIu64 " objects, %" PRIu64
            " deaths\n",
-           replay.trace->path, replay.has_uses ? 12 : 11, replay.records, replay.objects, replay.deaths);
+           replay.trace->path, replay.has_uses ? 12 : 11, replay.records, replay.objects,
+           replay.deaths);
 }
