@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, command, wait_for
-from soak import Famine, Team, jdks, repeats, size
+from soak import AGENTS, Famine, Team, jdks, repeats, size
 
 SANITIZED = Path(f"{BUILD}-sanitized")
 # The JVM handles its own SIGSEGV, and keeps much for good. A leak counts if an agent called malloc.
@@ -77,3 +77,18 @@ def test_the_paths_that_failed_allocations_take(jdk, launch, one_in):
     team.stop(jvm)
     team.check_workout("stop")
     assert jvm.finish(clean=False).endswith("done 2\n")
+
+
+@jdks(11)
+@pytest.mark.parametrize("hprof", size(["heap=all"], ["heap=all", "format=b", "cpu=times"]))
+def test_the_other_formats(jdk, hprof):
+    options = {name: f"file={name}.txt" for name in AGENTS}
+    options["minst"] += ",include=Workout"
+    options["hprof"] += f",{hprof}"
+    options["waiters"] += ",format=html"
+    options["compiledMethodLoad"] += ",format=jitdump"
+    options["heapTracker"] += ",format=collapsed" + (",sample=1k" if jdk.version > 8 else "")
+    flags = [f"-agentpath:{SANITIZED}/{name}/lib{name}.so={options[name]}" for name in AGENTS]
+    assert jdk.run("-Xmx256m", *flags, "Workout", input="go\n", env=sanitized()).stdout.endswith("done 1\n")
+    for name in ["heapViewer", "mtrace", "minst", "waiters", "heapTracker", "hprof"]:
+        assert b"Workout" in Path(f"{name}.txt").read_bytes(), name
