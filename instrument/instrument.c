@@ -91,7 +91,8 @@ static void retransform(const jclass *classes, jint count, const struct classfil
 }
 
 /* Retransforms the classes that this round has not met yet, and tags them with its number. They are
- * held by global references: up to JDK 11, -Xcheck:jni charges local ones to other agents' hooks. */
+ * held by global references: up to JDK 11, -Xcheck:jni charges local ones to other agents' hooks.
+ */
 static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
                             const struct classfile_probes *probes, jlong round)
 {
@@ -129,13 +130,44 @@ static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
     return classes != NULL;
 }
 
+/* Retransforming merges the old constants with the new, and HotSpot takes each NaN for a new one.
+ * Unless a hook has changed the class, it also rebuilds the "original" bytes from the merged
+ * constants. So the NaNs double each time, and the tenth attach would take minutes. To answer with
+ * a copy counts as a change, and makes the JVM keep the true original. */
+static void JNICALL keep_original(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,
+                                  const char *name, jobject domain, jint size,
+                                  const unsigned char *data, jint *new_size,
+                                  unsigned char **new_data)
+{
+    static const char float_nan[] = "\x04\x7f\xc0", double_nan[] = "\x06\x7f\xf8";
+    if (redefined &&
+        (memmem(data, size, float_nan, sizeof float_nan) ||
+         memmem(data, size, double_nan, sizeof double_nan)) &&
+        AGENT_OK((*jvmti)->Allocate(jvmti, size, new_data))) {
+        memcpy(*new_data, data, size);
+        *new_size = size;
+    }
+}
+
+static bool keep_originals(jvmtiEventMode mode)
+{
+    jvmtiEnv *jvmti = instrument_env;
+    jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = keep_original};
+    return AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+           AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode,
+                                                       JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL));
+}
+
 bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
                             const struct classfile_probes *probes)
 {
     static jlong round;
     round++;
+    if (!instrument_env || !keep_originals(JVMTI_ENABLE))
+        return false;
     /* A class that another thread had half defined when the event was switched is not in the first
      * list. At start-up there is no such thread. */
-    return instrument_env && retransform_new(jni, filter, probes, round) &&
-           (agent_starting_up() || retransform_new(jni, filter, probes, round));
+    bool ok = retransform_new(jni, filter, probes, round) &&
+              (agent_starting_up() || retransform_new(jni, filter, probes, round));
+    return keep_originals(JVMTI_DISABLE) && ok;
 }

@@ -89,6 +89,8 @@ def test_the_other_formats(jdk, hprof):
     options["compiledMethodLoad"] += ",format=jitdump"
     options["heapTracker"] += ",format=collapsed" + (",sample=1k" if jdk.version > 8 else "")
     flags = [f"-agentpath:{SANITIZED}/{name}/lib{name}.so={options[name]}" for name in AGENTS]
-    assert jdk.run("-Xmx256m", *flags, "Workout", input="go\n", env=sanitized()).stdout.endswith("done 1\n")
+    assert jdk.run("-Xmx256m", *flags, "Workout", input="go\n", env=sanitized()).stdout.endswith(
+        "done 1\n"
+    )
     for name in ["heapViewer", "mtrace", "minst", "waiters", "heapTracker", "hprof"]:
         assert b"Workout" in Path(f"{name}.txt").read_bytes(), name

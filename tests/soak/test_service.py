@@ -58,6 +58,18 @@ def test_each_in_turn(launch, jdk):
     server.finish()
 
 
+@jdks(11, 25)
+@pytest.mark.parametrize("options", ["include=java.lang.Float.", "include=java.lang.Float.absent"])
+def test_a_class_with_a_nan_does_not_swell(launch, jdk, options):
+    """HotSpot adds one constant for each retransformation. Left alone, it doubles them."""
+    need(jdk, 11)
+    jvm = launch(jdk, "-Xlog:redefine+class+constantpool=info", "Workout")
+    for _ in range(4):
+        jvm.attach("mtrace", f"duration=1ms,{options}")
+    sizes = [int(size) for size in re.findall(r"old_cp_len=(\d+)", jvm.finish())]
+    assert len(sizes) == 8 and sizes[-1] - sizes[1] <= 6
+
+
 @full_only
 @pytest.mark.parametrize("name", AGENTS)
 def test_memory_levels_off(launch, jdk, name):
