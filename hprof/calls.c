@@ -9,6 +9,11 @@
 #include "instrument.h"
 #include "tally.h"
 
+enum {
+    EXACT_COUNTERS = 50000,
+    FOLDING_NANOS = 100000
+};
+
 /* The calls of one method from one trace. */
 struct counter {
     const struct trace *caller;
@@ -20,6 +25,8 @@ struct counter {
 struct call {
     struct counter *counter;
     int64_t start;
+    int32_t frame;
+    bool folded; /* into its caller, whose counter it has */
 };
 
 /* A probe may hold a pointer to one whose thread or run has ended. So they are used again but
@@ -44,7 +51,7 @@ struct carrier {
 };
 
 static pthread_key_t carrier_key;
-static _Atomic bool running;
+static _Atomic bool running, has_folded;
 
 /* Taken before any struct calls' lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -113,24 +120,51 @@ static bool grow_stack(struct calls *calls)
     return true;
 }
 
-static void enter(struct calls *calls, int32_t frame)
+/* A flame graph wants whole stacks, of which a large program has many millions. So the more a thread
+ * has, the more time a stack must have taken before it gets new callees. */
+static bool should_fold(const struct calls *calls, const struct call *top)
 {
-    struct trace *caller =
-        calls->height ? calls->stack[calls->height - 1].counter->row.trace : calls->root;
+    int64_t taken = top->counter->row.inclusive + calls->clock - top->start;
+    bool fold = top->counter->row.trace->length >= settings.depth ||
+                taken < (int64_t)(calls->counters / EXACT_COUNTERS) * FOLDING_NANOS;
+    if (fold && !has_folded) {
+        has_folded = true;
+        agent_warn("the deepest and briefest calls are drawn as part of their callers");
+    }
+    return fold;
+}
+
+static struct counter *find_counter(const struct calls *calls, struct trace *caller, int32_t frame)
+{
     struct counter *counter = calls->bucket_count ? *bucket_of(calls, caller, frame) : NULL;
     while (counter && (counter->caller != caller || counter->frame != frame))
         counter = counter->next;
-    if (!counter)
-        counter = add_counter(calls, caller, frame);
-    if (counter && (calls->height < calls->capacity || grow_stack(calls)))
-        calls->stack[calls->height++] = (struct call){counter, calls->clock};
+    return counter;
+}
+
+static void enter(struct calls *calls, int32_t frame)
+{
+    if (calls->height == calls->capacity && !grow_stack(calls))
+        return;
+    const struct call *top = calls->height ? &calls->stack[calls->height - 1] : NULL;
+    struct trace *caller = top ? top->counter->row.trace : calls->root;
+    bool folded = top && top->folded;
+    struct counter *counter = folded ? NULL : find_counter(calls, caller, frame);
+    if (!counter) {
+        folded = folded || (top && settings.flame && should_fold(calls, top));
+        counter = folded ? top->counter : add_counter(calls, caller, frame);
+    }
+    if (counter)
+        calls->stack[calls->height++] = (struct call){counter, calls->clock, frame, folded};
 }
 
 static void pop(struct calls *calls)
 {
     const struct call *call = &calls->stack[--calls->height];
-    call->counter->row.count++;
-    call->counter->row.inclusive += calls->clock - call->start;
+    if (!call->folded) {
+        call->counter->row.count++;
+        call->counter->row.inclusive += calls->clock - call->start;
+    }
 }
 
 /* The calls above this one have ended unseen: no probe sees an exception leave a constructor's
@@ -138,7 +172,7 @@ static void pop(struct calls *calls)
 static bool return_to(struct calls *calls, int32_t frame)
 {
     size_t height = calls->height;
-    while (height > 0 && calls->stack[height - 1].counter->frame != frame)
+    while (height > 0 && calls->stack[height - 1].frame != frame)
         height--;
     while (height > 0 && calls->height > height)
         pop(calls);
@@ -297,7 +331,7 @@ bool calls_start(JNIEnv *jni, jclass hook)
 
 void calls_stop(void)
 {
-    running = false;
+    running = has_folded = false;
     pthread_mutex_lock(&lock);
     for (struct calls **first; (first = agent_table_first(&threads));)
         retire(first);

@@ -19,12 +19,15 @@ static void mark_threads(struct dump *dump, JNIEnv *jni)
     size_t count;
     struct thread *known = threads_list(jni, &count);
     for (const struct thread *thread = known; thread < known + count; thread++) {
-        if (!thread->handle || !walk_mark(&dump->walk, thread->handle, thread->id))
+        const struct object *object =
+            thread->handle ? walk_mark(&dump->walk, thread->handle, thread->id) : NULL;
+        if (!object)
             continue;
         struct dumped_thread *dumped = thread_for(dump, thread->tid);
-        uint32_t trace = trace_serial(trace_of_thread(jni, thread->handle, thread->serial));
+        jint state;
+        uint32_t trace = trace_serial(trace_of_thread(jni, thread->handle, thread->serial, &state));
         if (dumped)
-            *dumped = (struct dumped_thread){thread->id, thread->serial, trace};
+            *dumped = (struct dumped_thread){thread->id, thread->serial, trace, object - dump->walk.objects};
     }
     free(known);
 }
@@ -51,13 +54,9 @@ static bool prepare(struct dump *dump, JNIEnv *jni)
 /* A thread that ended before the walk may be gone from the heap. */
 static void drop_unreached_threads(struct dump *dump)
 {
-    /* They were marked right after java.lang.Class, and in the order of the table. */
-    const struct object *object = dump->walk.objects, *end = object + dump->walk.object_count;
     for (struct dumped_thread *at = agent_table_first(&dump->threads); at;
          at = agent_table_next(at)) {
-        while (object < end && object->id != at->id)
-            object++;
-        if (object == end || !object->words)
+        if (!dump->walk.objects[at->place].words)
             at->id = 0;
     }
 }
@@ -69,7 +68,7 @@ static void own_stack_roots(struct dump *dump)
         struct root *root = &dump->walk.roots[i];
         struct dumped_thread *thread = root->tid && root->thread ? thread_for(dump, root->tid) : 0;
         if (thread && !thread->serial)
-            *thread = (struct dumped_thread){root->thread, thread_new_serial(), EMPTY_TRACE};
+            *thread = (struct dumped_thread){root->thread, thread_new_serial(), EMPTY_TRACE, 0};
         root->thread = thread ? thread->serial : UNKNOWN_THREAD;
     }
 }
@@ -88,7 +87,7 @@ static bool make_slots(struct dump *dump)
 
 static void write_roots(struct dump *dump, const struct dump_format *format)
 {
-    format->thread(&(struct dumped_thread){0, UNKNOWN_THREAD, EMPTY_TRACE});
+    format->thread(&(struct dumped_thread){.serial = UNKNOWN_THREAD, .trace = EMPTY_TRACE});
     struct agent_table written = {0};
     for (const struct dumped_thread *at = agent_table_first(&dump->threads); at;
          at = agent_table_next(at)) {

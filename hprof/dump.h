@@ -13,6 +13,7 @@ bool dump_write(JNIEnv *jni, bool last);
 
 struct dumped_thread {
     uint32_t id, serial, trace;
+    uint32_t place; /* of its object, if it was known before the walk */
 };
 
 struct dump {

@@ -65,6 +65,7 @@ static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 {
     on_end(jni, thread, false);
+    thread_may_go(thread);
 }
 
 static void JNICALL on_virtual_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
@@ -195,7 +196,7 @@ static bool write_sections(JNIEnv *jni, enum agent_cause cause)
     if (section(settings.dump, " Java heap ..."))
         whole = dump_write(jni, cause == AGENT_EXIT && !settings.sites);
     if (section(settings.sites, " allocation sites ..."))
-        heap_sites_write(jni, 0, settings.cutoff);
+        heap_sites_write(jni, 0, settings.cutoff, agent_collected());
     if (section(settings.samples, " CPU usage by sampling running threads ..."))
         write_samples(settings.cutoff);
     struct agent_table callers = tally_callers(&calls);
@@ -245,7 +246,7 @@ static void obey_control(JNIEnv *jni, const struct command *command)
         struct agent_table samples = samples_take();
         agent_table_finish(&samples);
     } else if (command->flags == CONTROL_CLEAR_SITES) {
-        heap_sites_clear(jni);
+        heap_sites_clear(jni, command->collected);
     } else {
         settings.depth = (int)command->argument;
     }
@@ -263,9 +264,9 @@ static void obey(JNIEnv *jni, const struct command *command)
     if (command->tag == COMMAND_HEAP_DUMP)
         dump_write(jni, false);
     else if (command->tag == COMMAND_SITES)
-        heap_sites_write(jni, command->flags | SITES_COLLECTED, command->cutoff);
+        heap_sites_write(jni, command->flags, command->cutoff, command->collected);
     else if (command->tag == COMMAND_HEAP_SUMMARY)
-        heap_sites_write_summary(jni);
+        heap_sites_write_summary(jni, command->collected);
     else if (command->tag == COMMAND_TRACES)
         traces_write_pending();
     else if (command->tag == COMMAND_SAMPLES)

@@ -22,9 +22,8 @@ static const char *status_of(jint state)
 static void add_thread(JNIEnv *jni, struct agent_text *out, const struct thread *thread)
 {
     jint state = JVMTI_THREAD_STATE_TERMINATED;
-    struct trace *trace = NULL;
-    if (thread->handle && AGENT_OK((*jvmti)->GetThreadState(jvmti, thread->handle, &state)))
-        trace = trace_of_thread(jni, thread->handle, thread->serial);
+    struct trace *trace =
+        thread->handle ? trace_of_thread(jni, thread->handle, thread->serial, &state) : NULL;
     agent_line(out, "    THREAD %u, trace %u, status: %s%s%s%s", thread->serial,
                trace_serial(trace), state & JVMTI_THREAD_STATE_SUSPENDED ? "S|" : "",
                state & JVMTI_THREAD_STATE_INTERRUPTED ? "intr|" : "",
@@ -80,10 +79,9 @@ static void add_monitors(JNIEnv *jni, struct agent_text *out, const struct threa
 {
     jint count;
     jobject *owned;
-    /* This fails after an attach, which monitors_prepare has said, and for a thread that ends. */
     if (!thread->handle || (*jni)->PushLocalFrame(jni, 16) != JNI_OK)
         return;
-    if ((*jvmti)->GetOwnedMonitorInfo(jvmti, thread->handle, &count, &owned) == JVMTI_ERROR_NONE) {
+    if (thread_owned_monitors(thread->handle, &count, &owned)) {
         agent_declare_references(jni, 3 * count);
         for (jint i = 0; i < count; i++)
             add_monitor(jni, out, owned[i]);

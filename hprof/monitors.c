@@ -56,7 +56,7 @@ static void JNICALL on_contended_enter(jvmtiEnv *env, JNIEnv *jni, jthread threa
     if (!agent_enter())
         return;
     struct stall stall = {agent_now(), NULL};
-    stall.trace = trace_of_thread(jni, NULL, thread_meet(jni, thread).serial);
+    stall.trace = trace_here(jni, thread_meet(jni, thread).serial);
     begin_stall(CONTENDING, thread_tid(jni, thread), stall);
     agent_leave();
 }

@@ -179,9 +179,10 @@ static void JNICALL run_listener(jvmtiEnv *env, JNIEnv *jni, void *argument)
 {
     struct listener *listener = argument;
     struct command command;
-    while (read_command(listener->fd, &command) && offer(listener, &command)) {
-        if (needs_collection(&command))
-            AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti));
+    while (read_command(listener->fd, &command)) {
+        command.collected = needs_collection(&command) && agent_force_collection();
+        if (!offer(listener, &command))
+            break;
         if (command.tag == COMMAND_EXIT)
             exit_jvm(jni);
         agent_report(jni);

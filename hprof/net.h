@@ -31,6 +31,7 @@ struct command {
     uint16_t flags; /* or the control */
     float cutoff;
     uint32_t argument; /* of a control: a thread's id, or a depth */
+    bool collected;    /* a collection has just been forced for it */
 };
 
 /* NULL on failure, which is logged. */

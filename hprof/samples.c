@@ -12,6 +12,7 @@
 static _Atomic uintptr_t current_run;
 static _Atomic bool paused;
 static jvmtiExtensionFunction get_virtual_thread; /* NULL if there are none */
+static bool may_ask_state;                        /* not on JDK 8: see trace_of_thread */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* its holder never calls the JVM */
 static struct agent_table tally;                         /* guarded by lock */
@@ -44,9 +45,10 @@ static bool is_running(jint state)
 
 static bool is_wanted(JNIEnv *jni, jthread thread)
 {
-    jint state;
-    return (*jvmti)->GetThreadState(jvmti, thread, &state) == JVMTI_ERROR_NONE &&
-           is_running(state) && thread_is_sampled(jni, thread);
+    jint state = JVMTI_THREAD_STATE_RUNNABLE;
+    if (may_ask_state && (*jvmti)->GetThreadState(jvmti, thread, &state) != JVMTI_ERROR_NONE)
+        return false;
+    return is_running(state) && thread_is_sampled(jni, thread);
 }
 
 /* From JDK 9 on, the JVM's Reference Handler spends its life "runnable" in this native method. */
@@ -135,6 +137,7 @@ static void JNICALL run_sampler(jvmtiEnv *env, JNIEnv *jni, void *run)
 bool samples_start(jthread sampler)
 {
     find_extension();
+    may_ask_state = agent_java_version(jvmti) > 8;
     void *run = (void *)current_run; /* NOLINT(performance-no-int-to-ptr): only a number */
     return AGENT_OK(
         (*jvmti)->RunAgentThread(jvmti, sampler, run_sampler, run, JVMTI_THREAD_MAX_PRIORITY));

@@ -28,8 +28,8 @@ struct visit {
 };
 
 /* Only dumps touch these. */
-static struct agent_table rows;   /* by trace and type */
-static struct agent_table row_of; /* of struct site_row *, by the tracker's site number */
+static struct agent_table rows;  /* by trace and type */
+static struct agent_text row_of; /* an array of struct site_row *, by the tracker's site number */
 
 static int32_t current_thread(JNIEnv *jni)
 {
@@ -64,7 +64,7 @@ void heap_sites_stop(JNIEnv *jni)
 {
     allocations_stop(jni);
     agent_table_finish(&rows);
-    agent_table_finish(&row_of);
+    agent_text_finish(&row_of);
 }
 
 void heap_sites_track(bool on)
@@ -77,10 +77,15 @@ void heap_sites_track(bool on)
 
 static struct site_row *row_for(const struct allocation_site *site)
 {
-    struct site_row **known =
-        agent_table_put(&row_of, &site->number, sizeof site->number, sizeof(void *));
-    if (!known || *known)
-        return known ? *known : NULL;
+    while (!row_of.failed && row_of.size / sizeof(void *) <= site->number)
+        agent_append(&row_of, &(void *){NULL}, sizeof(void *));
+    if (row_of.failed) {
+        agent_out_of_memory();
+        return NULL;
+    }
+    struct site_row **known = (struct site_row **)row_of.bytes + site->number;
+    if (*known)
+        return *known;
     struct trace *trace = trace_of(site->frames, site->depth, site->thread);
     struct agent_text key = {0};
     agent_append(&key, &trace, sizeof(void *));
@@ -141,9 +146,9 @@ static struct totals take_census(JNIEnv *jni, bool collected)
     return totals;
 }
 
-void heap_sites_clear(JNIEnv *jni)
+void heap_sites_clear(JNIEnv *jni, bool collected)
 {
-    take_census(jni, true);
+    take_census(jni, collected);
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
         add(&row->cleared, row->allocated);
         row->written = 0;
@@ -232,9 +237,9 @@ static void write_binary(const struct totals *totals, unsigned flags, float cuto
     agent_text_finish(&body);
 }
 
-void heap_sites_write(JNIEnv *jni, unsigned flags, double cutoff)
+void heap_sites_write(JNIEnv *jni, unsigned flags, double cutoff, bool collected)
 {
-    struct totals totals = take_census(jni, (flags & SITES_COLLECTED) || agent_collected());
+    struct totals totals = take_census(jni, collected);
     agent_table_sort(&rows, flags & SITES_BY_ALLOCATED ? by_allocated : by_live);
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
         row->shown = (row->live.objects || row->allocated.objects) &&
@@ -251,9 +256,9 @@ void heap_sites_write(JNIEnv *jni, unsigned flags, double cutoff)
         write_text(&totals, flags);
 }
 
-void heap_sites_write_summary(JNIEnv *jni)
+void heap_sites_write_summary(JNIEnv *jni, bool collected)
 {
-    struct totals totals = take_census(jni, true);
+    struct totals totals = take_census(jni, collected);
     if (settings.binary) {
         put_record(output, RECORD_HEAP_SUMMARY, 24);
         put_totals(&totals);

@@ -1,6 +1,6 @@
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
+#include <time.h>
 
 #include "hprof.h"
 #include "threads.h"
@@ -14,6 +14,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* its holder never cal
 static struct agent_table threads;                       /* by tid; guarded by lock */
 static bool unsampled;                                   /* for new threads; guarded by lock */
 static _Atomic uint32_t last_serial;
+static _Atomic unsigned asking; /* odd during thread_owned_monitors */
 
 jlong thread_tid(JNIEnv *jni, jthread thread)
 {
@@ -145,6 +146,25 @@ void threads_sample(uint32_t id, bool sampled)
 bool thread_is_sampled(JNIEnv *jni, jthread thread)
 {
     return !find(thread_tid(jni, thread)).unsampled;
+}
+
+/* This call, too, can hang JDK 8 if its thread goes meanwhile: see trace_of_thread. So either this
+ * function sees the tag gone, or the thread sees `asking` and stays. */
+bool thread_owned_monitors(jthread thread, jint *count, jobject **owned)
+{
+    jlong tag;
+    asking++;
+    bool ok = AGENT_OK((*jvmti)->GetTag(jvmti, thread, &tag)) && tag == KNOWN &&
+              (*jvmti)->GetOwnedMonitorInfo(jvmti, thread, count, owned) == JVMTI_ERROR_NONE;
+    asking++;
+    return ok;
+}
+
+void thread_may_go(jthread thread)
+{
+    (*jvmti)->SetTag(jvmti, thread, 0); /* fails once the JVM is dead */
+    for (unsigned seen = asking; seen % 2 && asking == seen;)
+        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
 }
 
 static jthread *tagged_threads(JNIEnv *jni, jint *count)

@@ -28,6 +28,11 @@ uint32_t thread_new_serial(void);
 void threads_sample(uint32_t id, bool sampled);
 bool thread_is_sampled(JNIEnv *jni, jthread thread);
 
+/* GetOwnedMonitorInfo for a known thread. False after an attach, and if the thread has ended. */
+bool thread_owned_monitors(jthread thread, jint *count, jobject **owned);
+/* For each ThreadEnd of a platform thread, even once the agent has closed. */
+void thread_may_go(jthread thread);
+
 /* The known threads, by serial; with monitor=y, ended platform threads too. The caller frees it. */
 struct thread *threads_list(JNIEnv *jni, size_t *count);
 

@@ -140,14 +140,30 @@ jint trace_raw_depth(void)
     return settings.depth + (settings.track || settings.times || settings.old ? HOOK_FRAMES : 0);
 }
 
-struct trace *trace_of_thread(JNIEnv *jni, jthread thread, uint32_t serial)
+struct trace *trace_here(JNIEnv *jni, uint32_t serial)
 {
     jint depth = trace_raw_depth(), count;
     jvmtiFrameInfo *raw = agent_calloc(depth, sizeof *raw);
-    if (!raw || (*jvmti)->GetStackTrace(jvmti, thread, 0, depth, raw, &count) != JVMTI_ERROR_NONE)
-        count = 0; /* the thread has ended */
+    if (!raw || !AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, depth, raw, &count)))
+        count = 0;
     struct trace *trace = trace_of_raw(jni, raw, count, serial);
     free(raw);
+    return trace;
+}
+
+/* On JDK 8, GetThreadState and GetStackTrace take a lock that is freed with their thread, so one
+ * that ends just then can hang the JVM. This function does all its work at a safepoint. */
+struct trace *trace_of_thread(JNIEnv *jni, jthread thread, uint32_t serial, jint *state)
+{
+    jvmtiStackInfo *stack = NULL;
+    *state = JVMTI_THREAD_STATE_TERMINATED;
+    if ((*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread, trace_raw_depth(), &stack) !=
+            JVMTI_ERROR_NONE ||
+        !stack)
+        return NULL;
+    *state = stack->state;
+    struct trace *trace = trace_of_raw(jni, stack->frame_buffer, stack->frame_count, serial);
+    agent_release(jvmti, stack);
     return trace;
 }
 
@@ -160,10 +176,12 @@ uint32_t trace_serial(struct trace *trace)
 {
     if (is_the_empty_trace(trace))
         return EMPTY_TRACE;
+    if (trace->serial)
+        return trace->serial;
     pthread_mutex_lock(&lock);
     if (!trace->serial) {
-        trace->serial = ++last_serial;
         agent_append(&pending, &trace, sizeof(void *));
+        trace->serial = ++last_serial;
     }
     uint32_t serial = trace->serial;
     pthread_mutex_unlock(&lock);

@@ -120,15 +120,16 @@ def test_q1_monitors_is_exact(jdk, threads):
     assert [(millis >= 9, thread) for millis, thread in waited] == [(True, 200001)] * 5
 
 
-def test_monitor_dump(jdk, launch):
-    profile = dump_known(jdk, launch, "monitor=y")
+def test_monitor_dump(jdk, launch, threads):
+    profile = dump_known(jdk, launch, "monitor=y", *threads)
     dump, holder = profile.only("MONITOR DUMP"), profile.threads["holder"]
     ((_, trace, status),) = [thread for thread in dump.all("thread") if thread[0] == holder]
     assert (status, profile.traces[trace].methods[0]) == ("MW", "Known.hold")
     at = dump.lines.index(("monitor", ("LKnown$Lock;",)))
     assert dump.lines[at + 1 : at + 4] == [
         ("owner", (200001, 2)),
-        ("entering", (f" thread {holder}",)),
+        # From JDK 23 on, JVMTI leaves virtual threads out of these lists.
+        ("entering", ("" if threads and jdk.version >= 23 else f" thread {holder}",)),
         ("waiting", ("",)),
     ]
 
@@ -144,6 +145,12 @@ def test_flame_graph_of_times(newest_jdk):
     stacks = collapsed("out.collapsed")
     nanos = sum(n for stack, n in stacks.items() if stack.startswith("Busy.main;Busy.burn"))
     assert 290e6 < nanos < 450e6
+
+
+def test_flame_graph_of_a_million_stacks(newest_jdk):
+    result = newest_jdk.run(agent("hprof", "cpu=times,file=out.collapsed"), "Busy", "branch")
+    assert "briefest calls are drawn as part of their callers" in result.stderr
+    assert 50_000 < len(collapsed("out.collapsed")) < 200_000
 
 
 def test_flame_graph_of_sites(newest_jdk):

@@ -29,7 +29,7 @@ class Peer:
     def items(self, flags=0):
         self.send(ASK_SITES, "Hf", flags, 0)
         sites = self.records.next(SITES)
-        assert sites.flags == flags | 4
+        assert sites.flags == flags
         return [(row.live, row.allocated) for row in sites.rows if row.name == "Puppet$Item"]
 
     def samples(self):

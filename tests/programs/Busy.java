@@ -5,6 +5,7 @@ import java.lang.management.ThreadMXBean;
  * Busy work: burn uses 300 ms of CPU time, and nap sleeps for 500 ms.
  * Busy spin [virtual]: prints "ready", and a thread named "spinner" runs until stdin ends.
  * Busy share [virtual]: threads "first" and "second" allocate 100 and 200 of this class.
+ * Busy branch: makes more than a million calls, each with a stack of its own.
  * Busy litter: allocates 4,200 arrays of a megabyte, which is more than 32 bits can count.
  */
 public class Busy {
@@ -37,6 +38,17 @@ public class Busy {
         }
     }
 
+    static void left(int depth) {
+        if (depth > 0) {
+            left(depth - 1);
+            right(depth - 1);
+        }
+    }
+
+    static void right(int depth) {
+        left(depth);
+    }
+
     static void make(int count) {
         for (int i = 0; i < count; i++) {
             sink = new Busy();
@@ -62,6 +74,8 @@ public class Busy {
             nap();
         } else if (args[0].equals("litter")) {
             litter();
+        } else if (args[0].equals("branch")) {
+            left(19);
         } else if (args[0].equals("share")) {
             start("first", virtual, () -> make(100)).join();
             start("second", virtual, () -> make(200)).join();
