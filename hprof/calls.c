@@ -120,8 +120,8 @@ static bool grow_stack(struct calls *calls)
     return true;
 }
 
-/* A flame graph wants whole stacks, of which a large program has many millions. So the more a thread
- * has, the more time a stack must have taken before it gets new callees. */
+/* A flame graph wants whole stacks, of which a large program has many millions. So the more a
+ * thread has, the more time a stack must have taken before it gets new callees. */
 static bool should_fold(const struct calls *calls, const struct call *top)
 {
     int64_t taken = top->counter->row.inclusive + calls->clock - top->start;

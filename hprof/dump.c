@@ -27,7 +27,8 @@ static void mark_threads(struct dump *dump, JNIEnv *jni)
         jint state;
         uint32_t trace = trace_serial(trace_of_thread(jni, thread->handle, thread->serial, &state));
         if (dumped)
-            *dumped = (struct dumped_thread){thread->id, thread->serial, trace, object - dump->walk.objects};
+            *dumped = (struct dumped_thread){thread->id, thread->serial, trace,
+                                             object - dump->walk.objects};
     }
     free(known);
 }
