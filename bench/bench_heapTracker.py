@@ -9,6 +9,7 @@ from measure import (
     H2,
     HELLO,
     RHINO,
+    WORKLOADS,
     Command,
     agent,
     compare,
@@ -37,6 +38,14 @@ def sampled() -> None:
         compare(f"{name}, sampled", commands, rounds=11)
 
 
+def longer() -> None:
+    """Start-up and the report's collection weigh less in a longer run."""
+    script = (WORKLOADS / "words.js").read_text().replace("400000", "3200000")
+    args = [*RHINO.args[:-1], "-e", script]
+    commands = {"no agent": java(*args), "`sample=512k`": tracked("sample=512k", *args)}
+    compare("Rhino, eight times the words", commands, rounds=11)
+
+
 def exact() -> None:
     for name, args in PROGRAMS.items():
         commands = {
@@ -47,7 +56,7 @@ def exact() -> None:
                 f"-agentpath:{BUILD}/bench/libbareStacks.so", *args
             ),
         }
-        compare(f"{name}, exact", commands, rounds=3)
+        compare(f"{name}, exact", commands, rounds=1)
 
 
 def hprof() -> None:
@@ -57,7 +66,7 @@ def hprof() -> None:
         "default depth": tracked("", *RHINO.args, version=8),
         "`hprof=heap=sites`": java("-agentlib:hprof=heap=sites", *RHINO.args, version=8),
     }
-    compare("Rhino, JDK 8", commands, rounds=1)
+    compare("Rhino, JDK 8", commands, rounds=2)
 
 
 def memory() -> None:
@@ -100,4 +109,4 @@ def page() -> None:
         compare("Flame graph", commands, rounds=5)
 
 
-PARTS = [sampled, exact, hprof, memory, startup, page]
+PARTS = [sampled, longer, exact, hprof, memory, startup, page]

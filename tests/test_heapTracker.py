@@ -330,10 +330,8 @@ def test_collapsed_stacks(newest_jdk):
         lines = Path("out.collapsed").read_text().splitlines()
         return {stack: int(weight) for stack, weight in (line.rsplit(" ", 1) for line in lines)}
 
-    leak, litter = (
-        f"Sample.main;Sample.serve;Sample.{method}:{line_of('heapTracker/Sample.java', text)};byte[]"
-        for method, text in [("render", "[2000]"), ("encode", "length * 4")]
-    )
+    leak = "Sample.main;Sample.serve;Sample.render:19;byte[]"
+    litter = "Sample.main;Sample.serve;Sample.encode:23;byte[]"
     live, allocated = stacks("maxDump=1"), stacks("allocated")
     assert (live[leak], live[litter]) == (40320000, 8016)
     assert (allocated[leak], allocated[litter]) == (40320000, 160320000)
