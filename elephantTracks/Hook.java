@@ -114,6 +114,7 @@ public final class Hook {
     // classes.c
 
     @Hidden public static native byte[] defining(byte[] bytes, Class<?> host, int flags);
+    @Hidden public static native void defined(Object type);
 
     /** See instrument.h. The loader's work is traced, since it may store references. */
     static Class<?> findFrom(ClassLoader loader) throws ClassNotFoundException {

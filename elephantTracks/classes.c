@@ -1,9 +1,9 @@
 #include "classes.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "expected.h"
 #include "instrument.h"
 #include "natives.h"
 #include "objects.h"
@@ -51,6 +51,15 @@ static void rewrite(JNIEnv *jni, jclass old, const struct instrument_load *load)
     recorder_unlock();
 }
 
+/* A class that loads in the middle of a retransformation comes as the one being retransformed. */
+static jclass if_named(jclass klass, const char *name)
+{
+    char *own = klass && name ? agent_class_name(jvmti, klass) : NULL;
+    bool differs = own && strcmp(own, name) != 0;
+    free(own);
+    return differs ? NULL : klass;
+}
+
 static void JNICALL on_bytes(jvmtiEnv *env, JNIEnv *jni, jclass old, jobject loader,
                              const char *name, jobject domain, jint size, const unsigned char *data,
                              jint *new_size, unsigned char **new_data)
@@ -59,7 +68,8 @@ static void JNICALL on_bytes(jvmtiEnv *env, JNIEnv *jni, jclass old, jobject loa
     bool has_probes = !name && memmem(data, size, hook, strlen(hook)); /* from `defining` */
     if (has_probes || !agent_enter())
         return;
-    rewrite(jni, old, &(struct instrument_load){loader, name, size, data, new_size, new_data});
+    rewrite(jni, if_named(old, name),
+            &(struct instrument_load){loader, name, size, data, new_size, new_data});
     agent_leave();
 }
 
@@ -92,14 +102,20 @@ static jbyteArray JNICALL defining(JNIEnv *jni, jclass hook, jbyteArray bytes, j
     return rewritten ? rewritten : bytes;
 }
 
+static void define(JNIEnv *jni, jclass klass)
+{
+    recorder_lock();
+    types_of(jni, klass);
+    recorder_unlock();
+}
+
 static void JNICALL on_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass klass)
 {
-    expected_claim(jni, klass);
+    define(jni, klass);
 }
 
 static void JNICALL on_prepare(jvmtiEnv *env, JNIEnv *jni, jthread real_thread, jclass klass)
 {
-    expected_claim(jni, klass); /* ClassLoad is late for a hidden class, and can be for any */
     struct thread *thread = recorder_begin(jni, HOOK_OTHER);
     if (!thread)
         recorder_lock();
@@ -107,6 +123,13 @@ static void JNICALL on_prepare(jvmtiEnv *env, JNIEnv *jni, jthread real_thread, 
     if (thread && type && type->roots)
         objects_refresh(jni, thread, type->roots); /* the JVM has stored the constant strings */
     recorder_unlock();
+}
+
+/* JDK 21 sends no class events while a virtual thread runs as its carrier. */
+static void JNICALL defined(JNIEnv *jni, jclass hook, jclass klass)
+{
+    if (klass)
+        on_prepare(jvmti, jni, NULL, klass);
 }
 
 void classes_set_callbacks(jvmtiEventCallbacks *callbacks)
@@ -138,13 +161,6 @@ static void declare_natives(JNIEnv *jni, jclass klass)
         natives_declare_loaded(klass, type);
 }
 
-static void define(JNIEnv *jni, jclass klass)
-{
-    recorder_lock();
-    types_of(jni, klass);
-    recorder_unlock();
-}
-
 static bool enable(jvmtiEvent event)
 {
     return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL));
@@ -152,11 +168,38 @@ static bool enable(jvmtiEvent event)
 
 bool classes_start(JNIEnv *jni, jclass hook)
 {
-    static const JNINativeMethod natives[] = {{"defining", "([BLjava/lang/Class;I)[B", defining}};
-    return instrument_register_natives(jni, hook, natives, 1) &&
+    static const JNINativeMethod natives[] = {
+        {"defining", "([BLjava/lang/Class;I)[B", defining},
+        {"defined", "(" OBJECT ")V", defined},
+    };
+    return instrument_register_natives(jni, hook, natives, sizeof natives / sizeof *natives) &&
            for_prepared_classes(jni, declare_natives) && enable(JVMTI_EVENT_CLASS_LOAD) &&
            enable(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) &&
            instrument_retransform(jni, &everything,
                                   &(struct classfile_probes){.skipped = skipped}) &&
            enable(JVMTI_EVENT_CLASS_PREPARE) && for_prepared_classes(jni, define);
+}
+
+/* Only the JDK's own code runs where events are held back, so only boot classes are in doubt. */
+static void report_if_unoffered(JNIEnv *jni, jclass klass)
+{
+    recorder_lock();
+    const struct type *type = types_of(jni, klass);
+    recorder_unlock();
+    jobject loader;
+    jint count;
+    jmethodID *methods;
+    if (!type || type->was_offered || !AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)) ||
+        loader || !AGENT_OK((*jvmti)->GetClassMethods(jvmti, klass, &count, &methods)))
+        return;
+    agent_release(jvmti, methods);
+    char *name = count > 0 ? agent_class_name(jvmti, klass) : NULL;
+    if (name && instrument_selects_class(&everything, name))
+        skipped(NULL, name, NULL, "the JVM did not offer it for rewriting");
+    free(name);
+}
+
+void classes_catch_up(JNIEnv *jni)
+{
+    for_prepared_classes(jni, report_if_unoffered);
 }

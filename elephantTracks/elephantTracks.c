@@ -137,6 +137,7 @@ static const struct agent agent = {
     .setup = setup,
     .open = open_files,
     .start = start,
+    .catch_up = classes_catch_up,
     .report = report,
     .error_status = 1,
 };

@@ -45,24 +45,21 @@ static void drop_number(char *name)
         *slash = '\0';
 }
 
-void expected_claim(JNIEnv *jni, jclass klass)
+struct type *expected_take(JNIEnv *jni, jclass klass)
 {
     jobject loader;
-    if (types_find(klass) || !AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)))
-        return;
+    if (!AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)))
+        return NULL;
     char *name = agent_class_name(jvmti, klass);
-    uintptr_t scope = objects_hash(loader);
-    recorder_lock();
-    struct type **place = name ? look_up(scope, name, false) : NULL;
+    struct type **place = name ? look_up(objects_hash(loader), name, false) : NULL;
     if (name && !place) {
         drop_number(name);
         place = look_up((uintptr_t)pthread_self(), name, false);
     }
-    if (place && !types_find(klass)) {
-        types_give(klass, *place);
+    struct type *type = place ? *place : NULL;
+    if (place)
         agent_table_remove(&waiting, place);
-    }
-    recorder_unlock();
     free(name);
     (*jni)->DeleteLocalRef(jni, loader);
+    return type;
 }

@@ -74,15 +74,18 @@ static void announce_store(struct classfile_site *site, enum storing kind)
     emit_call(site, hooks[kind].name, hooks[kind].descriptor);
 }
 
+static bool may_define_hidden_class(struct classfile_member callee)
+{
+    return member_is(callee, offsets_unsafe_class(), "defineAnonymousClass") ||
+           (member_is(callee, "jdk/internal/access/JavaLangAccess", "defineClass") &&
+            strstr(callee.descriptor, "ZI" OBJECT ")"));
+}
+
 /* No ClassFileLoadHook is sent for the classes of lambdas and method handles. So their
  * bytes are swapped on the way to the JVM. */
 static void rewrite_hidden_class(struct classfile_site *site)
 {
-    struct classfile_member callee = site->member;
-    bool is_anonymous = member_is(callee, offsets_unsafe_class(), "defineAnonymousClass");
-    if (!is_anonymous && !(member_is(callee, "jdk/internal/access/JavaLangAccess", "defineClass") &&
-                           strstr(callee.descriptor, "ZI" OBJECT ")")))
-        return;
+    bool is_anonymous = strcmp(site->member.name, "defineAnonymousClass") == 0;
     size_t bytes = is_anonymous ? 2 : 4, host = is_anonymous ? 1 : 2, flags = 7;
     classfile_push_operand(site, bytes);
     classfile_push_operand(site, host);
@@ -110,7 +113,8 @@ void invokes_before(void *context, struct classfile_site *site)
     }
     if (storing(site->member) != NO_STORE)
         announce_store(site, storing(site->member));
-    rewrite_hidden_class(site);
+    if (may_define_hidden_class(site->member))
+        rewrite_hidden_class(site);
 }
 
 void invokes_after(void *context, struct classfile_site *site)
@@ -128,6 +132,10 @@ void invokes_after(void *context, struct classfile_site *site)
         emit_call_with(site, "exit", "(I)V", rewriting->callee);
     if (!site->has_object)
         return;
+    if (may_define_hidden_class(callee)) {
+        classfile_push_object(site);
+        emit_call(site, "defined", "(" OBJECT ")V");
+    }
     if (member_is(callee, offsets_unsafe_class(), "allocateInstance")) {
         classfile_push_object(site);
         emit_call(site, "madeBlank", "(" OBJECT ")V");

@@ -28,9 +28,12 @@ static void declared(void *context, const struct classfile_method *method)
     if (!rewriting->type)
         rewriting->type = expected_type(rewriting->load, method->class_name);
     struct type *type = rewriting->type;
-    if (type && method->access & JVM_ACC_NATIVE)
+    if (!type)
+        return;
+    type->was_offered = true;
+    if (method->access & JVM_ACC_NATIVE)
         natives_declare(type, !rewriting->load->loader, method);
-    else if (type && method->access & JVM_ACC_ABSTRACT)
+    else if (method->access & JVM_ACC_ABSTRACT)
         names_method(&type->members, method);
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "expected.h"
 #include "objects.h"
 
 struct type *types_new(void)
@@ -173,7 +174,9 @@ struct type *types_of(JNIEnv *jni, jclass klass)
 {
     struct type *type = types_find(klass);
     if (!type) {
-        type = recorder_needs(types_new());
+        type = expected_take(jni, klass);
+        if (!type)
+            type = recorder_needs(types_new());
         types_give(klass, type);
     }
     if (!type || (!type->descriptor && !name_type(jni, klass, type)))

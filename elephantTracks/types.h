@@ -23,6 +23,7 @@ struct fields {
 struct type {
     uint32_t id;
     struct names_members members; /* from the rewriting */
+    bool was_offered;             /* for rewriting, and has methods */
 
     /* Set by types_of. */
     jweak klass;

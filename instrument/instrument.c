@@ -4,7 +4,7 @@
 
 #include "hook.h"
 
-static bool class_selected(const struct agent_filter *filter, const char *name)
+bool instrument_selects_class(const struct agent_filter *filter, const char *name)
 {
     /* The JVM knows the frames of Continuation by heart, and lets no agent retransform it. */
     return strncmp(name, HOOK_PREFIX, strlen(HOOK_PREFIX)) != 0 &&
@@ -27,7 +27,7 @@ void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,
                         const struct classfile_probes *probes, const struct instrument_load *load)
 {
     /* A loader need not give a name to defineClass. The select callback always has one. */
-    if (load->name && !class_selected(filter, load->name))
+    if (load->name && !instrument_selects_class(filter, load->name))
         return;
     if (!instrument_loader_sees_hook(jni, load->loader)) {
         probes->skipped(probes->context, load->name, NULL,
@@ -110,7 +110,7 @@ static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
             continue;
         AGENT_OK((*jvmti)->SetTag(jvmti, classes[i], round));
         char *name = agent_class_name(jvmti, classes[i]);
-        if (name && class_selected(filter, name) && is_modifiable(classes[i], name)) {
+        if (name && instrument_selects_class(filter, name) && is_modifiable(classes[i], name)) {
             if (probes)
                 introduce_hook(jni, classes[i]);
             classes[chosen] = (*jni)->NewGlobalRef(jni, classes[i]);

@@ -38,6 +38,8 @@ struct instrument_load {
 void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,
                         const struct classfile_probes *probes, const struct instrument_load *load);
 
+/* Does the class pass the filter, and is it one that may be rewritten? */
+bool instrument_selects_class(const struct agent_filter *filter, const char *name);
 /* For a select callback: does the method pass the filter, and can it take a probe safely? */
 bool instrument_selects(const struct agent_filter *filter, const struct classfile_method *method);
 

@@ -47,8 +47,12 @@ def paper_deaths():
 
 
 def test_deaths_are_where_paper_puts_them(jdk, collector):
-    trace(jdk, *collector, "PaperDeaths", options=WITH_USES + ":bufferSize=1000")
+    result = trace(jdk, *collector, "PaperDeaths", options=WITH_USES + ":bufferSize=1000")
     assert paper_deaths() == ON_PAPER
+    assert "did not offer" not in result.stderr
+    names = Path("t.names").read_text()
+    classes = set(re.findall(r"^[CI] (\S+) (\S+)", names, re.M))
+    assert set(re.findall(r"^N \S+ (\S+) (\S+)", names, re.M)) <= classes
 
 
 @pytest.mark.parametrize("options", [CANONICAL, CANONICAL + ":bufferSize=200"])
@@ -123,6 +127,17 @@ def test_racing_stores_are_in_their_true_order(jdk, kind):
     assert {events.types[thread] for thread in racers} == {expected}
 
 
+def test_classes_that_load_while_a_virtual_thread_parks(jdk):
+    if jdk.version < 21:
+        pytest.skip("this JDK has no virtual threads")
+    result = trace(jdk, "HardToTrace", "nap")
+    task = "java/util/concurrent/ScheduledThreadPoolExecutor$ScheduledFutureTask"
+    if jdk.version == 21:
+        assert f"{task} is not traced: the JVM did not offer it" in result.stderr
+    else:
+        assert "did not offer" not in result.stderr
+
+
 def test_survivors_are_those_that_heapViewer_counts(jdk):
     viewer = agent("heapViewer", "max=100000,format=json")
     result = trace(jdk, viewer, "RacingStores", "platform", options=CANONICAL)
@@ -182,6 +197,7 @@ def test_real_programs(jdk, program):
     result = trace(jdk, *args, options=CANONICAL + ":bufferSize=3000000")
     assert outcome(result) == expected != ("", [])
     assert totals(result)["records"] > 10**6
+    assert "did not offer" not in result.stderr
     assert " java/util/HashMap putVal " in Path("t.names").read_text("utf-8")
     Path("t.trace").unlink()
 

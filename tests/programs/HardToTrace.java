@@ -1,4 +1,9 @@
-/** What a tracer's probes could disturb: messages, finalizers and a full stack. */
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * What a tracer's probes could disturb: messages, finalizers and a full stack. With an argument, a
+ * virtual thread takes a nap instead.
+ */
 public class HardToTrace {
     static final class Mortal {
         static volatile boolean finalized;
@@ -42,7 +47,14 @@ public class HardToTrace {
 
     static Object kept;
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws Exception {
+        if (args.length > 0) {
+            Runnable nap = () -> LockSupport.parkNanos(1000000);
+            Object thread =
+                Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, nap);
+            ((Thread) thread).join();
+            return;
+        }
         fail(() -> longs[0] = 1);
         fail(() -> objects[1].hashCode());
         fail(() -> nobody.number = 1);
