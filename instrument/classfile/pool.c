@@ -25,8 +25,9 @@ static const char *index_constants(struct pool *pool, struct reader *in)
     for (uint32_t index = 1; index < pool->count; index++) {
         pool->constants[index] = in->at;
         uint8_t tag = read_u1(in);
-        read_part(in, tag == TAG_UTF8 ? read_u2(in) : constant_sizes[tag]);
-        if (in->failed)
+        struct reader body = read_part(in, tag == TAG_UTF8 ? read_u2(in) : constant_sizes[tag]);
+        /* No text may hold a zero byte (JVMS 4.4.7), so each can serve as a C string. */
+        if (in->failed || (tag == TAG_UTF8 && memchr(body.at, 0, body.left)))
             return BAD_CLASS;
         if (!constant_sizes[tag])
             return "unknown kind of constant";

@@ -174,6 +174,10 @@ static void a_damaged_class_is_skipped_whole(void **state)
         assert_true(seen.whole_class);
         assert_string_equal(seen.reason, "malformed class file");
     }
+    assert_int_equal(in.data[10], TAG_UTF8);
+    in.data[13] = 0; /* the first byte of that text */
+    assert_false(classfile_rewrite(in.data, in.size, &probes, &out));
+    assert_string_equal(seen.reason, "malformed class file");
     in.data[10] = 2; /* the first constant's tag */
     assert_false(classfile_rewrite(in.data, in.size, &probes, &out));
     assert_string_equal(seen.reason, "unknown kind of constant");
