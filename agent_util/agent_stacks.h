@@ -29,7 +29,7 @@ struct agent_frame {
  * They need can_get_source_file_name and can_get_line_numbers. They take a lock and ask the JVM,
  * so a hot path looks up the raw frames in a table of its own first. */
 
-/* Never NULL: a method that cannot be named, which is logged, is called "unknown". */
+/* Never NULL: a method that has been unloaded, or cannot be named, is called "unknown". */
 const struct agent_method *agent_method_of(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id);
 /* Names `count` frames, leaves out those of hook classes, and returns how many are left. */
 size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw, size_t count,

@@ -88,7 +88,9 @@ static const struct agent_method *remember(jmethodID id, const char *const texts
 static const struct agent_method *ask_jvm(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
 {
     jclass klass;
-    if (!AGENT_OK((*jvmti)->GetMethodDeclaringClass(jvmti, id, &klass)))
+    /* A frame of another thread may have returned by now, and its class been unloaded. */
+    jvmtiError error = (*jvmti)->GetMethodDeclaringClass(jvmti, id, &klass);
+    if (error == JVMTI_ERROR_INVALID_METHODID || !agent_check(error, "GetMethodDeclaringClass"))
         return NULL;
     char *signature = agent_class_signature(jvmti, klass);
     char *class_name = signature ? agent_type_name(signature) : NULL;

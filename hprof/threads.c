@@ -5,7 +5,8 @@
 #include "hprof.h"
 #include "threads.h"
 
-/* The tag of each known thread that lives. Through it they can be listed, virtual ones too. */
+/* The tag of each known thread that lives. Through it they can be listed, virtual ones too.
+ * One that has ended has minus its serial, for a sample that was taken just before. */
 static const jlong KNOWN = 1;
 
 static jfieldID tid_field;
@@ -93,6 +94,9 @@ struct thread thread_meet(JNIEnv *jni, jthread thread)
     struct thread met = find(tid);
     if (met.serial)
         return met;
+    jlong tag;
+    if (AGENT_OK((*jvmti)->GetTag(jvmti, thread, &tag)) && tag < 0)
+        return (struct thread){.serial = (uint32_t)-tag};
     char *names[3] = {0};
     get_names(jni, thread, names);
 
@@ -119,16 +123,15 @@ uint32_t thread_for_traces(JNIEnv *jni, jthread thread)
 void thread_ended(JNIEnv *jni, jthread thread, bool is_virtual)
 {
     jlong tid = thread_tid(jni, thread);
+    uint32_t serial = find(tid).serial;
+    if (!serial)
+        return;
+    AGENT_OK((*jvmti)->SetTag(jvmti, thread, -(jlong)serial));
+    write_end(serial);
     pthread_mutex_lock(&lock);
-    struct thread *entry = agent_table_find(&threads, &tid, sizeof tid);
-    uint32_t serial = entry ? entry->serial : 0;
-    if (entry && (is_virtual || !settings.monitor))
-        agent_table_remove(&threads, entry);
+    if (is_virtual || !settings.monitor)
+        agent_table_remove(&threads, agent_table_find(&threads, &tid, sizeof tid));
     pthread_mutex_unlock(&lock);
-    if (serial) {
-        AGENT_OK((*jvmti)->SetTag(jvmti, thread, 0));
-        write_end(serial);
-    }
 }
 
 void threads_sample(uint32_t id, bool sampled)
@@ -162,7 +165,9 @@ bool thread_owned_monitors(jthread thread, jint *count, jobject **owned)
 
 void thread_may_go(jthread thread)
 {
-    (*jvmti)->SetTag(jvmti, thread, 0); /* fails once the JVM is dead */
+    jlong tag;
+    if ((*jvmti)->GetTag(jvmti, thread, &tag) == JVMTI_ERROR_NONE && tag == KNOWN)
+        (*jvmti)->SetTag(jvmti, thread, 0); /* these two fail once the JVM is dead */
     for (unsigned seen = asking; seen % 2 && asking == seen;)
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
 }

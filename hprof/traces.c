@@ -144,8 +144,8 @@ struct trace *trace_here(JNIEnv *jni, uint32_t serial)
 {
     jint depth = trace_raw_depth(), count;
     jvmtiFrameInfo *raw = agent_calloc(depth, sizeof *raw);
-    if (!raw || !AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, depth, raw, &count)))
-        count = 0;
+    if (!raw || (*jvmti)->GetStackTrace(jvmti, NULL, 0, depth, raw, &count) != JVMTI_ERROR_NONE)
+        count = 0; /* the thread is ending */
     struct trace *trace = trace_of_raw(jni, raw, count, serial);
     free(raw);
     return trace;

@@ -35,6 +35,13 @@ def test_samples_name_the_running_thread(jdk, launch, threads):
     assert not [name for name in table.sum("count") if "Object.wait" in name or "Pending" in name]
 
 
+def test_sampling_threads_that_end(jdk):
+    jdk.run(hprof("cpu=samples,thread=y,interval=1"), "Busy", "churn")
+    events = Profile().events
+    names = [name for _, _, name, _ in events.all("start") if name.startswith("brief")]
+    assert sorted(names) == sorted(f"brief {i}" for i in range(1000))
+
+
 def test_samples_in_binary_keep_their_interval(newest_jdk, launch):
     directory, millis = sample_spinner(launch, newest_jdk, "format=b,interval=50,depth=1")
     records, found = read_all(directory / "out")

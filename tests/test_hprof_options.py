@@ -36,7 +36,7 @@ def test_xrunhprof_without_options(jdk):
 
 def test_help(newest_jdk):
     output = newest_jdk.run(agent("hprof", "help"), "NoSuchClass").stdout
-    assert "\n  heap=dump|sites|all " in output and "\n  format=a|b " in output
+    assert "\n  heap=dump|sites|all\n" in output and "\n  format=a|b " in output
 
 
 @pytest.mark.parametrize(

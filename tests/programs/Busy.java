@@ -6,6 +6,7 @@ import java.lang.management.ThreadMXBean;
  * Busy spin [virtual]: prints "ready", and a thread named "spinner" runs until stdin ends.
  * Busy share [virtual]: threads "first" and "second" allocate 100 and 200 of this class.
  * Busy branch: makes more than a million calls, each with a stack of its own.
+ * Busy churn: runs 1000 threads in turn, named "brief 0" and so on.
  * Busy litter: allocates 4,200 arrays of a megabyte, which is more than 32 bits can count.
  */
 public class Busy {
@@ -76,6 +77,10 @@ public class Busy {
             litter();
         } else if (args[0].equals("branch")) {
             left(19);
+        } else if (args[0].equals("churn")) {
+            for (int i = 0; i < 1000; i++) {
+                start("brief " + i, false, () -> make(1000)).join();
+            }
         } else if (args[0].equals("share")) {
             start("first", virtual, () -> make(100)).join();
             start("second", virtual, () -> make(200)).join();
