@@ -93,7 +93,9 @@ class Team:
             assert re.findall(r"^([A-Z ]+) BEGIN", text, re.M) == re.findall(
                 r"^([A-Z ]+) END$", text, re.M
             )
-            return re.findall(r"^SITES BEGIN.*?^CPU SAMPLES END$", text, re.M | re.S)
+            return re.findall(
+                r"^(?:SITES|CPU SAMPLES) BEGIN.*?^CPU SAMPLES END$", text, re.M | re.S
+            )
         return [record for record in records(self.path(name)) if "cause" in record]
 
     def have_reported(self):
