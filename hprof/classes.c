@@ -38,8 +38,9 @@ static void add_field(jclass handle, jfieldID id, struct klass *klass)
         !AGENT_OK((*jvmti)->GetFieldName(jvmti, handle, id, &field->name, &descriptor, NULL)))
         return;
     field->type = (char)(descriptor[0] == '[' ? 'L' : descriptor[0]);
+    field->size = (char)value_size(field->type);
     field->is_static = modifiers & ACC_STATIC;
-    klass->instance_size += field->is_static ? 0 : value_size(field->type);
+    klass->instance_size += field->is_static ? 0 : field->size;
     klass->field_count++;
     agent_release(jvmti, descriptor);
 }
@@ -117,7 +118,7 @@ static struct klass *add_class(const struct survey *survey, uint32_t place,
         return NULL;
     }
     const struct object *object = &survey->walk->objects[place];
-    *klass = (struct klass){.id = object->id, .trace = object->trace, .super = super};
+    *klass = (struct klass){.place = place, .id = object->id, .trace = object->trace, .super = super};
     if (super) {
         klass->first_slot = super->first_slot + super->field_count;
         klass->instance_size = super->instance_size;

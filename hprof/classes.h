@@ -7,6 +7,7 @@
 struct field {
     char *name;
     char type; /* the first letter of its descriptor */
+    char size; /* in a dump */
     bool is_static;
     uint64_t value; /* of a static one */
 };
@@ -17,7 +18,7 @@ struct field {
 struct klass {
     char *name;
     char element; /* the first letter of an array's element type; 0 in other classes */
-    uint32_t id, trace, loader, signers, domain;
+    uint32_t place, id, trace, loader, signers, domain;
     const struct klass *super;
 
     struct field *fields; /* those that it declares, from first_slot on */

@@ -8,6 +8,10 @@
 #include "threads.h"
 #include "traces.h"
 
+enum {
+    RECENT_CLASSES = 256
+};
+
 static struct dumped_thread *thread_for(struct dump *dump, jlong tid)
 {
     return agent_table_put(&dump->threads, &tid, sizeof tid, sizeof(struct dumped_thread));
@@ -141,9 +145,12 @@ static void write_objects(struct dump *dump, const struct dump_format *format)
 {
     struct walk *walk = &dump->walk;
     const struct object *object;
+    const struct klass *recent[RECENT_CLASSES] = {0};
     uint32_t place;
     while (format->spill() && walk_next_object(walk, &object, &place)) {
-        const struct klass *klass = classes_find(&dump->classes, place);
+        const struct klass *klass = recent[place % RECENT_CLASSES];
+        if (!klass || klass->place != place)
+            klass = recent[place % RECENT_CLASSES] = classes_find(&dump->classes, place);
         if (!klass) {
             walk->failure = "its scratch file is damaged";
             return;

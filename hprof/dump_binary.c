@@ -143,7 +143,7 @@ static void write_instance(const struct object *object, const struct klass *klas
     for (; klass; klass = klass->super) {
         for (uint32_t i = 0; i < klass->field_count; i++) {
             if (!klass->fields[i].is_static)
-                put(&segment, value_size(klass->fields[i].type), slots[klass->first_slot + i]);
+                put(&segment, klass->fields[i].size, slots[klass->first_slot + i]);
         }
     }
 }

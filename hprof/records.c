@@ -28,12 +28,6 @@ uint32_t new_class_serial(void)
     return next_class++;
 }
 
-void put(struct agent_text *out, int size, uint64_t value)
-{
-    uint64_t big = htobe64(value);
-    agent_append(out, (const char *)&big + sizeof big - size, size);
-}
-
 /* Turns values in this machine's order into the format's. */
 static inline void make_big_endian(char *at, const char *end, int size)
 {

@@ -2,6 +2,9 @@
 #ifndef HPROF_RECORDS_H
 #define HPROF_RECORDS_H
 
+#include <endian.h>
+#include <string.h>
+
 #include "agent_text.h"
 
 enum record_tag {
@@ -32,12 +35,29 @@ void records_restart(void);
 uint32_t new_object_id(void);
 uint32_t new_class_serial(void);
 
-/* Adds the low `size` bytes of a value, the most significant first. */
-void put(struct agent_text *out, int size, uint64_t value);
+/* Adds the low `size` bytes of a value, the most significant first. A heap dump does this for
+ * every field, so where there is room, eight bytes are stored whatever the size. */
+static inline void put(struct agent_text *out, int size, uint64_t value)
+{
+    uint64_t big = htobe64(value << (64 - 8 * size));
+    if (out->capacity - out->size > sizeof big) {
+        memcpy(out->bytes + out->size, &big, sizeof big);
+        out->size += size;
+    } else {
+        agent_append(out, &big, size);
+    }
+}
+
+static inline void put_words(struct agent_text *out, const uint32_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        put(out, 4, words[i]);
+}
+
 /* Adds values of `size` bytes each. */
 void put_array(struct agent_text *out, int size, const void *values, size_t count);
 #define PUT_U4(out, ...)                                                                           \
-    put_array(out, 4, (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / 4)
+    put_words(out, (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / 4)
 /* A total for a u4, which stops at its largest value. */
 uint32_t saturated(int64_t total);
 

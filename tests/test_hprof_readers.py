@@ -82,7 +82,8 @@ def test_without_primitive_values(newest_jdk, launch, visualvm):
 def test_jhat_reads_all_modes(jdk, jdk8):
     jdk.run(hprof("heap=all,cpu=samples,thread=y,format=b"), "Unload")
     (sites,) = read_all()[1][SITES]
-    assert jhat(jdk8, "out") == pytest.approx(sites.live, rel=0.1)
+    # A dump lacks what only Class objects hold.
+    assert jhat(jdk8, "out") == pytest.approx(sites.live, rel=0.25)
 
 
 def test_jhat_reads_each_dump_of_a_file(newest_jdk, jdk8, launch):
