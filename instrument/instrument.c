@@ -90,9 +90,8 @@ static void retransform(const jclass *classes, jint count, const struct classfil
     }
 }
 
-/* Retransforms the classes that this round has not met yet, and tags them with its number. They are
- * held by global references: up to JDK 11, -Xcheck:jni charges local ones to other agents' hooks.
- */
+/* Retransforms the classes that this round has not met yet, and tags them with its number. The
+ * references are global: up to JDK 11, -Xcheck:jni charges local ones to other agents' hooks. */
 static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
                             const struct classfile_probes *probes, jlong round)
 {
@@ -101,8 +100,6 @@ static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
     if (!agent_check_jni(jni, "make local references"))
         return false;
     jint count, chosen = 0;
-    if ((*jni)->PushLocalFrame(jni, 0) != JNI_OK)
-        return agent_check_jni(jni, "list the classes");
     jclass *classes = agent_loaded_classes(jvmti, jni, &count);
     for (jint i = 0; i < count; i++) {
         jlong tag;
@@ -126,7 +123,6 @@ static bool retransform_new(JNIEnv *jni, const struct agent_filter *filter,
     while (chosen > 0)
         (*jni)->DeleteGlobalRef(jni, classes[--chosen]);
     agent_release(jvmti, classes);
-    (*jni)->PopLocalFrame(jni, NULL);
     return classes != NULL;
 }
 
