@@ -184,8 +184,11 @@ static void keep_places(void *context, const struct classfile_method *method,
                         const struct classfile_place *all, size_t count)
 {
     struct agent_text key = key_of(method);
-    if (key.failed)
+    if (key.failed) {
+        agent_out_of_memory();
+        agent_text_finish(&key);
         return;
+    }
     pthread_mutex_lock(&lock);
     struct places *kept = agent_table_find(&places, key.bytes, key.size);
     if (kept)

@@ -1,9 +1,9 @@
 """Ten times the usual size: the numbers stay exact, and the cost grows no faster than the job."""
 
-import os
-import subprocess
+from pathlib import Path
 
 import pytest
+from harness import assert_no_trouble, command
 from soak import AGENTS, Team, full_only, jdks, need, size
 
 # What is large, and how large in the short form and in the full one.
@@ -21,16 +21,15 @@ OPTIONS = dict(heapTracker="depth=1,maxDump=1000000")
 def measure(jdk, team, shape, count):
     """Checks a run's numbers, and returns its processor seconds and peak megabytes."""
     heap = "-Xmx8g" if shape in ("objects", "virtual") else "-Xmx1g"
-    args = ["-XX:+UseParallelGC", heap, *team.flags(), "Scale", shape, count]
+    args = ["-XX:+UseParallelGC", heap, "-Xss4m", *team.flags(), "Scale", shape, count]
     # Without -Xcheck:jni, under which the JVM searches all the references at each call.
     java = [arg for arg in jdk.java(*args) if arg != "-Xcheck:jni"]
-    with open("output", "w+") as output:
-        process = subprocess.Popen(java, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        output.seek(0)
-        assert (status, output.read()) == (0, "OK\n")
+    result = command("time", "--format=%U %S %M", "--output=usage", *java)
+    assert result.stdout == "OK\n"
+    assert_no_trouble(result.stderr)
     team.check("exit", calls=count, kept=count)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    user, system, kilobytes = map(float, Path("usage").read_text().split())
+    return user + system, kilobytes / 1024
 
 
 @jdks(21)
@@ -89,7 +88,7 @@ def test_stacks_5000_deep_are_kept_or_marked(jdk):
     )
     team = Team("Scale", list(deep), **deep)
     flags = [flag.replace(".json", ".collapsed") for flag in team.flags()]
-    jdk.run(*flags, "Scale", "depth", size(1000, 5000))
+    jdk.run("-Xss4m", *flags, "Scale", "depth", size(1000, 5000))
     stacks = {
         name: team.path(name).with_suffix(".collapsed").read_text().splitlines() for name in deep
     }
@@ -103,7 +102,7 @@ def test_stacks_5000_deep_are_kept_or_marked(jdk):
 def test_more_stacks_than_waiters_keeps(newest_jdk):
     team = Team("Scale", ["waiters"])
     newest_jdk.run(*team.flags("file=waiters.collapsed"), "Scale", "stacks", 51_000)
-    stacks = open("waiters.collapsed").read().splitlines()
+    stacks = Path("waiters.collapsed").read_text().splitlines()
     assert len(stacks) <= 50_001 and sum("beyond the table's limit" in s for s in stacks) == 1
 
 
