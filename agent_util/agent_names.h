@@ -3,11 +3,16 @@
 #define AGENT_NAMES_H
 
 #include <jvmti.h>
+#include <stdbool.h>
 
 /* The caller frees these three with free. */
 char *agent_class_signature(jvmtiEnv *jvmti, jclass klass); /* Ljava/lang/String; or [I */
 char *agent_class_name(jvmtiEnv *jvmti, jclass klass);      /* java/lang/String or [I */
 char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+
+/* Is this a class of the dummy objects with which a collector plugs gaps in the heap? A heap walk
+ * visits them. Before JDK 19 they are int arrays and Objects, and cannot be told apart. */
+bool agent_is_filler(const char *signature);
 
 /* GetLoadedClasses and GetAllThreads, with room made for all their local references. These keep
  * the objects alive until the local frame is popped. The caller releases the array. */

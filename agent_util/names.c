@@ -34,6 +34,11 @@ char *agent_class_name(jvmtiEnv *jvmti, jclass klass)
     return name;
 }
 
+bool agent_is_filler(const char *signature)
+{
+    return signature && strstr(signature, "Ljdk/internal/vm/Filler");
+}
+
 char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     jvmtiThreadInfo info;

@@ -50,7 +50,7 @@ void initial_record(JNIEnv *jni, jobject *objects, jint count)
 {
     for (jint i = 0; i < count; i++) {
         struct type *type = recorder_needs(objects[i]) ? types_of_object(jni, objects[i]) : NULL;
-        if (type && !strstr(type->descriptor, "Ljdk/internal/vm/Filler"))
+        if (type && !agent_is_filler(type->descriptor))
             objects_add(jni, NULL, objects[i], objects_hash(objects[i]), type, 'I', 0);
     }
     objects_refresh_all(jni);
