@@ -136,16 +136,24 @@ static bool parse_item(struct agent_settings *sets[2], char *item, struct agent_
     return false;
 }
 
+static bool has_defaults(const struct agent_settings *settings)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        if (settings->items[i].text.failed)
+            return false;
+    }
+    return true;
+}
+
 bool agent_settings_parse(struct agent_settings *own, struct agent_settings *common,
                           const char *args, struct agent_text *error)
 {
-    if (!args)
-        return true;
+    args = args ? args : "";
     if (strnlen(args, AGENT_MAX_ARGS + 1) > AGENT_MAX_ARGS) {
         agent_appendf(error, "The options are longer than %d bytes", AGENT_MAX_ARGS);
         return false;
     }
-    char *copy = strdup(args);
+    char *copy = has_defaults(own) && has_defaults(common) ? strdup(args) : NULL;
     if (!copy) {
         agent_appendf(error, "No memory for the options");
         return false;

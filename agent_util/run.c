@@ -108,7 +108,7 @@ struct agent_run *agent_run_create(const struct agent *agent, const char *args)
     ok = ok && choose_format(agent, run, &error);
     /* Even after an error, which belongs in that terminal. */
     bool connected = !run->terminal || agent_terminal_open(run->terminal);
-    const char *reason = error.failed ? "Bad options" : error.bytes;
+    const char *reason = error.failed ? "No memory for the options" : error.bytes;
     if (!ok && agent->bad_options)
         agent->bad_options(reason);
     else if (!ok)

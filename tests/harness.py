@@ -160,6 +160,7 @@ class LiveJvm:
         return [str(ROOT / "scripts/attach"), str(self.pid), name, options]
 
     def attach(self, name, options="", status=0, **kwargs):
+        assert self.process.poll() is None, self.stdout[-2000:] + self.stderr[-4000:]
         return command(*self.attach_command(name, options), status=status, **kwargs)
 
     def finish(self, clean=True):
