@@ -118,7 +118,8 @@ static struct klass *add_class(const struct survey *survey, uint32_t place,
         return NULL;
     }
     const struct object *object = &survey->walk->objects[place];
-    *klass = (struct klass){.place = place, .id = object->id, .trace = object->trace, .super = super};
+    *klass =
+        (struct klass){.place = place, .id = object->id, .trace = object->trace, .super = super};
     if (super) {
         klass->first_slot = super->first_slot + super->field_count;
         klass->instance_size = super->instance_size;
