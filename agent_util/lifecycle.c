@@ -45,7 +45,11 @@ static bool collect(enum agent_cause cause)
     if (!agent->collects || cause == AGENT_EVENT ||
         (cause == AGENT_EXIT && agent_concurrent_collector()))
         return false;
-    return agent_force_collection();
+    static const char ignored[] = "the JVM declined to collect, so dead objects may count as live";
+    bool done = agent_force_collection();
+    if (!done && agent_first_time(ignored))
+        agent_warn(ignored);
+    return done;
 }
 
 static bool listen(jvmtiEventMode mode, jvmtiEvent event)
@@ -308,7 +312,8 @@ static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
     if (ok && (run->duration || (run->period && !run->file.path && !agent->open)))
         agent_terminal_keep();
     else if (ok && run->terminal)
-        agent_warn("started; attach again with report or stop");
+        agent_warn("started%s; attach again with report or stop",
+                   run->file.path || agent->open ? "" : ", writing to the JVM's stdout");
     pthread_mutex_unlock(&control);
     return ok;
 }

@@ -61,8 +61,14 @@ static bool take_census(JNIEnv *jni, struct census *census)
     /* The walk visits garbage too, under most collectors. That is why the agent asks, with
      * `.collects` below, for ForceGarbageCollection to be called before each report. */
     jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
-    return census->rows &&
-           AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, census));
+    if (!census->rows ||
+        !AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, census)))
+        return false;
+    for (size_t i = 0; i < census->count; i++) {
+        if (agent_is_filler(census->rows[i].signature)) /* the gaps that the collection left */
+            census->rows[i].now = (struct amount){0};
+    }
+    return true;
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)

@@ -103,6 +103,23 @@ def test_agrees_with_class_histogram(jdk, launch):
     assert {name for name, _ in (ours - theirs) + (theirs - ours)} <= strings
 
 
+@pytest.mark.parametrize("collector", ["G1", "Serial"])
+def test_gaps_in_the_heap_are_not_objects(jdk, collector):
+    report = only_report(jdk.run(f"-XX:+Use{collector}GC", agent("heapViewer", ALL), "Gaps"))
+    found = counts(report)
+    assert found["LGaps$Item;"] == 384_000
+    assert not [name for name in found if "Filler" in name]
+    assert report["objects"] == sum(found.values())
+    assert jdk.version < 21 or found["[I"] + found["Ljava/lang/Object;"] < 5000
+
+
+def test_a_jvm_that_never_collects(newest_jdk):
+    flags = ["-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC"]
+    result = newest_jdk.run(*flags, agent("heapViewer", ALL), "Gaps")
+    assert counts(only_report(result))["LGaps$Item;"] == 400_000
+    assert "dead objects may count as live" in result.stderr
+
+
 def test_attach_again_and_again_with_diff(jdk, launch):
     jvm = launch(jdk, "Puppet")
     for order, growth, total in [("keep 500", 500, 500), ("keep 7", 7, 507), ("drop 9", -9, 498)]:
