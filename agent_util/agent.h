@@ -95,6 +95,10 @@ bool agent_force_collection(void);
 /* Is the JVM starting up, with the agent on its command line? False once start has returned. */
 bool agent_starting_up(void);
 
+/* Where a relative path in an option starts: the directory of the user who attached, or "" for the
+ * JVM's own. */
+const char *agent_user_directory(void);
+
 enum agent_format agent_format(void);
 /* Writes whole records to the output in one piece, and empties out. Calls no JVM function. */
 void agent_emit(struct agent_text *out);

@@ -2,6 +2,8 @@
 #ifndef AGENT_INTERNAL_H
 #define AGENT_INTERNAL_H
 
+#include <limits.h>
+
 #include "agent.h"
 
 /* log.c */
@@ -54,6 +56,7 @@ struct agent_run {
     bool help, report, stop;
     int64_t period, duration;
     const char *path, *format_name, *terminal;
+    char directory[PATH_MAX]; /* of the user who attached, or empty */
     enum agent_format format;
     struct agent_file file;
 };

@@ -30,6 +30,12 @@ const struct agent_run *agent_current_run(void)
     return run;
 }
 
+const char *agent_user_directory(void)
+{
+    const struct agent_run *run = agent_current_run();
+    return run ? run->directory : "";
+}
+
 enum agent_format agent_format(void)
 {
     return format;

@@ -94,6 +94,16 @@ static void add_common_options(struct agent_run *run)
     }
 }
 
+/* One who attaches means a path from their own directory, to which cwd is a link. */
+static bool connect_terminal(struct agent_run *run)
+{
+    char link[PATH_MAX];
+    snprintf(link, sizeof link, "%s/cwd", run->terminal);
+    if (readlink(link, run->directory, sizeof run->directory - 1) < 0)
+        run->directory[0] = '\0';
+    return agent_terminal_open(run->terminal);
+}
+
 struct agent_run *agent_run_create(const struct agent *agent, const char *args)
 {
     struct agent_run *run = agent_calloc(1, sizeof *run);
@@ -107,7 +117,7 @@ struct agent_run *agent_run_create(const struct agent *agent, const char *args)
     agent_settings_apply(&run->common);
     ok = ok && choose_format(agent, run, &error);
     /* Even after an error, which belongs in that terminal. */
-    bool connected = !run->terminal || agent_terminal_open(run->terminal);
+    bool connected = !run->terminal || connect_terminal(run);
     const char *reason = error.failed ? "No memory for the options" : error.bytes;
     if (!ok && agent->bad_options)
         agent->bad_options(reason);
@@ -171,14 +181,10 @@ bool agent_run_has_settings(const struct agent_run *run)
 bool agent_run_open_file(const struct agent_run *run, struct agent_file *file, const char *pattern,
                          bool users_choice)
 {
-    /* One who attaches means a path from their own directory, to which cwd is a link. */
-    const char *terminal = run ? run->terminal : NULL;
-    char link[PATH_MAX], base[PATH_MAX] = "";
-    snprintf(link, sizeof link, "%s/cwd", terminal ? terminal : "");
-    bool has_base = terminal && readlink(link, base, sizeof base - 1) > 0;
-    if (!agent_file_open(file, pattern, has_base ? base : NULL, users_choice))
+    if (!agent_file_open(file, pattern, run && *run->directory ? run->directory : NULL,
+                         users_choice))
         return false;
-    if (terminal)
+    if (run && run->terminal)
         agent_warn("writing %s", file->path);
     return true;
 }

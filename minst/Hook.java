@@ -3,6 +3,10 @@ package java.lang;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import jdk.internal.vm.annotation.Hidden;
 
@@ -78,7 +82,7 @@ public final class Hook {
      * Takes up the user's class, or drops it if the name is null. Returns null, or what is wrong.
      */
     @SuppressWarnings("unchecked")
-    static String use(String name, String classPath) {
+    static String use(String name, String classPath, String directory) {
         userHook = null;
         if (name == null) {
             return null;
@@ -87,9 +91,15 @@ public final class Hook {
             ClassLoader loader = ClassLoader.getSystemClassLoader();
             String where = "on the class path (classpath= names a jar or directory)";
             if (classPath != null) {
-                File file = new File(classPath).getAbsoluteFile();
-                loader = new URLClassLoader(new URL[] {file.toURI().toURL()}, loader);
-                where = "in " + file + (file.exists() ? "" : ", which does not exist");
+                StringJoiner places = new StringJoiner(", or in ", "in ", "");
+                List<URL> urls = new ArrayList<>();
+                for (String item : classPath.split(":")) {
+                    File file = Paths.get(directory).resolve(item).toFile().getAbsoluteFile();
+                    urls.add(file.toURI().toURL());
+                    places.add(file + (file.exists() ? "" : ", which does not exist"));
+                }
+                loader = new URLClassLoader(urls.toArray(new URL[0]), loader);
+                where = places.toString();
             }
             try {
                 Class<?> type = loader.loadClass(name.replace('/', '.'));

@@ -55,15 +55,17 @@ static bool call(JNIEnv *jni, const char *name, const char *descriptor, const jv
 
 static bool use(JNIEnv *jni, const char *user_class, const char *class_path)
 {
-    jvalue arguments[2] = {{.l = NULL}, {.l = NULL}};
+    jvalue arguments[3] = {{.l = NULL}, {.l = NULL}, {.l = NULL}};
     if (user_class)
         arguments[0].l = (*jni)->NewStringUTF(jni, user_class);
     if (arguments[0].l && class_path)
         arguments[1].l = (*jni)->NewStringUTF(jni, class_path);
+    if (arguments[1].l)
+        arguments[2].l = (*jni)->NewStringUTF(jni, agent_user_directory());
     struct agent_text context = {0};
     agent_appendf(&context, "Cannot use hook=%s", user_class ? user_class : "");
     bool ok = agent_check_jni(jni, "pass the hook's name") &&
-              call(jni, "use", "(" STRING STRING ")" STRING, arguments,
+              call(jni, "use", "(" STRING STRING STRING ")" STRING, arguments,
                    context.failed ? "Cannot use the hook" : context.bytes);
     agent_text_finish(&context);
     return ok;

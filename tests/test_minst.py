@@ -91,6 +91,14 @@ def test_attach_after_a_failure_and_again(jdk, launch):
     jvm.finish()
 
 
+def test_an_attached_class_path_starts_from_the_users_directory(jdk, launch):
+    Path("hook.jar").symlink_to(SAMPLE)
+    jvm = launch(jdk, "Puppet")
+    jvm.attach("minst", "hook=MyHook,classpath=none:hook.jar,include=Puppet.work")
+    jvm.tell("call 3")
+    assert jvm.finish().count(" enters work\n") == 3
+
+
 def test_odd_names_and_skipped_methods(newest_jdk):
     output = newest_jdk.run(agent("minst", "include=Odd ,format=json"), "OddNames").stdout
     assert [entry["method"] for entry in records(output)].count(ODD_NAME) == 3
