@@ -124,7 +124,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     lock();
     struct summary now = pauses_summarize(&pauses, agent_now() - started);
     unlock();
-    if (summary || quiet || !last || now.unlisted || agent_format() == AGENT_JSON)
+    if (summary || quiet || cause != AGENT_EXIT || now.unlisted || agent_format() == AGENT_JSON)
         write_summary(out, &now, cause);
 }
 

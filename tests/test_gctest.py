@@ -82,6 +82,7 @@ def test_each_attach_counts_afresh_and_leaves_no_thread(jdk, launch):
         assert times != 2 or wait_for(lambda: workers() == 1)
         jvm.attach("gctest", "stop")
         assert f"{PAUSE}GC pauses: {times}, " in Path("out").read_text()
+        assert Path("out").read_text().count(f"GC pauses: {times}, ") == 2  # report, and stop
     wait_for(lambda: workers() == 0)
     jvm.finish()
 

@@ -108,7 +108,7 @@ def test_exit_race(jdk, how):
 
 
 def test_sample(newest_jdk):
-    args = [agent("waiters", "top=9,quiet"), "-cp", BUILD / "waiters/sample.jar", "Sample"]
+    args = [agent("waiters", "quiet"), "-cp", BUILD / "waiters/sample.jar", "Sample"]
     output = newest_jdk.run(*args).stdout
     assert "summary" not in output
     assert re.search(r"ms, LSample\$AuditLog;.*\n +at Sample\$AuditLog.write\(Sample.java:", output)

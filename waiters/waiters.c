@@ -17,7 +17,7 @@ static int64_t depth;
 static const struct agent_option options[] = {
     {"top", NULL, "rank this many monitors by the time spent blocked", .number = &view.top},
     {"depth", "64", "keep this many frames of a stack", .number = &depth, .max = MAX_DEPTH},
-    {"quiet", NULL, "leave out the lines for each thread and monitor", .flag = &view.quiet},
+    {"quiet", NULL, "only the ranking (top=10), with no line for each thread", .flag = &view.quiet},
     {0},
 };
 
@@ -200,6 +200,8 @@ static bool listen(jvmtiEventMode mode)
 
 static bool start(JNIEnv *jni)
 {
+    if (view.quiet && !view.top)
+        view.top = 10;
     agent_print("Agent created..");
     if (agent_starting_up())
         agent_print("VMInit...");
