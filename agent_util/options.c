@@ -129,7 +129,7 @@ static bool parse_item(struct agent_settings *sets[2], char *item, struct agent_
             }
         }
     }
-    if (strpbrk(name, "./*"))
+    if (strpbrk(name, "./*") || (!value && least > 2 && *name >= 'A' && *name <= 'Z'))
         agent_appendf(error, "Unknown option: %.100s (within a value, separate with ';')", name);
     else
         agent_appendf(error, "Unknown option: %.100s (the nearest is %s)", name, nearest);

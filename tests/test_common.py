@@ -139,6 +139,12 @@ def test_a_waiting_attach_ends_early(newest_jdk, launch, ending):
         assert last["cause"] == ("exit" if ending == "exit" else "stop")
 
 
+def test_attach_takes_options_as_agentlib_does(newest_jdk, launch):
+    jvm = launch(newest_jdk, "Puppet")
+    (report,) = records(jvm.attach("heapViewer=max=2", "format=json").stdout)
+    assert len(report["classes"]) == 2
+
+
 def test_attach_refuses_what_it_cannot_do(newest_jdk, launch):
     assert "Usage" in command(ATTACH, status=2).stderr
     assert "not a process id" in command(ATTACH, "mtrace", "12", status=2).stderr
@@ -158,5 +164,7 @@ def test_attach_when_the_jvm_forbids_it(jdk, launch):
 def test_run_script():
     output = command(ROOT / "scripts/run", "mtrace=include=Frames", "-cp", CLASSES, "Frames").stdout
     assert "Class Frames 8002 calls" in output
-    assert "20000 LSample$Session;" in command(ROOT / "scripts/run", "heapViewer").stdout
+    for flags in [], ["-Xmx99m"]:
+        assert "20000 LSample$Session;" in command(ROOT / "scripts/run", "heapViewer", *flags).stdout
+    assert "run mtrace=max=2" in command(ROOT / "scripts/run", "mtrace", "max=2", status=2).stderr
     assert "no agent named" in command(ROOT / "scripts/run", "heapviewr", status=2).stderr

@@ -42,5 +42,6 @@ def test_new_agent_overwrites_nothing():
     Path("taken/meson.build").write_text("mine")
     assert "taken is not empty" in command(NEW_AGENT, "a", "taken", status=2).stderr
     assert "is not a name" in command(NEW_AGENT, "my-agent", "new", status=2).stderr
+    assert "keeps the name test" in command(NEW_AGENT, "test", "new", status=2).stderr
     assert "no lesson named" in command(NEW_AGENT, "a", "new", "../x", status=2).stderr
     assert [path.name for path in Path().rglob("*")] == ["taken", "meson.build"]
