@@ -17,7 +17,8 @@ static const char *user_class, *class_path;
 
 static const struct agent_option options[] = {
     {"hook", NULL, "call this class, a BiConsumer<String, String>", .text = &user_class},
-    {"classpath", NULL, "the jars or directories that it needs, separated by ':'", .text = &class_path},
+    {"classpath", NULL, "the jars or directories that it needs, separated by ':'",
+     .text = &class_path},
     AGENT_FILTER_OPTIONS(filter),
     {0},
 };

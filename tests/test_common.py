@@ -165,6 +165,8 @@ def test_run_script():
     output = command(ROOT / "scripts/run", "mtrace=include=Frames", "-cp", CLASSES, "Frames").stdout
     assert "Class Frames 8002 calls" in output
     for flags in [], ["-Xmx99m"]:
-        assert "20000 LSample$Session;" in command(ROOT / "scripts/run", "heapViewer", *flags).stdout
+        assert (
+            "20000 LSample$Session;" in command(ROOT / "scripts/run", "heapViewer", *flags).stdout
+        )
     assert "run mtrace=max=2" in command(ROOT / "scripts/run", "mtrace", "max=2", status=2).stderr
     assert "no agent named" in command(ROOT / "scripts/run", "heapviewr", status=2).stderr

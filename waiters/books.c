@@ -240,14 +240,22 @@ void books_report(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, const st
     free(copy.sites);
 }
 
+/* Asks Java, because JDK 8's GetThreadState can hang on a thread that is ending. */
+static bool has_ended(JNIEnv *jni, jthread thread)
+{
+    jclass klass = (*jni)->GetObjectClass(jni, thread);
+    jmethodID is_alive = (*jni)->GetMethodID(jni, klass, "isAlive", "()Z");
+    bool ended = is_alive && !(*jni)->CallBooleanMethod(jni, thread, is_alive);
+    (*jni)->DeleteLocalRef(jni, klass);
+    return agent_check_jni(jni, "ask if a thread is alive") && ended;
+}
+
 /* False if the thread may yet read its storage: it is ending, too late for JVMTI to reach it. */
 static bool empty_storage(jvmtiEnv *jvmti, JNIEnv *jni, jweak weak)
 {
-    jint state;
     jthread object = (*jni)->NewLocalRef(jni, weak);
     bool safe =
-        !object || !(*jvmti)->SetThreadLocalStorage(jvmti, object, NULL) ||
-        (!(*jvmti)->GetThreadState(jvmti, object, &state) && state & JVMTI_THREAD_STATE_TERMINATED);
+        !object || !(*jvmti)->SetThreadLocalStorage(jvmti, object, NULL) || has_ended(jni, object);
     (*jni)->DeleteLocalRef(jni, object);
     return safe;
 }

@@ -1,8 +1,6 @@
 /** Drops one in 25 of its old objects: too few for a collector to think compacting worthwhile. */
 public class Gaps {
-    static class Item {
-        long a, b, c, d;
-    }
+    static class Item { long a, b, c, d; }
 
     static final Item[] KEPT = new Item[400_000];
 
