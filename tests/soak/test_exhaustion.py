@@ -37,7 +37,7 @@ def test_full_heap(jdk, launch, names):
     jvm = launch(jdk, "-Xmx16m", "-XX:+UseSerialGC", *team.flags(), "Brink", "heap")
     jvm.process.send_signal(signal.SIGQUIT)
     wait_for(team.have_reported)
-    assert jvm.finish(clean=False).endswith("OK\n")
+    assert "OK\n" in jvm.finish(clean=False)  # perhaps amid the JVM's list of threads
     assert complaints(jvm.stderr, "") == (["minst"] if "minst" in names else [])
     assert complaints(jvm.stderr, "") == complaints(jvm.stderr, "OutOfMemoryError")
     team.check("request", "exit")
