@@ -145,6 +145,44 @@ def test_allocations_without_a_plain_new(jdk, depth):
     assert max(counts(report, kind) for kind in lambdas) == (1000, 1000)
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        "depth=2",
+        "depth=1",
+        "depth=2,include=Listeners.listen",
+        "depth=1,include=Listeners.",
+        "depth=2,include=Listeners.listen,sample=1k",
+        "depth=2,stackMemory=1",
+    ],
+)
+def test_lambda_is_charged_to_its_line(jdk, options):
+    if "sample" in options:
+        needs_sampler(jdk)
+    report = only_report(jdk.run("-Xverify:all", tracker(options), "Listeners"))
+    (site,) = [s for s in report["sites"] if s["class"].startswith("LListeners$$Lambda")]
+    source = "tests/programs/Listeners.java"
+    expected = [
+        ("Listeners.listen", bci_of("Listeners", "listen", "invokedynamic"), line_of(source, "->")),
+        (
+            "Listeners.main",
+            bci_of("Listeners", "main", "invokestatic .*listen"),
+            line_of(source, "listen(i)"),
+        ),
+    ]
+    overflows = "stackMemory" in options
+    stack = [(place(frame), frame["bci"], frame["line"]) for frame in site["stack"]]
+    assert stack == expected[: 1 if overflows or "depth=1" in options else 2]
+    assert site["flavor"] == ("overflow" if overflows else "VM_OBJECT")
+    assert site["live_objects"] == pytest.approx(50000, rel=0.5 if "sample" in options else 0)
+
+
+def test_fillers_are_not_objects(newest_jdk):
+    report = only_report(newest_jdk.run("-XX:+UseSerialGC", tracker(), "Gaps"))
+    assert counts(report, "LGaps$Item;", "Gaps.main") == (400000, 384000)
+    assert [site["class"] for site in report["sites"] if "/Filler" in site["class"]] == []
+
+
 def differences(ours, theirs, field):
     a, b = by_class(ours["sites"], f"live_{field}"), by_class(theirs["classes"], field)
     return (a - b) + (b - a)

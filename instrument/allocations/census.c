@@ -31,10 +31,11 @@ static jvmtiEnv *tag_reachable(JNIEnv *jni)
     return NULL;
 }
 
+/* NULL for the fillers that a collector puts in the gaps between objects. */
 static struct site *stackless_site(enum allocation_flavor flavor, jclass klass)
 {
     char *type = agent_class_signature(tracking_env, klass);
-    struct site *site = type ? sites_without_stack(flavor, type) : NULL;
+    struct site *site = type && !agent_is_filler(type) ? sites_without_stack(flavor, type) : NULL;
     free(type);
     return site;
 }

@@ -7,7 +7,7 @@
 #include "tracking.h"
 
 #define LAMBDA_MAKER "java/lang/invoke/InnerClassLambdaMetafactory"
-#define LAMBDA_MARK "$$Lambda" /* follows the name of the class that a lambda stands in */
+#define HANDLE "java/lang/invoke/DirectMethodHandle" /* allocates lambdas from JDK 17 on */
 
 /* Methods that return a new object, and are native or may be replaced by the JIT. A probe inside
  * would vanish with the replacement, so their callers get one and they get none. */
@@ -28,7 +28,9 @@ struct places {
     struct classfile_place all[];
 };
 
-static const struct agent_filter lambda_maker = {.include = LAMBDA_MAKER};
+/* These get probes whatever the filter says: a lambda is charged to the method that has it. */
+static const struct agent_filter lambda_makers = {.include =
+                                                      LAMBDA_MAKER ";" HANDLE ".allocateInstance"};
 static atomic_bool is_started;
 static atomic_bool some_class_refused; /* perhaps because its loader hides the hook class */
 
@@ -176,8 +178,11 @@ static void probe_call(void *context, struct classfile_site *site)
 
 static bool select_method(void *context, const struct classfile_method *method)
 {
+    bool is_maker =
+        makes_lambdas(method->class_name) ||
+        (strcmp(method->class_name, HANDLE) == 0 && strcmp(method->name, "allocateInstance") == 0);
     return !factory_of(method->class_name, method->name, method->descriptor) &&
-           (makes_lambdas(method->class_name) || instrument_selects(tracking.filter, method));
+           (is_maker || instrument_selects(tracking.filter, method));
 }
 
 static void keep_places(void *context, const struct classfile_method *method,
@@ -245,8 +250,8 @@ void JNICALL rewriting_on_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, job
 {
     if (!agent_enter())
         return;
-    instrument_rewrite(jni, makes_lambdas(name) ? &lambda_maker : tracking.filter,
-                       &allocation_probes,
+    bool is_maker = name && (makes_lambdas(name) || strcmp(name, HANDLE) == 0);
+    instrument_rewrite(jni, is_maker ? &lambda_makers : tracking.filter, &allocation_probes,
                        &(struct instrument_load){loader, name, size, data, new_size, new_data});
     agent_leave();
 }
@@ -259,7 +264,7 @@ static bool select_in_lambda(void *context, const struct classfile_method *metho
     char *host = mark ? strndup(method->class_name, mark - method->class_name) : NULL;
     bool links = host && agent_filter_class(tracking.filter, host) && !some_class_refused;
     free(host);
-    return links && select_method(context, method);
+    return links && (strcmp(method->name, LAMBDA_FACTORY) == 0 || select_method(context, method));
 }
 
 bool rewriting_lambda(const uint8_t *data, size_t size, struct classfile_bytes *out)
@@ -277,7 +282,7 @@ bool rewriting_start(JNIEnv *jni)
     is_started = true;
     return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
            tracking_set_event(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) &&
-           instrument_retransform(jni, &lambda_maker, &allocation_probes) &&
+           instrument_retransform(jni, &lambda_makers, &allocation_probes) &&
            instrument_retransform(jni, tracking.filter, &allocation_probes) &&
            tracking_set_event(JVMTI_ENABLE, JVMTI_EVENT_VM_OBJECT_ALLOC);
 }
@@ -289,7 +294,7 @@ void rewriting_stop(JNIEnv *jni)
     is_started = false;
     tracking_set_event(JVMTI_DISABLE, JVMTI_EVENT_VM_OBJECT_ALLOC);
     tracking_set_event(JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK);
-    instrument_retransform(jni, &lambda_maker, NULL);
+    instrument_retransform(jni, &lambda_makers, NULL);
     instrument_retransform(jni, tracking.filter, NULL);
     agent_table_finish(&numbers);
     agent_table_finish(&probes);

@@ -12,6 +12,7 @@
 
 enum {
     BUCKET_BITS = 18,
+    LAMBDA_FRAMES = 6,   /* the most between a lambda and the line that has it; 3 or 4 are usual */
     FRAMES_ON_STACK = 64 /* a deeper walk goes to the heap: the thread may have little stack left */
 };
 
@@ -135,6 +136,26 @@ static bool is_at_allocation(const jvmtiFrameInfo *frame)
            opcode == JVM_OPC_multianewarray;
 }
 
+static bool is_lambda(const struct sighting *seen)
+{
+    return *seen->type == 'L' && strstr(seen->type, LAMBDA_MARK);
+}
+
+/* How many of the innermost frames are no part of the site. Object.clone and its like have a frame
+ * only until their caller is compiled, and a lambda is made through method handles. */
+static jint count_plumbing(JNIEnv *jni, const struct sighting *seen)
+{
+    jint native = seen->count > 1 && seen->frames[0].location == -1;
+    for (jint i = native; is_lambda(seen) && i < seen->count && i <= LAMBDA_FRAMES; i++) {
+        const struct agent_method *method =
+            agent_method_of(tracking_env, jni, seen->frames[i].method);
+        if (strncmp(method->class_name, "java.lang.invoke.", 17) != 0 &&
+            strcmp(method->name, LAMBDA_FACTORY) != 0)
+            return i;
+    }
+    return native;
+}
+
 /* Takes `frames` as room for the names. */
 static struct site *name_site(JNIEnv *jni, const struct sighting *seen, struct agent_frame *frames)
 {
@@ -151,19 +172,18 @@ static struct site *name_site(JNIEnv *jni, const struct sighting *seen, struct a
     if (probe) {
         frames[0].bci = probe->bci;
         frames[0].line = probe->line;
-    } else if (depth > 1 && seen->frames[0].location == -1) {
-        /* Object.clone and its like have a frame only until their caller is compiled. */
-        frames++;
-        depth--;
     }
+    jint plumbing = count_plumbing(jni, seen);
+    frames += plumbing;
+    depth -= plumbing;
     if (!agent_filter_method(tracking.filter, depth > 0 ? frames[0].method->class_name : "",
                              depth > 0 ? frames[0].method->name : ""))
         return NULL;
-    enum allocation_flavor flavor = seen->overflows ? ALLOCATION_OVERFLOW
-                                    : by_bytecode   ? ALLOCATION_BYTECODE
-                                                    : ALLOCATION_VM;
+    enum allocation_flavor flavor = seen->overflows            ? ALLOCATION_OVERFLOW
+                                    : by_bytecode && !plumbing ? ALLOCATION_BYTECODE
+                                                               : ALLOCATION_VM;
     return site_of(flavor, seen->thread, probe && !*seen->type ? probe->type : seen->type, frames,
-                   tracking.depth > 0 ? depth : 0);
+                   depth < (size_t)tracking.depth ? depth : (size_t)tracking.depth);
 }
 
 static struct site *new_site(JNIEnv *jni, struct sighting seen)
@@ -238,7 +258,7 @@ static struct site *look_up(JNIEnv *jni, struct sighting *seen)
     const struct path *path = find_path(seen, hash);
     if (path)
         return path->site;
-    jint innermost = seen->count > 0 && seen->frames[0].location == -1 ? 2 : 1;
+    jint innermost = count_plumbing(jni, seen) + 1;
     if (memory_used < tracking.stack_memory || seen->count <= innermost)
         return add_path(jni, seen, hash);
 
@@ -256,15 +276,17 @@ struct site *sites_here(JNIEnv *jni, int32_t probe, const char *type, int depth)
     struct sighting seen = {
         .probe = probe,
         .thread = tracking.thread_number ? tracking.thread_number(jni) : 0,
-        .frames = depth < FRAMES_ON_STACK ? on_stack : malloc((depth + 1) * sizeof *on_stack),
         .type = type ? type : "",
     };
+    if (depth < 1)
+        depth = 1; /* for the filter */
+    if (is_lambda(&seen))
+        depth += LAMBDA_FRAMES;
+    seen.frames = depth < FRAMES_ON_STACK ? on_stack : malloc((depth + 1) * sizeof *on_stack);
     if (!seen.frames) {
         agent_out_of_memory();
         return NULL;
     }
-    if (depth == 0)
-        depth = 1; /* for the filter */
     if (!probe || depth > 1)
         walk(&seen, depth);
     if (seen.count == depth && seen.frames[0].location == -1)

@@ -7,6 +7,9 @@
 #include "allocations.h"
 #include "instrument.h"
 
+#define LAMBDA_MARK "$$Lambda"      /* follows the name of the class that a lambda stands in */
+#define LAMBDA_FACTORY "get$Lambda" /* on JDK 8 and 11, the method that allocates a lambda */
+
 enum {
     WHOLE = 1024 /* objects are counted in these parts, since a sample stands for a fraction more */
 };
