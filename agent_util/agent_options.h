@@ -17,9 +17,9 @@ struct agent_option {
     const char **text; /* anything without a comma */
     const char **list; /* like text, but repeats are joined with ';' */
 
-    int64_t min, max; /* bounds on what the user types; a max of 0 means none */
-    bool stays;       /* keeps a one-shot agent running after an attach */
-    bool *given;      /* if not NULL, learns whether the user typed the option */
+    int64_t min, max;  /* bounds on what the user types; a max of 0 means none */
+    bool stays;        /* keeps a one-shot agent running after an attach */
+    bool *given;       /* if not NULL, learns whether the user typed the option */
     const char *shown; /* what follows the name in the help, as in "=a|b", if not the usual */
 };
 
