@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -11,6 +12,11 @@ JDKS = [harness.Jdk(home) for home in HOMES] or [harness.build_jdk()]
 
 
 def pytest_configure(config):
+    # Under nohup or `&`, a JVM would inherit these as ignored, and -Xcheck:jni warns of that.
+    # A handler is not inherited.
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
     if not hasattr(config, "workerinput"):
         harness.compile_programs()
 
