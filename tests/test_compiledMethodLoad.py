@@ -157,8 +157,9 @@ def test_perf_names_the_hot_method(newest_jdk, form, tmp_path, monkeypatch):
         Path(f"/tmp/perf-{pid}.map").unlink(missing_ok=True)
     assert symbols.split()[2] == "Sample.checksum"
     if form == "jitdump":
-        lines = command(*report, "--sort", "srcline", "--symbols", "Sample.checksum").stdout
-        assert f"Sample.java:{MIX}" in lines
+        # The line also runs in mix's own code. Only `sym` in the key keeps the two rows apart.
+        lines = command(*report, "--sort", "sym,srcline").stdout
+        assert lines.split()[2:4] == ["Sample.checksum", f"Sample.java:{MIX}"]
 
 
 @pytest.mark.parametrize("how", ["exit", "halt", "return"])
