@@ -49,7 +49,8 @@ bool instrument_is_intrinsic(const struct classfile_method *method);
 /* Sends the loaded classes that pass the filter through ClassFileLoadHook again, from their
  * original bytes. With the event enabled, this puts probes in; probes->skipped hears of classes
  * that the JVM refuses. With the event disabled and NULL for probes, it takes them out.
- * A call that is already running goes on with the code that it started with. */
+ * A call that is already running goes on with the code that it started with. So an old probe can
+ * fire at any time, even during a later start: agent_enter does not tell it that start is done. */
 bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
                             const struct classfile_probes *probes);
 

@@ -12,16 +12,23 @@ struct allocation_options tracking;
 static const struct agent_filter everything;
 static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
 static bool at_start_up, has_sampler;
-static atomic_bool is_paused;
+static atomic_bool is_recording;
 
+/* A call that outlives a stop keeps its probes. They fire during the agent's next run too, before
+ * the tables are made, and even if that run tracks nothing. */
 bool tracking_enter(void)
 {
-    return !is_paused && agent_enter();
+    if (!agent_enter())
+        return false;
+    if (is_recording)
+        return true;
+    agent_leave();
+    return false;
 }
 
 void allocations_pause(bool paused)
 {
-    is_paused = paused;
+    is_recording = !paused;
 }
 
 bool tracking_set_event(jvmtiEventMode mode, jvmtiEvent event)
@@ -126,9 +133,9 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
         tracking.stack_memory = DEFAULT_STACK_MEMORY;
     if (tracking.depth > ALLOCATIONS_MAX_DEPTH)
         tracking.depth = ALLOCATIONS_MAX_DEPTH;
-    is_paused = false;
     if (!sites_start())
         return false;
+    is_recording = true;
     if (at_start_up && tracking_is_complete())
         census_adopt_heap(jni);
     at_start_up = false;
@@ -142,6 +149,7 @@ static bool forget(JNIEnv *jni, jweak object, struct site *site, void *context)
 
 void allocations_stop(JNIEnv *jni)
 {
+    is_recording = false;
     if (has_sampler)
         give_up_sampler();
     rewriting_stop(jni);

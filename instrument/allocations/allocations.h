@@ -70,7 +70,7 @@ void allocations_stop(JNIEnv *jni);
  * the SampledObjectAlloc and VMObjectAlloc callbacks. */
 void JNICALL allocations_record(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object,
                                 jclass klass, jlong size);
-/* While paused, new objects are not recorded. */
+/* Between start and stop. While paused, new objects are not recorded. */
 void allocations_pause(bool paused);
 
 /* Brings every site's amounts up to date, and returns them all by number, or NULL if memory ran

@@ -28,7 +28,7 @@ extern jvmtiEnv *tracking_env;
 extern int tracking_java_version;
 extern struct allocation_options tracking;
 
-/* agent_enter, unless tracking is paused. */
+/* agent_enter, unless tracking is stopped or paused. */
 bool tracking_enter(void);
 bool tracking_set_event(jvmtiEventMode mode, jvmtiEvent event);
 /* Counts an object at its site, which may be NULL, and watches it from then on. */
