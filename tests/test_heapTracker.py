@@ -312,9 +312,10 @@ def test_estimates_are_within_five_percent(jdk):
 
 def test_sampled_stacks_are_deep_and_labelled(jdk):
     needs_sampler(jdk)
-    output = jdk.run(agent("heapTracker", "sample=1k,maxDump=99"), "Branches", 16).stdout
+    # This allocates 32 MB, since the JVM draws main's first sample at its own interval of 512 KB.
+    output = jdk.run(agent("heapTracker", "sample=1k,maxDump=99"), "Branches", 20).stdout
     assert output.splitlines()[1] == "Estimates, from one sample in 1024 bytes"
-    assert "nframes=18\n" in output
+    assert "nframes=22\n" in output
 
 
 def test_sampler_is_missing_or_taken(jdk):
