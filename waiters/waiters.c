@@ -29,8 +29,7 @@ static struct thread *stored(void)
     return record;
 }
 
-/* The current thread's record, made at first sight. NULL once it has ended: the JVM's own
- * clean-up then locks the Thread object, which can bring one more event. */
+/* The current thread's record, made at first sight. NULL once it has ended. */
 static struct thread *this_thread(JNIEnv *jni, jthread thread)
 {
     struct thread *record = stored();
@@ -77,13 +76,22 @@ static struct site *site_of(JNIEnv *jni, const struct monitor *monitor)
     return sites_find(jvmti, jni, monitor->kind->signature, frames, cut ? depth : count, cut);
 }
 
+/* After ThreadEnd, which may have come before the agent started, the JVM locks the Thread object.
+ * The thread has no frames by then, or JVMTI already refuses to count them. */
+static bool is_clean_up(JNIEnv *jni, jthread thread, jobject object)
+{
+    jint frames;
+    return (*jni)->IsSameObject(jni, thread, object) &&
+           ((*jvmti)->GetFrameCount(jvmti, NULL, &frames) != JVMTI_ERROR_NONE || frames == 0);
+}
+
 /* The thread is about to block, and does not hold the monitor: the time for all the slow work. */
 static void JNICALL on_contended_enter(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object)
 {
     if (!agent_enter())
         return;
     int64_t now = agent_now();
-    struct thread *self = this_thread(jni, thread);
+    struct thread *self = is_clean_up(jni, thread, object) ? NULL : this_thread(jni, thread);
     struct monitor *monitor = self ? monitor_of(jni, object) : NULL;
     if (monitor)
         books_block(self, monitor, site_of(jni, monitor), now);

@@ -1,6 +1,7 @@
-"""A stop cannot take the probes out of a running call, so they fire during later starts too."""
+"""What a start finds half done: calls with the probes of an earlier one, and ending threads."""
 
 import pytest
+from harness import BUILD, records
 from soak import Team, jdks
 
 # The first options put probes in, and the others are for the runs that follow.
@@ -25,3 +26,17 @@ def test_probes_of_an_earlier_start_do_no_harm(jdk, launch, name):
     jvm.tell("go")
     jvm.finish()
     last.check_workout("exit")
+
+
+def test_a_thread_that_was_ending_at_the_start(jdk, launch):
+    team = Team("Straggler", ["waiters", "hprof"], hprof="monitor=y,thread=y,verbose=n")
+    last_words = f"-agentpath:{BUILD}/tests/agents/liblastWords.so"
+    jvm = launch(jdk, *team.flags(), last_words, "Straggler")  # ThreadEnd goes in this order
+    team.stop(jvm)
+    jvm.tell("end")
+    team.attach(jvm)
+    jvm.tell("block")
+    team.stop(jvm)
+    jvm.finish()
+    alive = {row["name"] for row in records(team.path("waiters")) if row.get("alive")}
+    assert "main" in alive and "straggler" not in alive
