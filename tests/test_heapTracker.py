@@ -218,7 +218,10 @@ def test_real_programs_agree_with_heapViewer(jdk, real_program):
     ours, theirs = records(jdk.run(*args).stdout)
     # The JVM's own threads run between the two reports. There are some 30,000 objects.
     assert differences(ours, theirs, "objects").total() < 30
-    assert ours["live_bytes"] == pytest.approx(theirs["bytes"], rel=0.001)
+    apart = differences(ours, theirs, "bytes")
+    if jdk.version < 19:
+        del apart["[I"]  # the unused rest of such a thread's allocation buffer looks like one
+    assert apart.total() < theirs["bytes"] / 1000, apart
     own = [s for s in ours["sites"] if s["class"].startswith(("Lorg/mozilla/", "Lorg/h2/"))]
     assert len(own) > 100 and all(site["stack"] for site in own)
 
