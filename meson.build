@@ -4,13 +4,18 @@ project('jvmti-agents', 'c',
   meson_version: '>=1.0.0',
   default_options: ['c_std=c11', 'warning_level=2', 'werror=true', 'buildtype=debugoptimized'])
 
+add_project_arguments('-D_GNU_SOURCE', language: 'c')
 # JVMTI dictates the parameters of every callback, used or not.
-add_project_arguments('-D_GNU_SOURCE', '-Wno-unused-parameter', '-Wshadow', '-Wvla', language: 'c')
+add_project_arguments(meson.get_compiler('c').get_supported_arguments(
+  '-Wno-unused-parameter', '-Wshadow', '-Wvla'), language: 'c')
 
-cmocka = dependency('cmocka', required: get_option('tests'), disabler: true)
+cmocka = dependency('cmocka', disabler: true,
+  required: get_option('tests').disable_auto_if(host_machine.system() != 'linux'))
 
+install_libraries = not meson.is_subproject()
 subdir('agent_util')
 subdir('instrument')
+subdir('allocations')
 
 # A project that takes this one as a subproject gets the libraries, and no agents.
 meson.override_dependency('agent_util', agent_util)
@@ -21,25 +26,14 @@ endif
 sample = {
   'output': 'sample.jar',
   'command': [find_program('scripts/make-jar'), jdk_home, '@OUTPUT@', '@INPUT@'],
-  'build_by_default': true,
+  'build_by_default': get_option('samples'),
 }
-# Hidden visibility leaves only the JNIEXPORT entry points for the JVM to see.
-agent = {'gnu_symbol_visibility': 'hidden', 'install': true}
+agent = agent_kwargs + {'install': true}
 
-foreach directory : [
-  'template',
-  'versionCheck',
-  'gctest',
-  'heapViewer',
-  'waiters',
-  'compiledMethodLoad',
-  'minst',
-  'mtrace',
-  'heapTracker',
-  'hprof',
-  'elephantTracks',
-]
-  subdir(directory)
+foreach line : import('fs').read('agents.txt').split('\n')
+  if line != '' and not line.startswith('#')
+    subdir(line.split()[0])
+  endif
 endforeach
 
 subdir('scripts')

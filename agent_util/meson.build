@@ -1,49 +1,121 @@
 # Meson's own dependency('jni') needs the Java language, and accepts a JDK without headers.
 jdk_home = run_command('find-jdk', get_option('jdk'), check: true).stdout().strip()
-jdk_flags = ['-isystem' + jdk_home / 'include', '-isystem' + jdk_home / 'include/linux']
-jdk_headers = declare_dependency(compile_args: jdk_flags)
-
 cc = meson.get_compiler('c')
+is_linux = host_machine.system() == 'linux'
+is_windows = host_machine.system() == 'windows'
+is_like_gcc = cc.get_argument_syntax() == 'gcc'
+
+# Only jni_md.h differs between systems. With our own, a JDK for one system builds for any.
+jdk_flags = []
+foreach directory : is_linux ? ['include', 'include/linux'] : ['include']
+  jdk_flags += (is_like_gcc ? '-isystem' : '-I') + jdk_home / directory
+endforeach
+jdk_headers = declare_dependency(compile_args: jdk_flags,
+  include_directories: is_linux ? [] : ['include/md'])
+
+if is_windows
+  # -static takes in the compiler's own support code, which is no part of Windows.
+  system_flags = is_like_gcc ? ['-static', '-lws2_32'] : ['ws2_32.lib']
+  system_libraries = declare_dependency(link_args: system_flags)
+else
+  system_flags = ['-pthread', '-ldl']
+  system_libraries = [dependency('threads'), dependency('dl')]
+endif
+
+# How to build an agent. Hidden visibility leaves only the JNIEXPORT entry points for the JVM to
+# see, and on Windows -agentlib:NAME looks for NAME.dll.
+agent_kwargs = {'gnu_symbol_visibility': 'hidden', 'name_prefix': is_windows ? '' : 'lib'}
+
 cc.has_header('uthash.h', required: true)
 
-# No compiler reports the file behind an .incbin. Reading the page makes Meson watch it, and a
-# flag that changes with it makes Ninja compile again.
-fs = import('fs')
-fs.read('flame.html')
-page_version = fs.hash('flame.html', 'md5')
+flame_page = custom_target(output: 'flame_page.c',
+  command: [find_program('python3'), files('profile/flame/join.py'), '@OUTPUT@'],
+  depend_files: files('profile/flame/page.html', 'profile/flame/page.css',
+    'profile/flame/graph.js', 'profile/flame/page.js', 'profile/flame/read.js',
+    'profile/flame/search.js', 'profile/flame/table.js', 'profile/flame/tree.js',
+    'profile/flame/words.js'))
 
 agent_util_lib = static_library('agent_util',
-  'classic.c', 'critical.c', 'file.c', 'filter.c', 'jdk.c', 'json.c', 'jvm.c', 'lifecycle.c',
-  'log.c', 'names.c', 'options.c', 'output.c', 'run.c', 'table.c', 'terminal.c', 'text.c',
-  'timer.c', 'words.c', 'frames.c', 'profile.c',
-  c_args: '-DPAGE_VERSION=' + page_version,
+  'base/table.c',
+  'classic/classic.c',
+  'jvm/calls.c',
+  'jvm/checks.c',
+  'jvm/collection.c',
+  'jvm/critical.c',
+  'jvm/environment.c',
+  'jvm/fields.c',
+  'jvm/frames.c',
+  'jvm/jdk.c',
+  'jvm/names.c',
+  'jvm/points.c',
+  'jvm/values.c',
+  'jvm/worker.c',
+  'lifecycle/beat.c',
+  'lifecycle/exhaustion.c',
+  'lifecycle/lifecycle.c',
+  'lifecycle/run.c',
+  'lifecycle/timer.c',
+  'options/filter.c',
+  'options/options.c',
+  'options/words.c',
+  'os/linux.c', # each file in os/ is empty but on its own system
+  'os/macos.c',
+  'os/posix.c',
+  'os/posix_command.c',
+  'os/posix_files.c',
+  'os/posix_tree.c',
+  'os/windows.c',
+  'os/windows_command.c',
+  'os/windows_files.c',
+  'os/windows_libc.c',
+  'os/windows_sockets.c',
+  'os/windows_text.c',
+  'os/windows_tree.c',
+  'output/file.c',
+  'output/gzip.c',
+  'output/json.c',
+  'output/log.c',
+  'output/output.c',
+  'output/series.c',
+  'output/terminal.c',
+  'output/text.c',
+  'output/wrap.c',
+  'profile/page.c', flame_page,
+  'profile/pprof.c',
+  'profile/profile.c',
+  'profile/report.c',
+  'profile/stack_table.c',
+  include_directories: ['include', '.'],
   dependencies: jdk_headers,
   gnu_symbol_visibility: 'hidden',
-  install: not meson.is_subproject())
+  install: install_libraries)
 
 agent_util = declare_dependency(
   link_with: agent_util_lib,
-  include_directories: '.',
-  dependencies: [jdk_headers, dependency('threads'), dependency('dl')])
+  include_directories: 'include',
+  dependencies: [jdk_headers, system_libraries])
 
-if not meson.is_subproject()
-  install_headers('agent.h', 'agent_filter.h', 'agent_jdk.h', 'agent_log.h', 'agent_names.h',
-    'agent_options.h', 'agent_stacks.h', 'agent_table.h', 'agent_text.h', 'agent_util.h',
-    subdir: 'agent_util')
+if install_libraries
+  install_subdir('include', install_dir: get_option('includedir') / 'agent_util',
+    strip_directory: true, exclude_files: 'agent_stream.h')
   import('pkgconfig').generate(agent_util_lib,
     description: 'Options, output, attach and safe shutdown for JVMTI agents',
-    subdirs: 'agent_util',
-    libraries: ['-pthread', '-ldl'],
+    subdirs: is_linux ? 'agent_util' : ['agent_util', 'agent_util/md'],
+    libraries: system_flags,
     extra_cflags: jdk_flags)
 endif
 
 # For agent_stream.h. zlib goes in statically, so that an agent still needs only libc; Debian's
-# libz.a links into a shared library only if its symbols are hidden.
-zlib = cc.find_library('z', static: true, has_headers: 'zlib.h', disabler: true,
+# libz.a links into a shared library only if its symbols are hidden. On macOS zlib is a part of the
+# system. A cross file may say where libz.a is.
+zlib_dirs = meson.get_external_property('zlib_dirs', [])
+zlib = cc.find_library('z', static: host_machine.system() != 'darwin' or zlib_dirs.length() > 0,
+  dirs: zlib_dirs, has_headers: 'zlib.h', disabler: true,
   required: meson.is_subproject() ? false : get_option('zlib'))
 agent_streams = declare_dependency(
-  link_with: static_library('agent_streams', 'stream.c',
+  link_with: static_library('agent_streams', 'output/stream.c',
+    include_directories: ['include', '.'],
     dependencies: jdk_headers,
     gnu_symbol_visibility: 'hidden'),
-  link_args: '-Wl,--exclude-libs,ALL',
+  link_args: is_linux ? ['-Wl,--exclude-libs,ALL'] : [],
   dependencies: [agent_util, zlib])

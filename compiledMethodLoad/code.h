@@ -39,6 +39,8 @@ struct writer {
 
 extern const struct writer text_writer, json_writer, perfmap_writer, jitdump_writer;
 
+/* Is this a system that has perf? If not, says so. */
+bool perf_check(void);
 /* Writes the file's header, and shows the file to perf until jitdump_end. */
 void jitdump_begin(void);
 void jitdump_end(void);

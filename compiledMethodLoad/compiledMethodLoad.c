@@ -5,48 +5,47 @@
  * posts them again, at once, for all the code that there is. The agent calls it at its start, for
  * what came before, and at its end, for what is still in the JVM's queue.
  */
-#include <pthread.h>
-
 #include "code.h"
 
-struct place {
-    const void *address;
-    jmethodID method; /* NULL for a stub */
-};
-
-/* Code that was reported and has not been unloaded. */
+/* Code that was reported and has not been unloaded. It is known by its address, and not by its
+ * jmethodID: when a class is retransformed, the methods that become obsolete get new ones. */
 struct known {
     jint size;
 };
+
+static const jvmtiEvent events[] = {JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
+                                    JVMTI_EVENT_COMPILED_METHOD_LOAD,
+                                    JVMTI_EVENT_DYNAMIC_CODE_GENERATED, 0};
 
 static jvmtiEnv *jvmti;
 static const struct writer *writer; /* chosen before any event is enabled */
 
 /* Its holder never calls the JVM. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct agent_table known_code; /* by place; guarded by lock */
+static struct agent_mutex lock = AGENT_MUTEX_INIT;
+static struct agent_table known_code; /* by address; guarded by lock */
 
-static bool is_known(struct place place, jint size)
+static bool is_known(const void *address, jint size)
 {
-    pthread_mutex_lock(&lock);
-    const struct known *known = agent_table_find(&known_code, &place, sizeof place);
+    agent_lock(&lock);
+    const struct known *known = agent_table_find(&known_code, &address, sizeof address);
     bool found = known && known->size == size;
-    pthread_mutex_unlock(&lock);
+    agent_unlock(&lock);
     return found;
 }
 
 /* Writes the code, unless a replay on another thread has just done so. */
-static void announce(struct place place, const struct code *code)
+static void announce(const struct code *code)
 {
     struct agent_text out = {0};
     writer->load(&out, code);
-    pthread_mutex_lock(&lock);
-    struct known *known = agent_table_put(&known_code, &place, sizeof place, sizeof *known);
+    agent_lock(&lock);
+    struct known *known =
+        agent_table_put(&known_code, &code->address, sizeof code->address, sizeof *known);
     if (!known || known->size != code->size)
         agent_emit(&out);
     if (known)
         known->size = code->size;
-    pthread_mutex_unlock(&lock);
+    agent_unlock(&lock);
     agent_text_finish(&out);
 }
 
@@ -108,30 +107,28 @@ static void JNICALL on_method_load(jvmtiEnv *env, jmethodID method, jint size, c
 {
     if (!agent_enter())
         return;
-    struct place place = {address, method};
     struct code code = {.address = address, .size = size, .records = compile_info};
-    if (!is_known(place, size) && name_method(&code, method) &&
+    if (!is_known(address, size) && name_method(&code, method) &&
         (!writer->wants_frames || name_inlined_methods(&code)))
-        announce(place, &code);
+        announce(&code);
     release_methods(&code);
     agent_leave();
 }
 
-/* The class may be gone already: the jmethodID is a key here, and must not go to the JVM. */
+/* The class may be gone already: the jmethodID must not go to the JVM. */
 static void JNICALL on_method_unload(jvmtiEnv *env, jmethodID method, const void *address)
 {
     if (!agent_enter())
         return;
-    struct place place = {address, method};
     struct agent_text out = {0};
-    pthread_mutex_lock(&lock);
-    struct known *known = agent_table_find(&known_code, &place, sizeof place);
+    agent_lock(&lock);
+    struct known *known = agent_table_find(&known_code, &address, sizeof address);
     if (known && writer->unload)
         writer->unload(&out, address, known->size);
     if (known)
         agent_table_remove(&known_code, known);
     agent_emit(&out);
-    pthread_mutex_unlock(&lock);
+    agent_unlock(&lock);
     agent_leave();
 }
 
@@ -141,8 +138,7 @@ static void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *address
     if (!agent_enter())
         return;
     if (writer->wants_stubs)
-        announce((struct place){address, NULL},
-                 &(struct code){.address = address, .size = size, .stub = name});
+        announce(&(struct code){.address = address, .size = size, .stub = name});
     agent_leave();
 }
 
@@ -160,21 +156,8 @@ static bool setup(JavaVM *vm)
         .CompiledMethodUnload = on_method_unload,
         .DynamicCodeGenerated = on_stub,
     };
-    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
-}
-
-static bool listen(jvmtiEventMode mode)
-{
-    static const jvmtiEvent events[] = {
-        JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
-        JVMTI_EVENT_COMPILED_METHOD_LOAD,
-        JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
-    };
-    bool ok = true;
-    for (size_t i = 0; i < sizeof events / sizeof *events; i++)
-        ok &= AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode, events[i], NULL));
-    return ok;
 }
 
 static void replay(JNIEnv *jni)
@@ -198,6 +181,11 @@ static const struct writer *choose_writer(void)
     }
 }
 
+static bool check(void)
+{
+    return !(agent_format() & (AGENT_PERFMAP | AGENT_JITDUMP)) || perf_check();
+}
+
 static const char *default_file(void)
 {
     return choose_writer()->default_file;
@@ -209,7 +197,7 @@ static bool start(JNIEnv *jni)
     writer = choose_writer();
     if (writer == &jitdump_writer)
         jitdump_begin();
-    if (!listen(JVMTI_ENABLE))
+    if (!agent_set_events(jvmti, JVMTI_ENABLE, events))
         return false;
     replay(jni);
     return true;
@@ -217,7 +205,7 @@ static bool start(JNIEnv *jni)
 
 static void stop(JNIEnv *jni)
 {
-    listen(JVMTI_DISABLE);
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
     agent_table_finish(&known_code);
     jitdump_end();
 }
@@ -228,6 +216,7 @@ static const struct agent agent = {
     .formats = AGENT_JSON | AGENT_PERFMAP | AGENT_JITDUMP,
     .default_file = default_file,
     .setup = setup,
+    .check = check,
     .start = start,
     .catch_up = replay,
     .stop = stop,

@@ -80,7 +80,7 @@ static void begin_record(struct agent_text *out, const char *type, const void *a
 
 static void write_method(struct agent_text *out, const struct method *method)
 {
-    agent_json_text(out, "class", method->class_signature);
+    agent_json_class(out, method->class_signature);
     agent_json_text(out, "method", method->name);
     agent_json_text(out, "descriptor", method->descriptor);
     agent_json_text(out, "file", method->source);

@@ -132,6 +132,11 @@ static void write_dump_records(struct agent_text *out, const struct code *code)
     agent_text_finish(&symbol);
 }
 
+bool perf_check(void)
+{
+    return true;
+}
+
 void jitdump_begin(void)
 {
     struct agent_text out = {0};

@@ -1,30 +1,28 @@
 /* elephantTracks: when did each object die? Traces every allocation, reference store, call and
  * return, and places the deaths among them. README.md says which file does what. */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "births.h"
-#include "classes.h"
-#include "frames.h"
-#include "instrument.h"
-#include "names.h"
-#include "objects.h"
 #include "options.h"
-#include "stores.h"
+#include "record/births.h"
+#include "record/frames.h"
+#include "record/hooks.h"
+#include "record/objects.h"
+#include "record/stores.h"
+#include "rewrite/classes.h"
+#include "trace/names.h"
 
 static const char *option_text;
-static FILE *command; /* that reads the trace, if one does */
+static struct agent_command *command; /* that reads the trace, if one does */
 
 static struct agent_stream *open_command(const char *path)
 {
     char *line = strndup(path + 2, strlen(path) - 3);
-    command = line ? popen(line, "we") : NULL;
+    int fd = line ? agent_start_command(line, &command) : -1;
     free(line);
-    int fd = command ? fcntl(fileno(command), F_DUPFD_CLOEXEC, 0) : -1;
     if (fd >= 0)
         return agent_stream_adopt(fd, path);
     agent_fail("Cannot run %s: %s", path, strerror(errno));
@@ -55,16 +53,16 @@ static bool open_files(const char *unused)
 static void JNICALL on_vm_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread real_thread,
                                        jobject object, jclass klass, jlong size)
 {
-    struct thread *thread = recorder_begin(jni, HOOK_ALLOCATE);
+    struct thread *thread = hook_begin(jni, HOOK_ALLOCATE);
     if (!thread)
         return;
-    objects_meet_as(jni, thread, object, objects_hash(object), 'V');
+    objects_meet_as(jni, thread, object, identity_hash(object), 'V');
     recorder_unlock();
 }
 
 static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 {
-    recorder_forget_thread(); /* the pthread may attach again, as main's does to end the JVM */
+    hooks_forget_thread(); /* the system's thread may attach again, as main's does to end the JVM */
 }
 
 static bool setup(JavaVM *vm)
@@ -81,23 +79,20 @@ static bool setup(JavaVM *vm)
         .ThreadEnd = on_thread_end,
     };
     classes_set_callbacks(&callbacks);
-    return recorder_setup() && AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    recorder_setup_lock();
+    return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
-}
-
-static bool enable(jvmtiEvent event)
-{
-    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL));
 }
 
 static bool start(JNIEnv *jni)
 {
+    static const jvmtiEvent events[] = {JVMTI_EVENT_VM_OBJECT_ALLOC, JVMTI_EVENT_THREAD_END, 0};
     jclass hook = instrument_define_hook(jni);
-    if (!hook || !recorder_register(jni, hook) || !frames_register(jni, hook) ||
+    if (!hook || !hooks_register(jni, hook) || !frames_register(jni, hook) ||
         !births_register(jni, hook) || !stores_register(jni, hook) || !classes_start(jni, hook))
         return false;
-    return !options.engage_callbacks || (enable(JVMTI_EVENT_VM_OBJECT_ALLOC) &&
-                                         enable(JVMTI_EVENT_THREAD_END) && recorder_start(jni));
+    return !options.engage_callbacks ||
+           (agent_set_events(jvmti, JVMTI_ENABLE, events) && hooks_start(jni));
 }
 
 static void print_totals(void)
@@ -121,9 +116,9 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     if (cause != AGENT_EXIT)
         return;
-    bool whole = recorder_finish(jni);
+    bool whole = hooks_finish(jni);
     whole = names_close() && whole;
-    if (command && pclose(command) != 0)
+    if (command && !agent_finish_command(command))
         whole = agent_fail("The command that reads the trace has failed");
     print_totals();
     if (whole)

@@ -1,9 +1,13 @@
-shadow_heap = declare_dependency(sources: files('shadow.c'), include_directories: '.')
+shadow_heap = declare_dependency(sources: files('trace/shadow.c'), include_directories: 'trace',
+  dependencies: agent_util)
 
 shared_library('ElephantTracks',
-  'births.c', 'classes.c', 'elephantTracks.c', 'emit.c', 'expected.c', 'frames.c', 'initial.c',
-  'invokes.c', 'names.c', 'natives.c', 'objects.c', 'offsets.c', 'options.c', 'points.c',
-  'probes.c', 'recorder.c', 'stores.c', 'trace.c', 'types.c',
+  'elephantTracks.c', 'options.c',
+  'record/births.c', 'record/expected.c', 'record/frames.c', 'record/hooks.c', 'record/initial.c',
+  'record/lock.c', 'record/objects.c', 'record/offsets.c', 'record/points.c', 'record/recorder.c',
+  'record/stores.c', 'record/turn.c', 'record/types.c',
+  'rewrite/classes.c', 'rewrite/emit.c', 'rewrite/invokes.c', 'rewrite/natives.c', 'rewrite/probes.c',
+  'rewrite/uses.c', 'trace/names.c', 'trace/trace.c', 'trace/writer.c',
   custom_target(input: 'Hook.java', output: 'elephantTracks_hook.c', command: embed_hook),
   dependencies: [shadow_heap, instrument, agent_streams], kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "agent.h"
-#include "words.h"
+#include "agent_words.h"
 
 struct options options;
 
@@ -41,11 +41,8 @@ static bool is_obsolete(const char *name)
            strncmp(name, "-X", 2) == 0;
 }
 
-static bool read_item(char *item)
+static bool set_option(const char *name, const char *value)
 {
-    char *rest = item;
-    const char *name = agent_trim(strsep(&rest, "="));
-    const char *value = rest ? agent_trim(rest) : NULL;
     if ((!*name && !value) || is_obsolete(name))
         return true;
     struct agent_setting *setting = agent_settings_find(&settings, name);
@@ -66,6 +63,26 @@ static bool read_item(char *item)
     return ok;
 }
 
+static bool read_item(char *item)
+{
+    const char *name = agent_trim(strsep(&item, "="));
+    return set_option(name, item ? agent_trim(item) : NULL);
+}
+
+/* strsep, but the colon of a drive, as in traceFile=C:\trace, separates nothing. */
+static char *next_item(char **rest, const char *separators)
+{
+    char *item = *rest, *value = item + strcspn(item, "=");
+    if (value < item + strcspn(item, separators)) {
+        value += 1 + strspn(value + 1, " ");
+        size_t root = agent_root_size(value);
+        if (root == 3) /* with its slash */
+            *rest = value + root;
+    }
+    strsep(rest, separators);
+    return item;
+}
+
 static bool read_list(const char *args)
 {
     bool chooses = strncmp(args, ":=", 2) == 0 && args[2];
@@ -75,9 +92,29 @@ static bool read_list(const char *args)
     char *copy = agent_strdup(chooses ? args + 3 : args);
     bool ok = copy != NULL;
     for (char *rest = copy; ok && rest;)
-        ok = read_item(strsep(&rest, separators));
+        ok = read_item(next_item(&rest, separators));
     free(copy);
     return ok;
+}
+
+/* In the file, a value may be in quotes. Outside them, a # that begins a word begins a comment. */
+static bool read_file_item(char *item, const char *path)
+{
+    char *equals = item + strcspn(item, "=#");
+    char *quote = *equals == '=' ? equals + 1 + strspn(equals + 1, " \t") : equals;
+    if (*quote != '"' && *quote != '\'') {
+        char *mark = strchr(item, '#');
+        while (mark && mark > item && !strchr(" \t", mark[-1]))
+            mark = strchr(mark + 1, '#');
+        if (mark)
+            *mark = '\0';
+        return read_item(item);
+    }
+    char *end = strchr(quote + 1, *quote);
+    if (!end || !strchr("#", end[1 + strspn(end + 1, " \t")]))
+        return agent_fail("%s: quotes must enclose the whole value: %.100s", path, item);
+    *equals = *end = '\0';
+    return set_option(agent_trim(item), quote + 1);
 }
 
 static bool read_line(char *line, size_t length, const char *path)
@@ -88,16 +125,14 @@ static bool read_line(char *line, size_t length, const char *path)
     if (strncmp(line, byte_order_mark, 3) == 0)
         line += 3;
     bool ok = true;
-    while (ok && line) {
-        char *item = agent_trim(strsep(&line, "\r"));
-        ok = *item == '#' || read_item(item);
-    }
+    while (ok && line)
+        ok = read_file_item(agent_trim(strsep(&line, "\r")), path);
     return ok;
 }
 
 static bool read_file(const char *path)
 {
-    FILE *file = fopen(path, "re");
+    FILE *file = agent_open_file(path, "r");
     char *line = NULL;
     size_t capacity = 0;
     bool ok = true;

@@ -2,7 +2,7 @@
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
-#include "trace.h"
+#include "trace/trace.h"
 
 struct options {
     const char *trace_file, *names_file;

@@ -13,6 +13,8 @@ enum {
 };
 
 static jvmtiEnv *jvmti;
+static const jvmtiEvent events[] = {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+                                    JVMTI_EVENT_GARBAGE_COLLECTION_START, 0};
 
 /* The monitor guards what follows. Its holder must call nothing else in the JVM, and must not
  * write: a call would stop at the next pause, whose callback then waits for the monitor forever. */
@@ -137,17 +139,9 @@ static bool setup(JavaVM *vm)
         .GarbageCollectionStart = on_gc_start,
         .GarbageCollectionFinish = on_gc_finish,
     };
-    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
            AGENT_OK((*jvmti)->CreateRawMonitor(jvmti, "gctest", &monitor));
-}
-
-static bool listen(jvmtiEventMode mode)
-{
-    return AGENT_OK((*jvmti)->SetEventNotificationMode(
-               jvmti, mode, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, NULL)) &&
-           AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode,
-                                                       JVMTI_EVENT_GARBAGE_COLLECTION_START, NULL));
 }
 
 static bool start(JNIEnv *jni)
@@ -165,12 +159,12 @@ static bool start(JNIEnv *jni)
         !AGENT_OK((*jvmti)->RunAgentThread(jvmti, worker, work, run, JVMTI_THREAD_NORM_PRIORITY)))
         return false;
     agent_print("GC worker started...");
-    return listen(JVMTI_ENABLE);
+    return agent_set_events(jvmti, JVMTI_ENABLE, events);
 }
 
 static void stop(JNIEnv *jni)
 {
-    listen(JVMTI_DISABLE);
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
     lock();
     pauses = (struct pauses){0};
     added = taken = pause_began = 0;

@@ -1,14 +1,8 @@
 package java.lang;
 
-/** What allocation probes call. instrument/allocations/probes.c has the native methods. */
-public final class Hook {
+/** What probes call: all that it inherits from allocations/HookBase.java. */
+public final class Hook extends HookBase {
     private Hook() {}
-
-    public static native void allocating(int probe);
-
-    public static native void allocated(Object object, int probe, int kind);
-
-    public static native byte[] lambdaClass(byte[] bytes);
 
     /** See instrument.h. */
     static Class<?> findFrom(ClassLoader loader) throws ClassNotFoundException {

@@ -1,11 +1,12 @@
 /* heapTracker: which line allocated what is still alive? Teaches allocation events.
  *
  * Three things are needed: to hear of each new object, to take the stack of the thread that made
- * it, and to notice when it dies. instrument/allocations does all three exactly, at a high price.
+ * it, and to notice when it dies. allocations does all three exactly, at a high price.
  *
  * This file shows the cheap way to hear of objects. The JVM picks one byte at random in about every
  * `sample` bytes allocated, and sends SampledObjectAlloc for the object that holds it. Between
  * samples, the program runs at full speed. */
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "allocations.h"
@@ -21,11 +22,13 @@ static jvmtiEnv *jvmti;
 static bool attached;    /* did this start come by attach? */
 static bool has_sampler; /* only start and stop touch it */
 static int64_t interval; /* in force: bytes between samples, or 0 for exact tracking */
+static jint max_frames;
+static atomic_bool exhausted;
 
 static struct agent_filter filter;
 static struct view view;
 static int64_t sample, depth, stack_memory;
-static bool exact;
+static bool exact, walk, probes, dormant, on_oom;
 
 static const struct agent_option options[] = {
     {"maxDump", "20", "list at most this many sites", .number = &view.max_sites},
@@ -34,9 +37,14 @@ static const struct agent_option options[] = {
     {"sample", NULL, "estimate from one sample in so many bytes (on attach, 512k)",
      .bytes = &sample, .min = 1, .max = INT32_MAX},
     {"exact", NULL, "track every object, even on attach", .flag = &exact},
+    {"walk", NULL, "if exact, walk the stack for every object: slow", .flag = &walk},
+    {"probes", NULL, "if exact, always use probes: quicker, but they miss the JVM's own objects",
+     .flag = &probes},
+    {"dormant", NULL, "at a stop, leave the probes in for the next attach", .flag = &dormant},
     {"types", NULL, "show the allocated type in text", .flag = &view.types},
     {"diff", NULL, "rank by growth in live bytes since the previous report", .flag = &view.diff},
     {"allocated", NULL, "rank and draw by bytes ever allocated", .flag = &view.allocated},
+    {"onOOM", NULL, "also report when the heap first runs out", .flag = &on_oom},
     AGENT_FILTER_OPTIONS(filter),
     {"stackMemory", "256m", "native memory for distinct stacks", .bytes = &stack_memory, .min = 1},
     {0},
@@ -65,13 +73,32 @@ static double weight_of_sample(jlong size)
 static void JNICALL on_sampled_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread thread,
                                             jobject object, jclass klass, jlong size)
 {
-    allocations_record(env, jni, thread, object, klass, size);
+    if (!agent_enter())
+        return;
+    /* Not on the thread's stack, of which little may be left. */
+    jvmtiFrameInfo *frames = agent_calloc(max_frames, sizeof *frames);
+    jint count;
+    if (frames) {
+        if ((*env)->GetStackTrace(env, NULL, 0, max_frames, frames, &count) != JVMTI_ERROR_NONE)
+            count = 0; /* a thread that is still attaching */
+        allocations_record(jni, object, klass, size, frames, count);
+    }
+    free(frames);
+    agent_leave();
 }
 
-static bool set_sampling(jvmtiEventMode mode)
+/* Runs on the thread whose allocation failed, before its OutOfMemoryError unwinds anything. The
+ * JVM has just collected all that it could, and a report takes nothing from the Java heap. */
+static void JNICALL on_resource_exhausted(jvmtiEnv *env, JNIEnv *jni, jint flags,
+                                          const void *reserved, const char *description)
 {
-    return AGENT_OK(
-        (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL));
+    if ((flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) && !atomic_exchange(&exhausted, true))
+        agent_report(jni);
+}
+
+static bool set_event(jvmtiEventMode mode, jvmtiEvent event)
+{
+    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL));
 }
 
 /* Only one environment in a JVM can have this capability, so it is held only while in use. */
@@ -91,11 +118,14 @@ static struct allocation_options choose_mode(void)
     bool by_default = attached && !exact && agent_java_version(jvmti) >= 11;
     view.interval = interval = sample ? sample : by_default ? ATTACH_INTERVAL : 0;
     return (struct allocation_options){
-        .depth = depth      ? (int)depth
-                 : interval ? SAMPLED_DEPTH
-                            : EXACT_DEPTH,
+        .depth = depth                                ? (int)depth
+                 : interval || agent_filters_stacks() ? SAMPLED_DEPTH
+                                                      : EXACT_DEPTH,
         .stack_memory = stack_memory,
         .filter = &filter,
+        .always_walk = walk,
+        .always_probe = probes,
+        .dormant = dormant,
         .weight = interval ? weight_of_sample : NULL,
     };
 }
@@ -104,9 +134,17 @@ static bool setup(JavaVM *vm)
 {
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return agent_fail("This JVM has no JVMTI 1.2");
-    jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_sampled_object_alloc};
+    jvmtiCapabilities capabilities = {.can_generate_resource_exhaustion_heap_events = 1};
+    jvmtiEventCallbacks callbacks = {
+        .SampledObjectAlloc = on_sampled_object_alloc,
+        .ResourceExhausted = on_resource_exhausted,
+    };
     struct allocation_options mode = choose_mode();
-    return AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+    /* Before a later agent takes it for exact tracking. If it is refused, start says so. */
+    if (interval && !attached)
+        (*jvmti)->AddCapabilities(jvmti, &sampler);
+    return agent_add_capabilities(jvmti, &capabilities) &&
+           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
            allocations_setup(vm, &mode);
 }
 
@@ -116,6 +154,8 @@ static bool check(void)
         return agent_fail("Option sample needs JDK 11 or later");
     if (sample && exact)
         return agent_fail("Options sample and exact exclude each other");
+    if (dormant && (choose_mode().weight || !agent_filter_is_empty(&filter)))
+        return agent_fail("Option dormant is for probes in every class: exact, with no filter");
     if (view.diff && view.allocated)
         return agent_fail("Options diff and allocated exclude each other");
     return true;
@@ -124,29 +164,50 @@ static bool check(void)
 static bool start(JNIEnv *jni)
 {
     struct allocation_options mode = choose_mode();
+    view.allocated |= agent_is_delta() && !view.diff; /* live bytes belong to no interval */
+    max_frames = mode.depth + ALLOCATIONS_EXTRA_FRAMES;
+    /* Until JDK-8356372, the JVM lost count when an object did not fit the thread's buffer. */
+    view.biased = interval && agent_java_version(jvmti) < 25;
+    if (view.biased)
+        agent_warn("%s; use exact to be sure", BIAS);
     if (!agent_filter_init(&filter) || !allocations_start(jni, &mode))
         return false;
-    return !interval || (take_sampler() && set_sampling(JVMTI_ENABLE));
+    if (interval && !(take_sampler() && set_event(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC)))
+        return false;
+    exhausted = false;
+    if (on_oom)
+        agent_warn_if_oom_ends_jvm(jni);
+    return !on_oom || set_event(JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED);
 }
 
-/* A weak reference is cleared only when its object is collected. That is why the agent asks, with
- * `.collects` below, for ForceGarbageCollection to be called before each report. */
+/* A weak reference is cleared only when its object is collected, so each report needs a collection.
+ * The JVM may skip one, or hang in it at exit: agent_should_collect knows when. */
+static bool collect(JNIEnv *jni, enum agent_cause cause)
+{
+    struct agent_collection collection = {0};
+    while (agent_should_collect(&collection, jni, cause))
+        AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti));
+    return collection.done;
+}
+
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     size_t count;
-    const struct allocation_site **sites = allocations_census(jni, agent_collected(), &count);
+    bool collected = agent_collected() || cause == AGENT_EVENT;
+    const struct allocation_site **sites = allocations_census(jni, collected, &count);
     view.cause = cause;
     if (sites)
         write_report(out, sites, count, &view);
     free(sites);
-    if (cause == AGENT_EXIT || cause == AGENT_STOP)
-        agent_filter_warn_unused(&filter);
+    if (filter.include && (cause == AGENT_EXIT || cause == AGENT_STOP))
+        allocations_warn_unused(jni);
 }
 
 static void stop(JNIEnv *jni)
 {
+    set_event(JVMTI_DISABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED);
     if (has_sampler) {
-        set_sampling(JVMTI_DISABLE);
+        set_event(JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC);
         AGENT_OK((*jvmti)->RelinquishCapabilities(jvmti, &sampler));
         has_sampler = false;
     }
@@ -159,13 +220,14 @@ static const struct agent agent = {
     .name = "heapTracker",
     .purpose = "finds the lines that allocated the live objects",
     .options = options,
-    .formats = AGENT_JSON | AGENT_COLLAPSED | AGENT_HTML,
-    .collects = true,
+    .formats = AGENT_JSON | AGENT_PROFILES,
     .setup = setup,
     .check = check,
     .start = start,
+    .collect = collect,
     .report = report,
     .stop = stop,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)

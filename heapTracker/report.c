@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "report.h"
@@ -16,11 +17,13 @@ static int64_t weight_of(const struct allocation_site *site, const struct view *
                              : site->live.bytes;
 }
 
-static int by_weight(const void *left, const void *right, void *view)
+static const struct view *sorting; /* for by_weight: reports are made one at a time */
+
+static int by_weight(const void *left, const void *right)
 {
     const struct allocation_site *a = *(const struct allocation_site *const *)left;
     const struct allocation_site *b = *(const struct allocation_site *const *)right;
-    int order = AGENT_DESCENDING(weight_of(a, view), weight_of(b, view));
+    int order = AGENT_DESCENDING(weight_of(a, sorting), weight_of(b, sorting));
     if (!order)
         order = AGENT_DESCENDING(a->allocated.bytes, b->allocated.bytes);
     return order ? order : AGENT_DESCENDING(b->number, a->number);
@@ -61,7 +64,8 @@ static size_t rank(const struct allocation_site **sites, size_t count, const str
             add_site(sum, site);
         }
     }
-    qsort_r(sites, kept, sizeof(struct allocation_site *), by_weight, (void *)view);
+    sorting = view;
+    qsort(sites, kept, sizeof(struct allocation_site *), by_weight);
     return (int64_t)kept < view->max_sites ? kept : (size_t)view->max_sites;
 }
 
@@ -104,6 +108,8 @@ static void write_text(struct agent_text *out, const struct allocation_site **si
     agent_line(out, "Dumping heap trace information");
     if (view->interval)
         agent_line(out, "Estimates, from one sample in %" PRId64 " bytes", view->interval);
+    if (view->biased)
+        agent_line(out, "Note: %s", BIAS);
     for (size_t i = 0; i < count; i++)
         write_row(out, i + 1, sites[i], view);
 }
@@ -132,12 +138,13 @@ static void write_json(struct agent_text *out, const struct allocation_site **si
     agent_json_begin(out, "report");
     agent_json_text(out, "cause", agent_cause_name(view->cause));
     agent_json_bool(out, "estimated", view->interval > 0);
+    agent_json_bool(out, "biased", view->biased);
     agent_json_number(out, "sample", view->interval);
     write_amounts(out, &total, view);
     agent_json_open(out, "sites", '[');
     for (size_t i = 0; i < count; i++) {
         agent_json_open(out, NULL, '{');
-        agent_json_text(out, "class", sites[i]->type);
+        agent_json_class(out, sites[i]->type);
         agent_json_text(out, "flavor", flavors[sites[i]->flavor]);
         write_amounts(out, sites[i], view);
         agent_json_frames(out, "stack", sites[i]->frames, sites[i]->depth);
@@ -151,38 +158,72 @@ static void write_json(struct agent_text *out, const struct allocation_site **si
 static void write_stacks(struct agent_text *out, const struct allocation_site **sites, size_t count,
                          const struct view *view)
 {
-    static const char *const titles[][2] = {
-        {"Live bytes", "Live bytes, estimated"},
-        {"Growth in live bytes", "Growth in live bytes, estimated"},
-        {"Allocated bytes", "Allocated bytes, estimated"},
-    };
+    const char *subject = view->diff        ? "Growth in live bytes"
+                          : view->allocated ? "Allocated bytes"
+                                            : "Live bytes";
+    char title[160];
+    snprintf(title, sizeof title, "%s%s%s", subject, view->interval ? ", estimated" : "",
+             view->biased ? " (" BIAS ")" : "");
+    const struct agent_measure measures[] = {{"alloc_objects", AGENT_SAMPLES},
+                                             {"alloc_space", AGENT_BYTES},
+                                             {"inuse_objects", AGENT_SAMPLES},
+                                             {"inuse_space", AGENT_BYTES},
+                                             {view->diff ? "growth_space" : NULL, AGENT_BYTES},
+                                             {0}};
     struct agent_profile profile = {
-        .title = titles[view->allocated ? 2 : view->diff][view->interval > 0],
+        .title = title,
         .unit = AGENT_BYTES,
         .lines = true,
+        .measures = measures,
+        .drawn = view->diff        ? 4
+                 : view->allocated ? 1
+                                   : 3,
     };
     for (size_t i = 0; i < count; i++) {
         const struct allocation_site *site = sites[i];
         bool is_whole = site->depth > 0 && site->flavor != ALLOCATION_OVERFLOW;
         char *type = agent_type_name(site->type);
-        agent_profile_add(&profile, is_whole ? NULL : flavors[site->flavor], site->frames,
-                          site->depth, type, weight_of(site, view));
+        int64_t values[] = {site->allocated.objects, site->allocated.bytes, site->live.objects,
+                            site->live.bytes, site->growth.bytes};
+        agent_profile_add_values(&profile, is_whole ? NULL : flavors[site->flavor], site->frames,
+                                 site->depth, type, values);
         free(type);
     }
-    if (agent_format() == AGENT_HTML)
-        agent_write_html(out, &profile);
-    else
-        agent_write_collapsed(out, &profile);
-    agent_profile_finish(&profile);
+    agent_write_profile(out, &profile);
+}
+
+/* Leaves the sites that pass under= in the array. Given room for them, they become copies that have
+ * only what was allocated since the previous report. */
+static size_t narrow(const struct allocation_site **sites, size_t count,
+                     struct allocation_site *copies)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct allocation_site *site = sites[i];
+        if (!agent_frames_pass(site->frames, site->depth))
+            continue;
+        if (copies) {
+            copies[i] = *site;
+            copies[i].allocated.objects =
+                agent_delta(&site->allocated.objects, site->allocated.objects);
+            copies[i].allocated.bytes = agent_delta(&site->allocated.bytes, site->allocated.bytes);
+        }
+        sites[kept++] = copies ? &copies[i] : site;
+    }
+    return kept;
 }
 
 void write_report(struct agent_text *out, const struct allocation_site **sites, size_t count,
                   const struct view *view)
 {
+    struct allocation_site *copies = agent_is_delta() ? agent_calloc(count, sizeof *copies) : NULL;
+    out->failed |= agent_is_delta() && !copies;
+    count = narrow(sites, count, copies);
     if (agent_format() == AGENT_TEXT)
         write_text(out, sites, count, view);
     else if (agent_format() == AGENT_JSON)
         write_json(out, sites, count, view);
     else
         write_stacks(out, sites, count, view);
+    free(copies);
 }

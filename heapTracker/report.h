@@ -4,10 +4,13 @@
 
 #include "allocations.h"
 
+#define BIAS "before JDK 25, estimates are biased where large arrays mix with small objects"
+
 struct view {
     enum agent_cause cause;
     int64_t max_sites;
     int64_t interval; /* bytes between samples; 0 if the amounts are exact */
+    bool biased;      /* the JVM's sampler has the fault that BIAS tells of */
     bool types, diff, allocated;
 };
 

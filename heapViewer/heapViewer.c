@@ -14,11 +14,14 @@ static jvmtiEnv *jvmti;
 static struct census previous; /* the tags point into it; only report touches it */
 static atomic_bool exhausted;
 
+static struct agent_filter filter;
 static int64_t max_rows;
 static bool diff, on_oom;
 
 static const struct agent_option options[] = {
     {"max", "21", "list at most this many classes", .number = &max_rows},
+    {"include", NULL, "only classes that start so, as in com.acme.", .list = &filter.include},
+    {"exclude", NULL, "leave out classes that start so", .list = &filter.exclude},
     {"diff", NULL, "show the growth since the previous report", .flag = &diff},
     {"onOOM", NULL, "also report when the heap first runs out", .flag = &on_oom, .stays = true},
     {0},
@@ -32,7 +35,12 @@ static void add_class(struct census *census, jclass klass)
     if (AGENT_OK((*jvmti)->GetTag(jvmti, klass, &old_tag)) && old_tag != UNTAGGED &&
         old_tag < (jlong)previous.count)
         row->before = previous.rows[old_tag].now;
-    row->signature = agent_class_signature(jvmti, klass);
+    char *signature;
+    if (AGENT_OK((*jvmti)->GetClassSignature(jvmti, klass, &signature, NULL))) {
+        row->signature = agent_strdup(signature);
+        /* What a JVMTI function allocates, its caller gives back, and never with free. */
+        AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)signature));
+    }
     AGENT_OK((*jvmti)->SetTag(jvmti, klass, tag)); /* a tag does not keep its object alive */
 }
 
@@ -49,17 +57,18 @@ static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint leng
 static bool take_census(JNIEnv *jni, struct census *census)
 {
     jint count;
-    jclass *classes = agent_loaded_classes(jvmti, jni, &count);
-    census->rows = classes ? agent_calloc(count + 1, sizeof *census->rows) : NULL;
+    jclass *classes;
+    if (!AGENT_OK((*jvmti)->GetLoadedClasses(jvmti, &count, &classes)))
+        return false;
+    agent_declare_references(jni, count); /* each is a local reference, until the report ends */
+    census->rows = agent_calloc(count + 1, sizeof *census->rows);
     if (census->rows) {
         census->count = 1; /* the row of UNTAGGED: classes that load while this runs */
         for (jint i = 0; i < count; i++)
             add_class(census, classes[i]);
     }
-    agent_release(jvmti, classes);
+    AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)classes));
 
-    /* The walk visits garbage too, under most collectors. That is why the agent asks, with
-     * `.collects` below, for ForceGarbageCollection to be called before each report. */
     jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
     if (!census->rows ||
         !AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, census)))
@@ -71,11 +80,22 @@ static bool take_census(JNIEnv *jni, struct census *census)
     return true;
 }
 
+/* The walk visits garbage too, under most collectors, so a collection comes before each report.
+ * The call can hang at exit, and can succeed without collecting: hence the question, and the loop.
+ */
+static bool collect(JNIEnv *jni, enum agent_cause cause)
+{
+    struct agent_collection collection = {0};
+    while (agent_should_collect(&collection, jni, cause))
+        AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti));
+    return collection.done;
+}
+
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     struct census census = {0};
     if (take_census(jni, &census))
-        write_census(out, &census, &previous, &(struct view){cause, max_rows, diff});
+        write_census(out, &census, &previous, &(struct view){cause, max_rows, diff, &filter});
     if (census.rows) {
         census_finish(&previous);
         previous = census;
@@ -100,13 +120,15 @@ static bool setup(JavaVM *vm)
         .can_generate_resource_exhaustion_heap_events = 1,
     };
     jvmtiEventCallbacks callbacks = {.ResourceExhausted = on_resource_exhausted};
-    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
 }
 
 static bool start(JNIEnv *jni)
 {
     exhausted = false;
+    if (on_oom)
+        agent_warn_if_oom_ends_jvm(jni);
     return !on_oom || AGENT_OK((*jvmti)->SetEventNotificationMode(
                           jvmti, JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED, NULL));
 }
@@ -123,10 +145,10 @@ static const struct agent agent = {
     .purpose = "counts the live objects of each class",
     .options = options,
     .formats = AGENT_JSON,
-    .collects = true,
     .one_shot = true,
     .setup = setup,
     .start = start,
+    .collect = collect,
     .report = report,
     .stop = stop,
 };

@@ -24,10 +24,22 @@ void census_finish(struct census *census)
     free(census->rows);
 }
 
-static struct amount total_of(const struct census *census)
+static bool passes(const struct row *row, const struct agent_filter *filter)
+{
+    if (!filter->include && !filter->exclude)
+        return true;
+    char *name = row->signature ? agent_type_name(row->signature) : NULL;
+    bool wanted = agent_filter_type(filter, name ? name : "");
+    free(name);
+    return wanted;
+}
+
+static struct amount total_of(const struct census *census, const struct agent_filter *filter)
 {
     struct amount total = {0};
     for (size_t i = 0; i < census->count; i++) {
+        if (!passes(&census->rows[i], filter))
+            continue;
         total.objects += census->rows[i].now.objects;
         total.bytes += census->rows[i].now.bytes;
     }
@@ -84,7 +96,7 @@ static void write_json(struct agent_text *out, const struct table *table, const 
     agent_json_open(out, "classes", '[');
     for (size_t i = 0; i < table->count; i++) {
         agent_json_open(out, NULL, '{');
-        agent_json_text(out, "class", table->lines[i].signature);
+        agent_json_class(out, table->lines[i].signature);
         write_amounts(out, &table->lines[i], view);
         agent_json_close(out, '}');
     }
@@ -95,16 +107,20 @@ static void write_json(struct agent_text *out, const struct table *table, const 
 void write_census(struct agent_text *out, const struct census *census,
                   const struct census *previous, const struct view *view)
 {
-    struct row total = {.now = total_of(census), .before = total_of(previous)};
+    struct row total = {.now = total_of(census, view->filter),
+                        .before = total_of(previous, view->filter)};
     struct table table = {line_of(&total, view), agent_calloc(census->count, sizeof *table.lines),
                           0};
     if (!table.lines)
         return;
     for (size_t i = 0; i < census->count; i++) {
         struct line line = line_of(&census->rows[i], view);
-        if (line.ranked.objects != 0 || line.ranked.bytes != 0)
+        if ((line.ranked.objects != 0 || line.ranked.bytes != 0) &&
+            passes(&census->rows[i], view->filter))
             table.lines[table.count++] = line;
     }
+    if (view->filter->include && !total.now.objects)
+        agent_warn("include=%s matched no class that has objects", view->filter->include);
     qsort(table.lines, table.count, sizeof *table.lines, by_bytes);
     if ((int64_t)table.count > view->max_rows)
         table.count = view->max_rows;

@@ -26,6 +26,7 @@ struct view {
     enum agent_cause cause;
     int64_t max_rows;
     bool diff;
+    const struct agent_filter *filter;
 };
 
 void census_finish(struct census *census);

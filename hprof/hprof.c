@@ -1,34 +1,25 @@
 /* hprof: the profiler that JDK 9 removed. This file starts and stops its modes, and puts each dump
  * together from their sections. README.md has a map of the other files. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "calls.h"
-#include "dump.h"
-#include "hprof.h"
-#include "monitors.h"
-#include "net.h"
-#include "samples.h"
-#include "sites.h"
-#include "tally.h"
-#include "threads.h"
-#include "times.h"
+#include "cpu/calls.h"
+#include "cpu/samples.h"
+#include "cpu/times.h"
+#include "heap/dump.h"
+#include "heap/jvm_dump.h"
+#include "heap/sites.h"
+#include "monitor/monitors.h"
+#include "output/net.h"
+#include "output/output.h"
+#include "output/tally.h"
+#include "output/threads.h"
 
-jvmtiEnv *jvmti;
 static JavaVM *java_vm;
 static struct agent agent;
-static bool has_virtual_threads;
 
 static bool is_timing(void)
 {
     return settings.times || settings.old;
-}
-
-bool set_event(jvmtiEventMode mode, jvmtiEvent event)
-{
-    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL));
 }
 
 static void add_thread(JNIEnv *jni, jthread thread, bool is_virtual)
@@ -81,11 +72,10 @@ static void JNICALL on_virtual_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread th
 static bool set_thread_events(jvmtiEventMode mode)
 {
     bool names_virtual_ones = settings.thread || settings.monitor || is_timing();
-    return set_event(mode, JVMTI_EVENT_THREAD_END) && set_event(mode, JVMTI_EVENT_THREAD_START) &&
-           (!has_virtual_threads || !names_virtual_ones ||
-            set_event(mode, AGENT_EVENT_VIRTUAL_THREAD_END)) &&
-           (!has_virtual_threads || !is_timing() ||
-            set_event(mode, AGENT_EVENT_VIRTUAL_THREAD_START));
+    jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
+                           names_virtual_ones ? AGENT_EVENT_VIRTUAL_THREAD_END : 0,
+                           is_timing() ? AGENT_EVENT_VIRTUAL_THREAD_START : 0, 0};
+    return agent_set_events(jvmti, mode, events);
 }
 
 /* The current thread comes first, so that at start-up main is 200001. */
@@ -102,6 +92,8 @@ static bool watch_threads(JNIEnv *jni)
     for (jint i = 0; i < count; i++)
         add_thread(jni, threads[i], false);
     agent_release(jvmti, threads);
+    if (is_timing() && !agent_starting_up() && agent_java_version(jvmti) >= 21)
+        agent_warn("any virtual threads that began before this attach are not timed");
     return true;
 }
 
@@ -118,8 +110,8 @@ static bool setup(JavaVM *vm)
     jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
     monitors_listen(&callbacks);
     times_listen(&callbacks);
-    has_virtual_threads = agent_add_virtual_threads(jvmti);
-    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    agent_add_virtual_threads(jvmti);
+    return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK(agent_set_callbacks(jvmti, &callbacks, on_virtual_thread_start,
                                         on_virtual_thread_end));
 }
@@ -129,22 +121,30 @@ static bool open_run(const char *path)
 {
     if (!options_check(path))
         return false;
-    agent.collects = settings.dump || settings.sites;
+    if (settings.jvm_dumps)
+        return jvm_dump_open(path);
     return (!settings.monitor || monitors_prepare()) && (!is_timing() || times_prepare()) &&
            (!settings.track || heap_sites_prepare(java_vm)) && output_open(path);
 }
 
 static bool start(JNIEnv *jni)
 {
+    agent.collects =
+        settings.jvm_dumps ? agent_concurrent_collector() : settings.dump || settings.sites;
     /* The agent's threads are made first, so that it does not see their constructors run. */
     bool may_sample = settings.samples || settings.net;
     jthread sampler = may_sample ? agent_new_thread(jni, "sampler") : NULL;
     jthread listener = settings.net ? agent_new_thread(jni, "listener") : NULL;
     output_header();
-    return watch_threads(jni) && (!settings.monitor || monitors_start()) &&
-           (!is_timing() || times_start(jni)) && (!settings.track || heap_sites_start(jni)) &&
-           (!may_sample || (sampler && samples_start(sampler))) &&
-           (!settings.net || (listener && net_start(listener)));
+    /* A reference to each thread would otherwise still be held during a retransformation, where
+     * -Xcheck:jni charges it to the hooks of other agents. */
+    if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
+        return agent_check_jni(jni, "make local references");
+    bool watching = watch_threads(jni) && (!settings.monitor || monitors_start(jni));
+    (*jni)->PopLocalFrame(jni, NULL);
+    return watching && (!is_timing() || times_start(jni)) &&
+           (!settings.track || heap_sites_start(jni)) && (!may_sample || samples_start(sampler)) &&
+           (!settings.net || net_start(listener));
 }
 
 static void stop(JNIEnv *jni)
@@ -158,6 +158,7 @@ static void stop(JNIEnv *jni)
     times_stop(jni);
     threads_stop(jni);
     output_close();
+    jvm_dump_close();
     net_stop();
     traces_finish();
     agent_methods_finish();
@@ -166,7 +167,7 @@ static void stop(JNIEnv *jni)
 static void tell(const char *progress)
 {
     if (settings.verbose)
-        dprintf(STDERR_FILENO, "%s", progress);
+        agent_write(AGENT_STDERR, progress, strlen(progress));
 }
 
 /* True if the section is wanted, which is then announced. */
@@ -212,28 +213,44 @@ static bool write_sections(JNIEnv *jni, enum agent_cause cause)
 static void write_dump(JNIEnv *jni, enum agent_cause cause)
 {
     tell("Dumping");
+    if (settings.jvm_dumps) {
+        tell(" Java heap ...");
+        tell(jvm_dump_write(jni) ? " done.\n" : " failed.\n");
+        return;
+    }
+    if (threads_follow_output())
+        traces_forget_written();
     bool whole = output_begin() && write_sections(jni, cause);
     tell(output_end() && whole ? " done.\n" : " failed.\n");
 }
 
 static void write_flame_graph(JNIEnv *jni, struct agent_text *out)
 {
-    struct agent_profile profile = {"Live bytes", AGENT_BYTES, .lines = settings.lineno};
+    static const struct agent_measure sites[] = {{"alloc_objects", AGENT_SAMPLES},
+                                                 {"alloc_space", AGENT_BYTES},
+                                                 {"inuse_objects", AGENT_SAMPLES},
+                                                 {"inuse_space", AGENT_BYTES},
+                                                 {0}};
+    static const struct agent_measure samples[] = {{"samples", AGENT_SAMPLES}, {0}};
+    static const struct agent_measure times[] = {
+        {"calls", AGENT_SAMPLES}, {"cpu", AGENT_NANOSECONDS}, {0}};
+    struct agent_profile profile = {.unit = AGENT_BYTES, .lines = settings.lineno};
     struct agent_table tally = {0};
     if (settings.sites) {
+        profile.title = agent_is_delta() ? "Allocated bytes" : "Live bytes";
+        profile.measures = sites;
+        profile.drawn = agent_is_delta() ? 1 : 3;
         heap_sites_draw(jni, &profile);
     } else {
         profile.title = settings.samples ? "CPU samples" : "CPU time";
         profile.unit = settings.samples ? AGENT_SAMPLES : AGENT_NANOSECONDS;
+        profile.measures = settings.samples ? samples : times;
+        profile.drawn = settings.samples ? 0 : 1;
         tally = settings.samples ? samples_take() : calls_take();
         tally_draw(&tally, &profile);
     }
-    if (agent_format() == AGENT_HTML)
-        agent_write_html(out, &profile);
-    else
-        agent_write_collapsed(out, &profile);
+    agent_write_profile(out, &profile);
     agent_table_finish(&tally);
-    agent_profile_finish(&profile);
 }
 
 static void obey_control(JNIEnv *jni, const struct command *command)
@@ -295,12 +312,13 @@ static struct agent agent = {
     .name = "hprof",
     .purpose = "profiles the heap, CPU time and monitors",
     .options = options,
-    .formats = AGENT_COLLAPSED | AGENT_HTML,
+    .formats = AGENT_PROFILES,
     .setup = setup,
     .open = open_run,
     .start = start,
     .report = report,
     .stop = stop,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
     .bad_options = options_reject,
     .error_prefix = "HPROF ",
     .error_status = 1,

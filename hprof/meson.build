@@ -1,7 +1,12 @@
 shared_library('hprof',
-  'calls.c', 'classes.c', 'clock.c', 'dump.c', 'dump_binary.c', 'dump_text.c', 'hprof.c',
-  'monitor_dump.c', 'monitors.c', 'net.c', 'options.c', 'output.c', 'records.c', 'samples.c',
-  'sites.c', 'tally.c', 'threads.c', 'times.c', 'traces.c', 'walk.c',
-  custom_target(input: 'Hook.java', output: 'hprof_hook.c', command: embed_hook),
+  'hprof.c', 'options.c',
+  'cpu/calls.c', 'cpu/clock.c', 'cpu/samples.c', 'cpu/times.c',
+  'heap/classes.c', 'heap/dump.c', 'heap/dump_binary.c', 'heap/dump_text.c', 'heap/jvm_dump.c',
+  'heap/sites.c',
+  'heap/walk.c',
+  'monitor/monitor_dump.c', 'monitor/monitors.c',
+  'output/net.c', 'output/output.c', 'output/records.c', 'output/tally.c', 'output/threads.c',
+  'output/traces.c',
+  custom_target(input: ['Hook.java', hook_base], output: 'hprof_hook.c', command: embed_hook),
   dependencies: [allocations, agent_streams], kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)

@@ -1,18 +1,18 @@
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent_words.h"
 #include "options.h"
-#include "words.h"
 
 enum {
     FLAME_DEPTH = 256
 };
 
+jvmtiEnv *jvmti;
 struct settings settings;
 
 static struct agent_text joined;
-static const char *heap, *cpu, *format, *cutoff, *debug_numbers[3];
+static const char *heap, *cpu, *format, *dumper, *cutoff, *debug_numbers[3];
 static int64_t depth;
 static bool has_depth, track, ignored;
 
@@ -37,6 +37,12 @@ const struct agent_option options[] = {
     {"verbose", "y", "tell of each dump on stderr", .flag = &settings.verbose},
     {"track", "y", "allocation traces in heap=dump; with n it costs nothing until the dump",
      .flag = &track},
+    {"probes", "n", "track allocations by probes: quicker, but they miss the JVM's own objects",
+     .flag = &settings.probes},
+    {"dormant", "n", "at a stop, leave the allocation probes in for the next attach",
+     .flag = &settings.dormant},
+    {"dumper", "agent", "jvm is far quicker, with heap=dump,format=b; it has no traces",
+     .text = &dumper, .shown = "=agent|jvm"},
     {"primfields", "y", .flag = &settings.primfields},
     {"primarrays", "y", .flag = &settings.primarrays},
     /* Old command lines have these. They change nothing. */
@@ -93,7 +99,10 @@ static const char *read_modes(void)
         return "Option cpu needs samples, times or old";
     settings.dump = heaps & (DUMP | ALL);
     settings.sites = heaps & (SITES | ALL);
-    settings.track = settings.sites || (settings.dump && track);
+    settings.jvm_dumps = agent_same_word(dumper, "jvm");
+    if (!settings.jvm_dumps && !agent_same_word(dumper, "agent"))
+        return "Option dumper needs agent or jvm";
+    settings.track = settings.sites || (settings.dump && track && !settings.jvm_dumps);
     settings.samples = cpus & (SAMPLES | YES);
     settings.times = cpus & TIMES;
     settings.old = cpus & OLD;
@@ -109,9 +118,9 @@ static const char *read_values(void)
     settings.depth = settings.flame && !has_depth ? FLAME_DEPTH : (int)depth;
 
     char *end;
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* the host's may want a comma */
-    settings.cutoff = strtod_l(cutoff, &end, plain);
-    freelocale(plain);
+    void *locale = agent_use_c_locale(); /* the host's may want a comma */
+    settings.cutoff = strtod(cutoff, &end);
+    agent_restore_locale(locale);
     if (*end || !(settings.cutoff >= 0))
         return "Option cutoff needs a number that is at least 0";
 
@@ -129,6 +138,13 @@ static const char *find_conflict(const char *path)
         return "Give file or net, not both";
     if (settings.binary && (settings.times || settings.old || settings.monitor))
         return "format=b has no records for cpu=times, cpu=old or monitor=y";
+    if (settings.jvm_dumps &&
+        (!settings.binary || !settings.dump || settings.sites || settings.samples || settings.net))
+        return "dumper=jvm goes with heap=dump,format=b alone, and a file";
+    if (settings.jvm_dumps && !(settings.primfields && settings.primarrays))
+        return "dumper=jvm cannot leave values out: use track=n with primfields=n or primarrays=n";
+    if (settings.dormant && (!settings.track || settings.times || settings.old))
+        return "dormant=y is for allocation probes, and cannot go with cpu=times or cpu=old";
     if (settings.sites && !track)
         return "heap=sites needs tracking: track=n goes with heap=dump";
     if (settings.flame && (settings.binary || settings.dump || settings.old || settings.monitor ||

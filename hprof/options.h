@@ -1,15 +1,19 @@
-/* hprof's options, checked against each other. */
+/* What all parts of hprof run with: its environment, and its options, checked against each other.
+ */
 #ifndef HPROF_OPTIONS_H
 #define HPROF_OPTIONS_H
 
 #include "agent.h"
 
+extern jvmtiEnv *jvmti;
+
 /* Written before a run starts, and only read while it lasts. */
 extern struct settings {
     bool dump, sites, samples, times, old, monitor; /* the modes */
     bool binary, flame;                             /* the output is text if it is neither */
+    bool jvm_dumps;                                 /* dumper=jvm */
     bool track;                                     /* allocations are followed */
-    bool lineno, thread, doe, force, verbose, primfields, primarrays;
+    bool probes, dormant, lineno, thread, doe, force, verbose, primfields, primarrays;
     const char *net;
     int64_t interval; /* ms */
     double cutoff;

@@ -1,8 +1,9 @@
 /* Defines the hook class, and introduces it to class loaders. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "hook.h"
+#include "private.h"
 
 enum loader_tag {
     NOT_ASKED,
@@ -12,6 +13,8 @@ enum loader_tag {
 
 jvmtiEnv *instrument_env;
 int instrument_java_version;
+bool instrument_archiving, instrument_compiles_huge_methods;
+_Atomic unsigned instrument_huge_methods;
 
 /* Set before any event is enabled, and then never changed. */
 static char hook_name[128];
@@ -33,56 +36,103 @@ static const struct {
     {19, {"currentCarrierThread", "currentThread"}},
 };
 
-enum {
-    OLDER_NAMES = sizeof older_names / sizeof *older_names
-};
+#define OLDER_NAMES (sizeof older_names / sizeof *older_names)
 
 const char *instrument_hook_name(void)
 {
     return hook_name;
 }
 
-static bool get_environment(JNIEnv *jni)
+bool instrument_is_hook(const char *class_name)
 {
-    JavaVM *vm;
-    if (!instrument_env &&
-        ((*jni)->GetJavaVM(jni, &vm) != JNI_OK ||
-         (*vm)->GetEnv(vm, (void **)&instrument_env, JVMTI_VERSION_1_2) != JNI_OK))
-        return agent_fail("This JVM has no JVMTI 1.2");
-    jvmtiEnv *jvmti = instrument_env;
-    jvmtiCapabilities capabilities = {.can_tag_objects = 1, .can_retransform_classes = 1};
-    instrument_java_version = agent_java_version(jvmti);
-    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities));
+    return strncmp(class_name, HOOK_PREFIX, sizeof HOOK_PREFIX - 1) == 0;
 }
 
-static jclass define(JNIEnv *jni)
+static bool get_environment(JNIEnv *jni)
 {
-    snprintf(hook_name, sizeof hook_name, HOOK_PREFIX "%s", agent_name());
-    struct classfile_rename renames[OLDER_NAMES + 2] = {{"java/lang/Hook", hook_name}};
-    for (size_t i = 0, count = 1; i < OLDER_NAMES; i++) {
-        if (instrument_java_version < older_names[i].before)
-            renames[count++] = older_names[i].rename;
-    }
+    if (!instrument_env && !(instrument_env = agent_tag_env(jni)))
+        return false;
+    instrument_java_version = agent_java_version(instrument_env);
+    return agent_add_capabilities(instrument_env,
+                                  &(jvmtiCapabilities){.can_retransform_classes = 1});
+}
+
+/* VMSupport has the flags wherever they were given, and loads next to no classes to tell. */
+static void read_flags(JNIEnv *jni)
+{
+    const char *support =
+        instrument_java_version == 8 ? "sun/misc/VMSupport" : "jdk/internal/vm/VMSupport";
+    jobject all =
+        agent_call(jni, support, NULL, "getAgentProperties", "()Ljava/util/Properties;").l;
+    jstring key = (*jni)->NewStringUTF(jni, "sun.jvm.args");
+    (*jni)->ExceptionClear(jni);
+    const char *descriptor = "(Ljava/lang/Object;)Ljava/lang/Object;";
+    char *flags = agent_string(jni, agent_call(jni, NULL, all, "get", descriptor, key).l);
+    if (!flags)
+        return;
+    instrument_compiles_huge_methods = strstr(flags, "-XX:-DontCompileHugeMethods");
+    instrument_archiving =
+        strstr(flags, "-XX:AOTMode=record") || strstr(flags, "-XX:AOTCacheOutput");
+    free(flags);
+    if (instrument_archiving)
+        agent_warn("the JVM is recording an AOT cache, so the JDK's core classes get no probes, "
+                   "and the classes that do are left out of the cache");
+}
+
+static jclass define_class(JNIEnv *jni, const char *name, const unsigned char *data, size_t size,
+                           const struct classfile_rename *renames)
+{
     struct classfile_bytes bytes;
-    if (!classfile_rename(instrument_hook_bytes, instrument_hook_size, renames, &bytes)) {
+    if (!classfile_rename(data, size, renames, &bytes)) {
         agent_out_of_memory();
         return NULL;
     }
-    /* Only the boot loader, NULL, may define a class in java.lang. */
-    jclass klass =
-        (*jni)->DefineClass(jni, hook_name, NULL, (jbyte *)bytes.data, (jsize)bytes.size);
+    /* Only the boot loader, NULL, may define a class in java.lang. The name is given so that other
+     * agents see it in ClassFileLoadHook, and leave the class alone. */
+    jclass klass = (*jni)->DefineClass(jni, name, NULL, (jbyte *)bytes.data, (jsize)bytes.size);
     free(bytes.data);
-    if (!agent_check_jni(jni, "define the hook class (is another copy of this agent loaded?)"))
+    return klass;
+}
+
+static jclass define_as(JNIEnv *jni, const char *suffix)
+{
+    char base_name[sizeof hook_name + 8];
+    snprintf(hook_name, sizeof hook_name, HOOK_PREFIX "%s%s", agent_name(), suffix);
+    snprintf(base_name, sizeof base_name, "%s_base", hook_name);
+    struct classfile_rename renames[OLDER_NAMES + 3] = {{"java/lang/Hook", hook_name},
+                                                        {"java/lang/HookBase", base_name}};
+    for (size_t i = 0, count = 2; i < OLDER_NAMES; i++) {
+        if (instrument_java_version < older_names[i].before)
+            renames[count++] = older_names[i].rename;
+    }
+    if (instrument_base_size &&
+        !define_class(jni, base_name, instrument_base_bytes, instrument_base_size, renames))
         return NULL;
-    return (*jni)->NewGlobalRef(jni, klass);
+    return define_class(jni, hook_name, instrument_hook_bytes, instrument_hook_size, renames);
+}
+
+/* A second copy of the agent's library finds the name taken. */
+static jclass define(JNIEnv *jni)
+{
+    jclass klass = define_as(jni, "");
+    if (!klass) {
+        (*jni)->ExceptionClear(jni);
+        klass = define_as(jni, "_copy");
+    }
+    return agent_check_jni(jni, "define the hook class (are two copies of this agent loaded?)")
+               ? (*jni)->NewGlobalRef(jni, klass)
+               : NULL;
 }
 
 jclass instrument_define_hook(JNIEnv *jni)
 {
+    instrument_huge_methods = 0;
     if (vm_error)
         return hook;
-    if (!hook && get_environment(jni))
+    if (!hook && get_environment(jni)) {
+        read_flags(jni);
         hook = define(jni);
+    }
     if (!hook)
         return NULL;
     /* Looking up a method runs the class's static initialiser. */
@@ -93,6 +143,12 @@ jclass instrument_define_hook(JNIEnv *jni)
         return NULL;
     vm_error = (*jni)->NewGlobalRef(jni, error);
     return vm_error ? hook : NULL;
+}
+
+void instrument_renew_hook(void)
+{
+    if (hook && !instrument_archiving)
+        AGENT_OK((*instrument_env)->RetransformClasses(instrument_env, 1, &hook));
 }
 
 static enum loader_tag ask(JNIEnv *jni, jobject loader)
@@ -110,15 +166,34 @@ static enum loader_tag ask(JNIEnv *jni, jobject loader)
     return passing ? NOT_ASKED : REFUSES_HOOK;
 }
 
-bool instrument_loader_sees_hook(JNIEnv *jni, jobject loader)
+bool instrument_is_built_in(JNIEnv *jni, jobject loader)
+{
+    static const struct agent_filter built_in = {
+        .include = "sun.misc.Launcher$;jdk.internal.loader.ClassLoaders$"};
+    jclass klass = (*jni)->GetObjectClass(jni, loader);
+    char *name = agent_class_name(instrument_env, klass);
+    bool is = name && agent_filter_class(&built_in, name);
+    free(name);
+    (*jni)->DeleteLocalRef(jni, klass);
+    return is;
+}
+
+/* While a loader is asked, its tag is the asking thread's JNIEnv. Another thread that needs the
+ * answer meanwhile asks too, since waiting could deadlock on the loader's own locks. */
+const char *instrument_ask_loader(JNIEnv *jni, jobject loader)
 {
     jvmtiEnv *jvmti = instrument_env;
-    jlong tag = SEES_HOOK;
-    if (loader && AGENT_OK((*jvmti)->GetTag(jvmti, loader, &tag)) && tag == NOT_ASKED) {
-        /* Tagged first, in case the loader defines a class in order to answer. */
-        AGENT_OK((*jvmti)->SetTag(jvmti, loader, SEES_HOOK));
+    jlong tag, asking = (jlong)(intptr_t)jni;
+    if (!loader || !AGENT_OK((*jvmti)->GetTag(jvmti, loader, &tag)))
+        return NULL;
+    if (tag == asking)
+        return instrument_is_built_in(jni, loader)
+                   ? NULL
+                   : "its loader defined it while being asked for the agent's hook class";
+    if (tag != SEES_HOOK && tag != REFUSES_HOOK) {
+        AGENT_OK((*jvmti)->SetTag(jvmti, loader, asking));
         tag = ask(jni, loader);
         AGENT_OK((*jvmti)->SetTag(jvmti, loader, tag));
     }
-    return tag != REFUSES_HOOK;
+    return tag == REFUSES_HOOK ? "its loader hides the agent's hook class" : NULL;
 }

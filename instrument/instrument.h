@@ -8,18 +8,29 @@
  *
  * which calls Class.forName(Hook.class.getName(), false, loader) with its own probes turned off.
  * That is called once for each loader. Otherwise a probe would be the first to ask the loader,
- * in the middle of the program's work, and a refusal would break the program. */
+ * in the middle of the program's work, and a refusal would break the program.
+ *
+ * Hook may extend a class HookBase, which is compiled with it. Probes call both through Hook. */
 #ifndef INSTRUMENT_H
 #define INSTRUMENT_H
 
 #include "agent.h"
 #include "classfile.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Defines and initialises the hook class the first time, and returns a global reference to it.
  * What it names of the JDK's internals (see stubs/) is renamed to suit the running JVM. */
 jclass instrument_define_hook(JNIEnv *jni);
+/* Retransforms the hook class. The JVM drops the compiled code that has it inlined, and forgets
+ * which of its branches have been taken. */
+void instrument_renew_hook(void);
 /* Its name, for classfile_call: java/lang/JvmtiHook_ and the agent's name. */
 const char *instrument_hook_name(void);
+/* Is this the hook class of any agent? */
+bool instrument_is_hook(const char *class_name);
 /* RegisterNatives for the hook class, without the warning that the JVM would print. */
 bool instrument_register_natives(JNIEnv *jni, jclass hook, const JNINativeMethod *natives,
                                  jint count);
@@ -34,9 +45,22 @@ struct instrument_load {
     unsigned char **new_data;
 };
 
-/* Answers that event with the rewritten class, if the filter lets any of it through. */
+/* The class with its probes, which the caller frees. No data if the class is to stay as it is. */
+struct classfile_bytes instrument_add_probes(JNIEnv *jni, const struct agent_filter *filter,
+                                             const struct classfile_probes *probes, jobject loader,
+                                             const char *name, const unsigned char *data,
+                                             jint size);
+/* The same, and answers the event with the result. */
 void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,
                         const struct classfile_probes *probes, const struct instrument_load *load);
+
+enum {
+    INSTRUMENT_HUGE_METHOD = 8000 /* bytes: HotSpot compiles no method that is longer */
+};
+
+/* The `grown` callback of probes that have none. One that has its own calls this from it. */
+void instrument_warn_if_huge(void *context, const struct classfile_method *method,
+                             uint32_t code_size);
 
 /* Does the class pass the filter, and is it one that may be rewritten? */
 bool instrument_selects_class(const struct agent_filter *filter, const char *name);
@@ -47,11 +71,33 @@ bool instrument_selects(const struct agent_filter *filter, const struct classfil
 bool instrument_is_intrinsic(const struct classfile_method *method);
 
 /* Sends the loaded classes that pass the filter through ClassFileLoadHook again, from their
- * original bytes. With the event enabled, this puts probes in; probes->skipped hears of classes
+ * original bytes. With the event enabled, this puts probes in; probes->skipped is told of those
  * that the JVM refuses. With the event disabled and NULL for probes, it takes them out.
+ * It works in batches, tells of its progress, and fails if the user cancels an attach. A class that
+ * a loader of the program's own has not linked yet has its turn when it is linked.
  * A call that is already running goes on with the code that it started with. So an old probe can
  * fire at any time, even during a later start: agent_enter does not tell it that start is done. */
 bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
                             const struct classfile_probes *probes);
+/* The same, for an agent that calls RetransformClasses itself: `retransform` gets each batch. After
+ * an error it gets the halves of that batch, until the class at fault is found. */
+typedef jvmtiError instrument_retransformer(jint count, const jclass *classes);
+bool instrument_in_batches(JNIEnv *jni, const struct agent_filter *filter,
+                           const struct classfile_probes *probes,
+                           instrument_retransformer *retransform);
+
+/* HotSpot keeps part of each retransformation for good. So probes that are in every class may stay
+ * there, dormant, between a stop and the next start. `kind` tells apart an agent's sets of probes.
+ *
+ * For a stop, with a kind other than 0. False if the probes have to be taken out all the same. */
+bool instrument_leave_dormant(int kind);
+/* For each start, before the event is enabled; the kind is 0 if there is a filter. True if probes
+ * of this kind are dormant: the retransformation then passes over the classes that have them, and
+ * the agent keeps what it knows of those. Dormant probes of another kind are taken out. */
+bool instrument_wake(JNIEnv *jni, int kind);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

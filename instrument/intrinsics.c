@@ -1,5 +1,5 @@
 /* Which methods HotSpot may replace. From JDK 9 on they carry an annotation; JDK 8 needs a list. */
-#include "hook.h"
+#include "private.h"
 
 /* Items match by prefix, so this takes in a few neighbours, for which "at least" is still true. */
 static const struct agent_filter jdk8_intrinsics = {

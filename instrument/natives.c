@@ -3,7 +3,7 @@
  * HotSpot warns, on the program's stdout, when RegisterNatives is used on a class of java.base and
  * the calling Java frames are not the JDK's own. An agent's start has no Java frames at all. So it
  * calls a method of the JDK that is sure to send VMObjectAlloc, and registers from that event. */
-#include "hook.h"
+#include "private.h"
 
 /* Other threads get the event too. Only the one that starts the agent touches the request. */
 static JNIEnv *_Atomic starter;
@@ -34,7 +34,7 @@ bool instrument_register_natives(JNIEnv *jni, jclass hook, const JNINativeMethod
     request = (struct request){hook, natives, count, false};
     jmethodID allocates = (*jni)->GetMethodID(jni, (*jni)->GetObjectClass(jni, hook),
                                               "getDeclaredClasses", "()[Ljava/lang/Class;");
-    if (allocates && AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    if (allocates && agent_add_capabilities(jvmti, &capabilities) &&
         AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
         AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL))) {
         (*jni)->CallObjectMethod(jni, hook, allocates);

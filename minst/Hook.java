@@ -17,8 +17,8 @@ public final class Hook {
     private static final boolean[] FIRST_BUSY = new boolean[1];
     private static final Thread FIRST = Thread.currentThread();
 
-    private static BiConsumer<String, String> userHook;
-    private static Throwable failure;
+    private static volatile BiConsumer<String, String> userHook;
+    private static volatile Throwable failure;
 
     private Hook() {}
 
@@ -93,7 +93,7 @@ public final class Hook {
             if (classPath != null) {
                 StringJoiner places = new StringJoiner(", or in ", "in ", "");
                 List<URL> urls = new ArrayList<>();
-                for (String item : classPath.split(":")) {
+                for (String item : classPath.split(File.pathSeparator)) {
                     File file = Paths.get(directory).resolve(item).toFile().getAbsoluteFile();
                     urls.add(file.toURI().toURL());
                     places.add(file + (file.exists() ? "" : ", which does not exist"));

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "bridge.h"
 
 #define STRING "Ljava/lang/String;"
@@ -12,7 +14,7 @@ static void write_entry(const char *class_name, const char *method)
     }
     struct agent_text out = {0};
     agent_json_begin(&out, "entry");
-    agent_json_text(&out, "class", class_name);
+    agent_json_class(&out, class_name);
     agent_json_text(&out, "method", method);
     agent_json_end(&out);
     agent_emit(&out);
@@ -43,25 +45,31 @@ static bool call(JNIEnv *jni, const char *name, const char *descriptor, const jv
     jstring complaint = method ? (*jni)->CallStaticObjectMethodA(jni, hook, method, arguments) : 0;
     if (!agent_check_jni(jni, "call the hook class"))
         return false;
-    if (!complaint)
-        return true;
-    const char *text = (*jni)->GetStringUTFChars(jni, complaint, NULL);
-    if (agent_check_jni(jni, "read the hook's complaint") && text) {
+    char *text = agent_string(jni, complaint);
+    if (text)
         agent_fail("%s: %s", context, text);
-        (*jni)->ReleaseStringUTFChars(jni, complaint, text);
-    }
-    return false;
+    free(text);
+    return !complaint;
+}
+
+/* Options are in UTF-8, and JNI takes modified UTF-8. */
+static jstring new_string(JNIEnv *jni, const char *utf8)
+{
+    char *text = agent_modified_utf8(utf8);
+    jstring string = text ? (*jni)->NewStringUTF(jni, text) : NULL;
+    free(text);
+    return string;
 }
 
 static bool use(JNIEnv *jni, const char *user_class, const char *class_path)
 {
     jvalue arguments[3] = {{.l = NULL}, {.l = NULL}, {.l = NULL}};
     if (user_class)
-        arguments[0].l = (*jni)->NewStringUTF(jni, user_class);
+        arguments[0].l = new_string(jni, user_class);
     if (arguments[0].l && class_path)
-        arguments[1].l = (*jni)->NewStringUTF(jni, class_path);
+        arguments[1].l = new_string(jni, class_path);
     if (arguments[1].l)
-        arguments[2].l = (*jni)->NewStringUTF(jni, agent_user_directory());
+        arguments[2].l = new_string(jni, agent_user_directory());
     struct agent_text context = {0};
     agent_appendf(&context, "Cannot use hook=%s", user_class ? user_class : "");
     bool ok = agent_check_jni(jni, "pass the hook's name") &&

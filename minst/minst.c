@@ -14,10 +14,11 @@ static jvmtiEnv *jvmti;
 
 static struct agent_filter filter;
 static const char *user_class, *class_path;
+static bool has_probes; /* false if the start failed before it came to them */
 
 static const struct agent_option options[] = {
     {"hook", NULL, "call this class, a BiConsumer<String, String>", .text = &user_class},
-    {"classpath", NULL, "the jars or directories that it needs, separated by ':'",
+    {"classpath", NULL, "the jars or directories that it needs, separated as in -cp",
      .text = &class_path},
     AGENT_FILTER_OPTIONS(filter),
     {0},
@@ -61,6 +62,8 @@ static const struct classfile_probes probes = {
     .skipped = warn_skipped,
 };
 
+/* Gets the bytes of each class that is loaded, redefined or retransformed, and may replace them.
+ * Many threads can be here at once. */
 static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
                                        const char *name, jobject domain, jint size,
                                        const unsigned char *data, jint *new_size,
@@ -70,19 +73,33 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
         return;
     /* A user's hook would run inside the JDK's own locks, buffers and schedulers, and may well use
      * the same ones. So it enters the classes of the boot loader, NULL, only when asked to. */
+    struct classfile_bytes probed = {0};
     if (loader || !user_class || filter.include)
-        instrument_rewrite(jni, &filter, &probes,
-                           &(struct instrument_load){loader, name, size, data, new_size, new_data});
+        probed = instrument_add_probes(jni, &filter, &probes, loader, name, data, size);
+    /* The JVM frees the new class with Deallocate, so it must come from Allocate. */
+    if (probed.data && AGENT_OK((*jvmti)->Allocate(jvmti, (jlong)probed.size, new_data))) {
+        memcpy(*new_data, probed.data, probed.size);
+        *new_size = (jint)probed.size;
+    }
+    free(probed.data);
     agent_leave();
+}
+
+/* Sends loaded classes through the event again, from their original bytes: with the event on they
+ * get probes, and with it off they lose them. Each call stops the program, hence the batches. */
+static jvmtiError retransform(jint count, const jclass *classes)
+{
+    return (*jvmti)->RetransformClasses(jvmti, count, classes);
 }
 
 static bool setup(JavaVM *vm)
 {
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return agent_fail("This JVM has no JVMTI 1.2");
+    /* With this, the JVM keeps each class's original bytes, to offer when retransforming. */
     jvmtiCapabilities capabilities = {.can_retransform_classes = 1};
     jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = on_class_file_load};
-    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
 }
 
@@ -100,9 +117,10 @@ static bool start(JNIEnv *jni)
         return false;
     if (user_class && !filter.include)
         agent_warn("hook= leaves the JDK's core classes out, unless include= names them");
+    has_probes = true;
     return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE,
                                                        JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL)) &&
-           instrument_retransform(jni, &filter, &probes);
+           instrument_in_batches(jni, &filter, &probes, retransform);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
@@ -120,7 +138,9 @@ static void stop(JNIEnv *jni)
     AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE,
                                                 JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL));
     bridge_stop(jni);
-    instrument_retransform(jni, &filter, NULL);
+    if (has_probes)
+        instrument_in_batches(jni, &filter, NULL, retransform);
+    has_probes = false;
     agent_filter_finish(&filter);
 }
 

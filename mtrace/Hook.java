@@ -16,7 +16,7 @@ public final class Hook {
     private static final long[] OWNERS = new long[SLOTS];
     private static final long[] ROWS = new long[SLOTS];
 
-    /** For threads that have no row, and for counts that nobody reads. */
+    /** For threads that have no row, and for counts that nobody reads. One row while stopped. */
     private static long sharedRow, wasteRow;
 
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
@@ -24,9 +24,7 @@ public final class Hook {
 
     private Hook() {}
 
-    /**
-     * The JIT knows that currentThread does not change, and looks a row up once for many probes.
-     */
+    /** The JIT knows that currentThread does not change, so many probes share one look-up. */
     @Hidden
     public static void count(int counter) {
         long id = UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
@@ -34,24 +32,30 @@ public final class Hook {
         if (OWNERS[slot] == id) {
             long address = ROWS[slot] + 8L * counter;
             UNSAFE.putLong(null, address, UNSAFE.getLong(null, address) + 1);
-        } else {
-            countWithoutRow(counter);
+        } else if (sharedRow != wasteRow) {
+            countInCarriersRow(counter);
         }
     }
 
     /**
      * A virtual thread uses its carrier's row. It cannot change carriers in here, because that
-     * happens only where it blocks. Any other thread adds to the shared row, atomically.
+     * happens only where it blocks.
      */
     @Hidden
-    @DontInline
-    private static void countWithoutRow(int counter) {
+    private static void countInCarriersRow(int counter) {
         int slot = carrierSlot();
         if (slot >= 0) {
             long address = ROWS[slot] + 8L * counter;
             UNSAFE.putLong(null, address, UNSAFE.getLong(null, address) + 1);
-            return;
+        } else {
+            countInSharedRow(counter);
         }
+    }
+
+    /** Any other thread adds atomically. */
+    @Hidden
+    @DontInline
+    private static void countInSharedRow(int counter) {
         long address = sharedRow + 8L * counter;
         long seen;
         do {
@@ -65,6 +69,22 @@ public final class Hook {
         long id = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
         int slot = (int) id & (SLOTS - 1);
         return OWNERS[slot] == id ? slot : -1;
+    }
+
+    /** No thread has a row now. Even so, no race must ever find a null address. */
+    static void reset(long waste, long shared) {
+        wasteRow = waste;
+        sharedRow = shared;
+        for (int slot = 0; slot < SLOTS; slot++) {
+            OWNERS[slot] = -1;
+            ROWS[slot] = waste;
+        }
+    }
+
+    /** Gives a thread a row, or with 0 takes it away. */
+    static void assign(long id, long row) {
+        ROWS[(int) id & (SLOTS - 1)] = row != 0 ? row : wasteRow;
+        OWNERS[(int) id & (SLOTS - 1)] = row != 0 ? id : -1;
     }
 
     /** See instrument.h. These calls are the agent's, so they are counted in the waste row. */

@@ -1,15 +1,10 @@
-#include <pthread.h>
-#include <sys/mman.h>
-
 #include "counters.h"
 
-#define ROW_SIZE (MAX_COUNTERS * sizeof(int64_t))
+#include <stdatomic.h>
 
-enum {
-    SLOTS = 8192, /* as in Hook.java */
-    MAX_ROWS = 1024,
-    NOBODY = -1
-};
+#define ROW_SIZE (MAX_COUNTERS * sizeof(int64_t))
+#define SLOTS 8192 /* as in Hook.java */
+#define MAX_ROWS 1024
 
 /* The first two rows belong to no thread. */
 enum {
@@ -18,140 +13,101 @@ enum {
     FIRST_OWN
 };
 
-static jlongArray java_owners, java_rows; /* Hook.OWNERS and Hook.ROWS */
+static jclass hook;
+static jmethodID reset, assign;
 static jfieldID thread_id;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the rest; no JVM call under it */
-static int64_t *rows[MAX_ROWS], *free_rows[MAX_ROWS];
-static int row_count, free_count;
-static struct slot {
-    jlong owner;
-    int64_t *row;
-} slots[SLOTS];
+/* The lock is for adding a row and for claiming one. A row never moves. */
+static struct agent_mutex lock = AGENT_MUTEX_INIT;
+static int64_t *rows[MAX_ROWS];
+static _Atomic jlong owners[MAX_ROWS]; /* a thread's id, or 0 */
+static _Atomic int row_count;
 
 /* A row is address space alone: a page of it takes memory when a counter on it is first used. */
-static int64_t *new_row(void)
+static bool add_row(void)
 {
-    if (row_count == MAX_ROWS)
-        return NULL;
-    void *row = mmap(NULL, ROW_SIZE, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (row == MAP_FAILED)
-        return NULL;
-    madvise(row, ROW_SIZE, MADV_NOHUGEPAGE);
-    return rows[row_count++] = row;
+    if (row_count == MAX_ROWS || !(rows[row_count] = agent_reserve(ROW_SIZE)))
+        return false;
+    row_count++;
+    return true;
 }
 
-static jlongArray hook_array(JNIEnv *jni, jclass hook, const char *name)
+static bool clear(JNIEnv *jni, int shared)
 {
-    jfieldID field = (*jni)->GetStaticFieldID(jni, hook, name, "[J");
-    return (*jni)->NewGlobalRef(jni, (*jni)->GetStaticObjectField(jni, hook, field));
+    if (reset)
+        (*jni)->CallStaticVoidMethod(jni, hook, reset, (jlong)rows[WASTE], (jlong)rows[shared]);
+    for (int i = 0; i < row_count; i++) {
+        agent_clear_reserved(rows[i], ROW_SIZE);
+        owners[i] = 0;
+    }
+    return agent_check_jni(jni, "clear the counters");
 }
 
-static void set_hook_row(JNIEnv *jni, jclass hook, const char *name, const int64_t *row)
-{
-    (*jni)->SetStaticLongField(jni, hook, (*jni)->GetStaticFieldID(jni, hook, name, "J"),
-                               (jlong)row);
-}
-
-static void fill(JNIEnv *jni, jlongArray array, jlong value)
-{
-    static jlong values[SLOTS];
-    for (int i = 0; i < SLOTS; i++)
-        values[i] = value;
-    (*jni)->SetLongArrayRegion(jni, array, 0, SLOTS, values);
-}
-
-/* Runs before any other thread can be in this file. */
-static bool connect_hook(JNIEnv *jni, jclass hook)
+bool counters_start(JNIEnv *jni, jclass hook_class)
 {
     while (row_count < FIRST_OWN) {
-        if (!new_row())
+        if (!add_row())
             return agent_fail("No address space for the counters (%zu MB)", ROW_SIZE >> 20);
     }
+    hook = hook_class;
     thread_id = (*jni)->GetFieldID(jni, (*jni)->FindClass(jni, "java/lang/Thread"), "tid", "J");
-    set_hook_row(jni, hook, "wasteRow", rows[WASTE]);
-    set_hook_row(jni, hook, "sharedRow", rows[SHARED]);
-    java_rows = hook_array(jni, hook, "ROWS");
-    java_owners = java_rows ? hook_array(jni, hook, "OWNERS") : NULL;
-    if (!java_owners)
-        return agent_fail("No memory for a global reference");
-    fill(jni, java_rows, (jlong)rows[WASTE]); /* so that no race can ever find a null address */
-    return true;
+    assign = (*jni)->GetStaticMethodID(jni, hook, "assign", "(JJ)V");
+    reset = (*jni)->GetStaticMethodID(jni, hook, "reset", "(JJ)V");
+    return clear(jni, SHARED);
 }
 
 void counters_stop(JNIEnv *jni)
 {
-    if (java_owners)
-        fill(jni, java_owners, NOBODY);
-    pthread_mutex_lock(&lock);
-    for (int i = 0; i < SLOTS; i++)
-        slots[i].owner = NOBODY;
-    free_count = 0;
-    for (int i = 0; i < row_count; i++) {
-        madvise(rows[i], ROW_SIZE, MADV_DONTNEED); /* the pages read as zero again */
-        if (i >= FIRST_OWN)
-            free_rows[free_count++] = rows[i];
+    clear(jni, WASTE);
+}
+
+/* Returns a row for the thread, or 0 if there is none or its slot in the hook is taken. */
+static int claim_row(jlong id)
+{
+    int row = 0;
+    for (int i = FIRST_OWN; i < row_count; i++) {
+        jlong owner = owners[i];
+        if (owner == 0 && row == 0)
+            row = i;
+        else if (owner != 0 && owner % SLOTS == id % SLOTS)
+            return 0;
     }
-    pthread_mutex_unlock(&lock);
-}
-
-bool counters_start(JNIEnv *jni, jclass hook)
-{
-    if (!java_owners && !connect_hook(jni, hook))
-        return false;
-    counters_stop(jni);
-    return true;
-}
-
-static void set_element(JNIEnv *jni, jlongArray array, jlong id, jlong value)
-{
-    (*jni)->SetLongArrayRegion(jni, array, (jsize)(id % SLOTS), 1, &value);
-    agent_check_jni(jni, "give a thread its counters");
+    if (row == 0 && add_row())
+        row = row_count - 1;
+    if (row != 0)
+        owners[row] = id;
+    return row;
 }
 
 void counters_add_thread(JNIEnv *jni, jthread thread)
 {
-    jlong id = (*jni)->GetLongField(jni, thread, thread_id);
-    struct slot *slot = &slots[id % SLOTS];
-    int64_t *row = NULL;
-    pthread_mutex_lock(&lock);
-    if (id != 0 && slot->owner == NOBODY) /* 0 is every thread that is still being constructed */
-        row = free_count > 0 ? free_rows[--free_count] : new_row();
-    if (row)
-        *slot = (struct slot){id, row};
-    pthread_mutex_unlock(&lock);
-    if (row) {
-        set_element(jni, java_rows, id, (jlong)row);
-        set_element(jni, java_owners, id, id);
-    }
+    jlong id = (*jni)->GetLongField(jni, thread, thread_id); /* 0 while it is being constructed */
+    agent_lock(&lock);
+    int row = id != 0 ? claim_row(id) : 0;
+    agent_unlock(&lock);
+    if (row != 0)
+        (*jni)->CallStaticVoidMethod(jni, hook, assign, id, (jlong)rows[row]);
+    agent_check_jni(jni, "give a thread its counters");
 }
 
 void counters_remove_thread(JNIEnv *jni, jthread thread)
 {
     jlong id = (*jni)->GetLongField(jni, thread, thread_id);
-    struct slot *slot = &slots[id % SLOTS];
-    pthread_mutex_lock(&lock);
-    bool has_row = slot->owner == id;
-    pthread_mutex_unlock(&lock);
-    if (!has_row)
-        return;
-    set_element(jni, java_owners, id, NOBODY); /* before another thread can get the row */
-    pthread_mutex_lock(&lock);
-    free_rows[free_count++] = slot->row;
-    slot->owner = NOBODY;
-    pthread_mutex_unlock(&lock);
+    for (int i = FIRST_OWN; id != 0 && i < row_count; i++) {
+        if (owners[i] == id) {
+            (*jni)->CallStaticVoidMethod(jni, hook, assign, id, (jlong)0);
+            if (agent_check_jni(jni, "take a thread's counters"))
+                owners[i] = 0; /* only now may another thread get the row */
+        }
+    }
 }
 
 int64_t *counters_sum(size_t count)
 {
-    pthread_mutex_lock(&lock);
-    int made = row_count; /* those rows never move, so they can be read without the lock */
-    pthread_mutex_unlock(&lock);
     int64_t *sums = agent_calloc(count, sizeof *sums);
-    for (int row = SHARED; sums && row < made; row++) {
+    for (int row = SHARED; sums && row < row_count; row++) {
         for (size_t i = 0; i < count; i++)
-            sums[i] += __atomic_load_n(&rows[row][i], __ATOMIC_RELAXED);
+            sums[i] += atomic_load_explicit((_Atomic int64_t *)&rows[row][i], memory_order_relaxed);
     }
     return sums;
 }

@@ -4,20 +4,15 @@
 
 #include "agent.h"
 
-enum {
-    MAX_COUNTERS = 3 << 22
-};
+#define MAX_COUNTERS (3 << 22)
 
-/* Sets every counter to zero. No thread has a row of its own yet. */
 bool counters_start(JNIEnv *jni, jclass hook);
 /* Gives the memory back, but not the addresses: a call that began earlier may still count. */
 void counters_stop(JNIEnv *jni);
-
 /* A thread without a row is counted exactly too, but more slowly. */
 void counters_add_thread(JNIEnv *jni, jthread thread);
 /* The row passes to the next thread with its counts, since only the sums matter. */
 void counters_remove_thread(JNIEnv *jni, jthread thread);
-
 /* The sums over all rows of the first `count` counters, or NULL. The caller frees them. */
 int64_t *counters_sum(size_t count);
 

@@ -1,108 +1,108 @@
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "counters.h"
 #include "methods.h"
+#include "report.h"
 
-struct entry {
-    int32_t first_counter;
-    bool numbered, in_use, intrinsic;
-    const char *skipped;
-};
+static struct agent_mutex lock = AGENT_MUTEX_INIT; /* guards the next two */
+static struct agent_table classes;                 /* by name */
+static int32_t counters_used;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct agent_table entries; /* by class, name and descriptor; guarded by lock */
-static int32_t counters_used;      /* guarded by lock */
-
-static struct entry *entry_for(const char *class_name, const char *name, const char *descriptor)
+static struct method *find_or_add_class(const char *name)
 {
+    struct method *class = agent_table_put(&classes, name, strlen(name), sizeof *class);
+    if (class && !class->name)
+        *class = (struct method){agent_table_key(class), .name = "", .descriptor = ""};
+    return class;
+}
+
+static struct method *find_or_add(const struct classfile_method *its)
+{
+    struct method *class = find_or_add_class(its->class_name), *method = NULL;
     struct agent_text key = {0};
-    agent_append(&key, class_name, strlen(class_name) + 1);
-    agent_append(&key, name, strlen(name) + 1);
-    agent_append(&key, descriptor, strlen(descriptor));
-    struct entry *entry = NULL;
+    agent_append(&key, its->name, strlen(its->name) + 1);
+    agent_append(&key, its->descriptor, strlen(its->descriptor));
     if (key.failed)
         agent_out_of_memory();
-    else
-        entry = agent_table_put(&entries, key.bytes, key.size, sizeof *entry);
+    else if (class)
+        method = agent_table_put(&class->methods, key.bytes, key.size, sizeof *method);
     agent_text_finish(&key);
-    if (entry)
-        entry->in_use = true;
-    return entry;
-}
-
-int32_t methods_add(const struct classfile_method *method)
-{
-    bool intrinsic = instrument_is_intrinsic(method);
-    pthread_mutex_lock(&lock);
-    bool full = counters_used == MAX_COUNTERS;
-    struct entry *entry = full ? entry_for("(further classes)", "", "")
-                               : entry_for(method->class_name, method->name, method->descriptor);
-    if (entry && full) {
-        entry->skipped = "mtrace has counters for 4,194,304 methods";
-    } else if (entry && !entry->numbered) {
-        entry->numbered = true;
-        entry->intrinsic = intrinsic;
-        entry->first_counter = counters_used;
-        counters_used += COUNTERS_PER_METHOD;
-    }
-    int32_t first_counter = entry && entry->numbered ? entry->first_counter : -1;
-    pthread_mutex_unlock(&lock);
-    return first_counter;
-}
-
-void methods_skip(void *context, const char *class_name, const struct classfile_method *method,
-                  const char *reason)
-{
-    pthread_mutex_lock(&lock);
-    struct entry *entry = entry_for(class_name ? class_name : "(unnamed)",
-                                    method ? method->name : "", method ? method->descriptor : "");
-    if (entry)
-        entry->skipped = reason;
-    pthread_mutex_unlock(&lock);
-}
-
-void methods_stop(void)
-{
-    pthread_mutex_lock(&lock);
-    for (struct entry *entry = agent_table_first(&entries); entry;
-         entry = agent_table_next(entry)) {
-        entry->in_use = false;
-        entry->skipped = NULL;
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-static struct method describe(const struct entry *entry, const int64_t *sums)
-{
-    struct method method = {agent_table_key(entry), .skipped = entry->skipped,
-                            .intrinsic = entry->intrinsic};
-    method.name = strchr(method.class_name, '\0') + 1;
-    method.descriptor = strchr(method.name, '\0') + 1;
-    if (entry->numbered) {
-        const int64_t *counters = sums + entry->first_counter;
-        /* A running thread may call and return between the reading of the two counters. */
-        int64_t returns = counters[RETURNS] < counters[CALLS] ? counters[RETURNS] : counters[CALLS];
-        method.calls = counters[BOTH] + counters[CALLS];
-        method.returns = counters[BOTH] + returns;
+    if (method && !method->name) {
+        *method = (struct method){class->class_name, .class = class, .first_counter = -1};
+        method->name = agent_table_key(method);
+        method->descriptor = strchr(method->name, '\0') + 1;
     }
     return method;
 }
 
-struct method *methods_read(size_t *count)
+int32_t methods_add(const struct classfile_method *its)
 {
-    *count = 0;
-    pthread_mutex_lock(&lock);
-    int64_t *sums = counters_sum(counters_used);
-    struct method *methods =
-        sums ? agent_calloc(agent_table_count(&entries), sizeof *methods) : NULL;
-    for (struct entry *entry = agent_table_first(&entries); methods && entry;
-         entry = agent_table_next(entry)) {
-        if (entry->in_use)
-            methods[(*count)++] = describe(entry, sums);
+    bool intrinsic = instrument_is_intrinsic(its);
+    agent_lock(&lock);
+    bool full = counters_used == MAX_COUNTERS;
+    struct method *method = full ? NULL : find_or_add(its);
+    if (method && method->first_counter < 0) {
+        method->first_counter = counters_used;
+        counters_used += COUNTERS_PER_METHOD;
     }
-    pthread_mutex_unlock(&lock);
+    if (method) {
+        method->traced = true;
+        method->intrinsic = intrinsic;
+    }
+    agent_unlock(&lock);
+    if (full)
+        methods_skip(NULL, "(further classes)", NULL, "mtrace has counters for 4,194,304 methods");
+    return method ? method->first_counter : -1;
+}
+
+void methods_skip(void *context, const char *class_name, const struct classfile_method *its,
+                  const char *reason)
+{
+    agent_lock(&lock);
+    struct method *method =
+        its ? find_or_add(its) : find_or_add_class(class_name ? class_name : "(unnamed)");
+    if (method)
+        method->skipped = reason;
+    agent_unlock(&lock);
+}
+
+static void add_up(struct method *class, const int64_t *sums)
+{
+    class->calls = 0;
+    for (struct method *m = agent_table_first(&class->methods); m; m = agent_table_next(m)) {
+        m->calls = m->returns = 0;
+        if (!m->traced)
+            continue;
+        const int64_t *sum = sums + m->first_counter;
+        m->calls = sum[BOTH] + sum[CALLS];
+        /* A running thread may call and return between the reading of the two counters. */
+        m->returns = sum[BOTH] + (sum[RETURNS] < sum[CALLS] ? sum[RETURNS] : sum[CALLS]);
+        class->calls += m->calls;
+    }
+}
+
+void methods_report(struct agent_text *out, enum agent_cause cause, int64_t max, int64_t top)
+{
+    agent_lock(&lock);
+    int64_t *sums = counters_sum(counters_used);
+    for (struct method *c = agent_table_first(&classes); sums && c; c = agent_table_next(c))
+        add_up(c, sums);
+    if (sums)
+        write_report(out, &classes, cause, max, top);
+    agent_unlock(&lock);
     free(sums);
-    return methods;
+}
+
+void methods_forget(void)
+{
+    agent_lock(&lock);
+    for (struct method *c = agent_table_first(&classes); c; c = agent_table_next(c)) {
+        c->skipped = NULL;
+        for (struct method *m = agent_table_first(&c->methods); m; m = agent_table_next(m)) {
+            m->traced = m->intrinsic = false;
+            m->skipped = NULL;
+        }
+    }
+    agent_unlock(&lock);
 }

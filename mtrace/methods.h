@@ -13,22 +13,12 @@ enum {
     COUNTERS_PER_METHOD
 };
 
-struct method {
-    const char *class_name;
-    const char *name, *descriptor; /* empty if this stands for a whole class that was skipped */
-    const char *skipped;           /* why, or NULL */
-    bool intrinsic;
-    int64_t calls, returns;
-};
-
 /* Returns the number of the method's first counter, or -1 if it cannot have any. */
 int32_t methods_add(const struct classfile_method *method);
 void methods_skip(void *context, const char *class_name, const struct classfile_method *method,
                   const char *reason);
+void methods_report(struct agent_text *out, enum agent_cause cause, int64_t max, int64_t top);
 /* Forgets all but the numbers, which probes in calls that are still running go on using. */
-void methods_stop(void);
-
-/* The methods added or skipped since the start, with their counts. The caller frees the array. */
-struct method *methods_read(size_t *count);
+void methods_forget(void);
 
 #endif

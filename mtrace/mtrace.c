@@ -9,18 +9,22 @@
 #include <stdlib.h>
 
 #include "counters.h"
-#include "instrument.h"
-#include "report.h"
+#include "methods.h"
 
 static jvmtiEnv *jvmti;
 
+static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START,
+                                    JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, 0};
+
 static struct agent_filter filter;
 static int64_t max_classes, top_methods;
+static bool dormant, has_stopped;
 
 static const struct agent_option options[] = {
     {"max", "10", "list at most this many classes", .number = &max_classes},
     {"top", NULL, "also rank this many methods, whatever their class", .number = &top_methods},
     AGENT_FILTER_OPTIONS(filter),
+    {"dormant", NULL, "at a stop, leave the probes in for the next attach", .flag = &dormant},
     {0},
 };
 
@@ -49,16 +53,12 @@ static void probe_return(void *context, struct classfile_site *site)
         count(site, *(int32_t *)context + RETURNS);
 }
 
-static struct classfile_probes probes(int32_t *first_counter)
-{
-    return (struct classfile_probes){
-        .context = first_counter,
-        .select = select_method,
-        .on_entry = probe_entry,
-        .on_return = probe_return,
-        .skipped = methods_skip,
-    };
-}
+static const struct classfile_probes probes = {
+    .select = select_method,
+    .on_entry = probe_entry,
+    .on_return = probe_return,
+    .skipped = methods_skip,
+};
 
 /* Gets the bytes of each class that is loaded, redefined or retransformed, and may replace them.
  * Many threads can be here at once. */
@@ -70,10 +70,16 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
     if (!agent_enter())
         return;
     int32_t first_counter;
-    struct classfile_probes counting = probes(&first_counter);
+    struct classfile_probes counting = probes;
+    counting.context = &first_counter;
     instrument_rewrite(jni, &filter, &counting,
                        &(struct instrument_load){loader, name, size, data, new_size, new_data});
     agent_leave();
+}
+
+static jvmtiError retransform(jint count, const jclass *classes)
+{
+    return (*jvmti)->RetransformClasses(jvmti, count, classes);
 }
 
 static void print_thread(JNIEnv *jni, const char *event, jthread thread)
@@ -107,11 +113,6 @@ static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
     agent_leave();
 }
 
-static bool set_event(jvmtiEventMode mode, jvmtiEvent event)
-{
-    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL));
-}
-
 static bool setup(JavaVM *vm)
 {
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
@@ -124,22 +125,15 @@ static bool setup(JavaVM *vm)
         .ThreadEnd = on_thread_end,
         .ClassFileLoadHook = on_class_file_load,
     };
-    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
-           set_event(JVMTI_ENABLE, JVMTI_EVENT_VM_START);
+           agent_set_events(jvmti, JVMTI_ENABLE, (jvmtiEvent[]){JVMTI_EVENT_VM_START, 0});
 }
 
-static bool watch_threads(JNIEnv *jni)
+static bool check(void)
 {
-    if (!set_event(JVMTI_ENABLE, JVMTI_EVENT_THREAD_END) ||
-        !set_event(JVMTI_ENABLE, JVMTI_EVENT_THREAD_START))
-        return false;
-    jint thread_count;
-    jthread *threads = agent_all_threads(jvmti, jni, &thread_count);
-    for (jint i = 0; i < thread_count; i++)
-        counters_add_thread(jni, threads[i]);
-    agent_release(jvmti, threads);
-    return true;
+    return !dormant || agent_filter_is_empty(&filter) ||
+           agent_fail("Option dormant is for probes in every class, with no include or exclude");
 }
 
 /* The order matters: a probe must not run before the class that it calls is ready. String,
@@ -148,35 +142,45 @@ static bool start(JNIEnv *jni)
 {
     if (agent_starting_up())
         print_thread(jni, "VMInit", NULL);
+    if (!instrument_wake(jni, agent_filter_is_empty(&filter)))
+        methods_forget();
     jclass hook = instrument_define_hook(jni);
-    struct classfile_probes counting = probes(NULL);
-    return hook && agent_filter_init(&filter) && counters_start(jni, hook) && watch_threads(jni) &&
-           set_event(JVMTI_ENABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK) &&
-           instrument_retransform(jni, &filter, &counting);
+    if (!hook || !agent_filter_init(&filter) || !counters_start(jni, hook) ||
+        !agent_set_events(jvmti, JVMTI_ENABLE, events))
+        return false;
+    jint thread_count;
+    jthread *threads = agent_all_threads(jvmti, jni, &thread_count);
+    for (jint i = 0; i < thread_count; i++)
+        counters_add_thread(jni, threads[i]);
+    agent_release(jvmti, threads);
+    /* The JIT leaves out a branch that was never taken. A stop takes the hook's other branch, which
+     * would then double the cost of each probe. */
+    if (has_stopped)
+        instrument_renew_hook();
+    return instrument_in_batches(jni, &filter, &probes, retransform);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     if (cause == AGENT_EXIT)
         agent_print("VMDeath");
-    size_t method_count;
-    struct method *methods = methods_read(&method_count);
-    if (methods)
-        write_report(out, methods, method_count, &(struct view){cause, max_classes, top_methods});
-    free(methods);
+    methods_report(out, cause, max_classes, top_methods);
     if (cause == AGENT_EXIT || cause == AGENT_STOP)
         agent_filter_warn_unused(&filter);
 }
 
-/* With the event off, retransforming brings the original bytecode back. */
+/* With the event off, retransforming brings the original bytecode back. HotSpot keeps a part of
+ * each retransformation, so someone who attaches often may prefer the probes to stay. */
 static void stop(JNIEnv *jni)
 {
-    set_event(JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK);
-    set_event(JVMTI_DISABLE, JVMTI_EVENT_THREAD_START);
-    set_event(JVMTI_DISABLE, JVMTI_EVENT_THREAD_END);
-    instrument_retransform(jni, &filter, NULL);
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
+    bool stays = dormant && instrument_leave_dormant(true);
+    if (!stays)
+        instrument_in_batches(jni, &filter, NULL, retransform);
     counters_stop(jni);
-    methods_stop();
+    if (stays)
+        instrument_renew_hook();
+    has_stopped = true;
     agent_filter_finish(&filter);
 }
 
@@ -186,6 +190,7 @@ static const struct agent agent = {
     .options = options,
     .formats = AGENT_JSON,
     .setup = setup,
+    .check = check,
     .start = start,
     .report = report,
     .stop = stop,

@@ -2,15 +2,25 @@
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "methods.h"
+#include "agent.h"
 
-struct view {
-    enum agent_cause cause;
-    int64_t max_classes, top_methods;
+/* A method. Each class has one of these too, with an empty name, for the sum of its methods. */
+struct method {
+    const char *class_name, *name, *descriptor;
+    struct method *class;       /* NULL in that of a class */
+    struct agent_table methods; /* those of a class, by name and descriptor */
+    int32_t first_counter;      /* -1 if it has none */
+    bool traced, intrinsic;     /* these two, and the next, are since the start */
+    const char *skipped;        /* why, or NULL */
+    int64_t calls, returns;
+
+    /* For the report's own use. */
+    unsigned lists;
+    struct method *below;       /* in the ranking */
+    struct method *next, *last; /* from a class through its called methods */
 };
 
-/* Reorders the methods. */
-void write_report(struct agent_text *out, struct method *methods, size_t count,
-                  const struct view *view);
+void write_report(struct agent_text *out, struct agent_table *classes, enum agent_cause cause,
+                  int64_t max_classes, int64_t top_methods);
 
 #endif

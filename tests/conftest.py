@@ -3,9 +3,11 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "hprof_binary", "hprof_text", "soak")
+pytest.register_assert_rewrite("browser", "harness", "hprof_binary", "hprof_text", "pprof", "soak")
 
 import harness  # noqa: E402
+from browser import browser, page  # noqa: E402, F401
+from platforms import archives, arm, windows  # noqa: E402, F401
 
 HOMES = [home for home in os.environ.get("TEST_JDKS", "").split(":") if home]
 JDKS = [harness.Jdk(home) for home in HOMES] or [harness.build_jdk()]
@@ -77,7 +79,7 @@ def launch(tmp_path):
     started = []
 
     def start(jdk, *args, **kwargs):
-        jvm = harness.LiveJvm(jdk, tmp_path / f"jvm{len(started)}", *args, **kwargs)
+        jvm = jdk.launch(tmp_path / f"jvm{len(started)}", *args, **kwargs)
         started.append(jvm)
         jvm.expect("ready\n")
         return jvm

@@ -10,14 +10,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get("AGENTS_BUILD", "build")
-CLASSES = BUILD / "test-classes"  # tests/cases and tests/programs
+CLASSES = BUILD / "test-classes"  # all of tests/java
 WORKLOADS = ROOT / "bench" / "workloads"
 JARS = Path("/usr/share/java")
 PATIENCE = int(os.environ.get("TEST_PATIENCE", 180))  # seconds: only a hang takes this long
 
-LESSONS = sorted(
-    {path.parent.name for path in ROOT.glob("*/Sample.java")} - {"hprof", "elephantTracks"}
-)
+# Each agent's kind, and the lessons that take the common options.
+AGENTS = dict(re.findall(r"^(\w+) +(\w+)", (ROOT / "agents.txt").read_text(), re.M))
+LESSONS = sorted(name for name, kind in AGENTS.items() if kind == "lesson")
 COLLECTORS = {
     "Serial": ["-XX:+UseSerialGC"],
     "Parallel": ["-XX:+UseParallelGC"],
@@ -119,6 +119,9 @@ class Jdk:
             assert_no_trouble(result.stdout + result.stderr)
         return result
 
+    def launch(self, directory, *args, **kwargs):
+        return LiveJvm(self, directory, *args, **kwargs)
+
 
 class LiveJvm:
     """A JVM to attach to. Its program prints "ready", and ends when its stdin does."""
@@ -177,10 +180,11 @@ def build_jdk():
 
 
 def compile_programs():
-    sources = [*ROOT.glob("tests/cases/*.java"), *ROOT.glob("tests/programs/*.java")]
+    sources = list(ROOT.glob("tests/java/*/*.java"))
     stamp = CLASSES / "stamp"
     if not stamp.exists() or any(s.stat().st_mtime > stamp.stat().st_mtime for s in sources):
-        flags = ["--release", "8", "-g", "-encoding", "UTF-8", "-Xlint:all,-options", "-Werror"]
+        flags = ["--release", "8", "-g", "-parameters", "-encoding", "UTF-8"]
+        flags += ["-Xlint:all,-options", "-Werror"]
         command(build_jdk().tool("javac"), *flags, "-d", CLASSES, *sources)
         stamp.touch()
 

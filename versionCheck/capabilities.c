@@ -1,59 +1,4 @@
-#include <string.h>
-
 #include "capabilities.h"
-
-/* The specification fixes this order, so the list holds whichever headers are in use. */
-static const char *const names[] = {
-    "can_tag_objects",
-    "can_generate_field_modification_events",
-    "can_generate_field_access_events",
-    "can_get_bytecodes",
-    "can_get_synthetic_attribute",
-    "can_get_owned_monitor_info",
-    "can_get_current_contended_monitor",
-    "can_get_monitor_info",
-    "can_pop_frame",
-    "can_redefine_classes",
-    "can_signal_thread",
-    "can_get_source_file_name",
-    "can_get_line_numbers",
-    "can_get_source_debug_extension",
-    "can_access_local_variables",
-    "can_maintain_original_method_order",
-    "can_generate_single_step_events",
-    "can_generate_exception_events",
-    "can_generate_frame_pop_events",
-    "can_generate_breakpoint_events",
-    "can_suspend",
-    "can_redefine_any_class",
-    "can_get_current_thread_cpu_time",
-    "can_get_thread_cpu_time",
-    "can_generate_method_entry_events",
-    "can_generate_method_exit_events",
-    "can_generate_all_class_hook_events",
-    "can_generate_compiled_method_load_events",
-    "can_generate_monitor_events",
-    "can_generate_vm_object_alloc_events",
-    "can_generate_native_method_bind_events",
-    "can_generate_garbage_collection_events",
-    "can_generate_object_free_events",
-    "can_force_early_return",
-    "can_get_owned_monitor_stack_depth_info",
-    "can_get_constant_pool",
-    "can_set_native_method_prefix",
-    "can_retransform_classes",
-    "can_retransform_any_class",
-    "can_generate_resource_exhaustion_heap_events",
-    "can_generate_resource_exhaustion_threads_events",
-    "can_generate_early_vmstart",
-    "can_generate_early_class_hook_events",
-    "can_generate_sampled_object_alloc_events",
-    "can_support_virtual_threads",
-};
-
-enum {
-    COUNT = sizeof names / sizeof *names
-};
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bit-fields must start at the low bit");
 
@@ -74,9 +19,9 @@ static void write_list(struct agent_text *out, const char *key, const jvmtiCapab
         return;
     }
     agent_json_open(out, key, '[');
-    for (int bit = 0; bit < COUNT; bit++) {
+    for (int bit = 0; agent_capability_name(bit); bit++) {
         if (has(set, bit))
-            agent_json_text(out, NULL, names[bit]);
+            agent_json_text(out, NULL, agent_capability_name(bit));
     }
     agent_json_close(out, ']');
 }
@@ -92,6 +37,7 @@ void write_capabilities(struct agent_text *out, const jvmtiCapabilities *on_load
         return;
     }
     agent_line(out, "OnLoad Live   Capability");
-    for (int bit = 0; bit < COUNT; bit++)
-        agent_line(out, "%-6s %-6s %s", answer(on_load, bit), answer(live, bit), names[bit]);
+    for (int bit = 0; agent_capability_name(bit); bit++)
+        agent_line(out, "%-6s %-6s %s", answer(on_load, bit), answer(live, bit),
+                   agent_capability_name(bit));
 }

@@ -2,24 +2,39 @@
  * thread-local storage and ObjectFree.
  *
  * A thread's record hangs in its thread-local storage, and a monitor's is found by its object's
- * tag. Each goes when its owner does, so memory follows what is alive. books.c keeps the records.
- */
-#include <pthread.h>
+ * tag. Each goes when its owner does, so memory follows what is alive. records.c keeps them. */
+#include <stdatomic.h>
+#include <stdlib.h>
 
-#include "books.h"
+#include "records.h"
 
 static jvmtiEnv *jvmti;
-static bool has_virtual_threads;
-static struct thread ended; /* stands in the storage of a thread that has had its ThreadEnd */
-static struct view view;
-static int64_t depth;
+static jclass thread_class;
+static jmethodID holds_lock;
+/* Stands in the storage of a thread that has had its ThreadEnd. Another agent's callback for that
+ * event may still block, and the thread must not get a new record, or be listed again. */
+static struct thread ended;
+struct run run;
 
 static const struct agent_option options[] = {
-    {"top", NULL, "rank this many monitors by the time spent blocked", .number = &view.top},
-    {"depth", "64", "keep this many frames of a stack", .number = &depth, .max = MAX_DEPTH},
-    {"quiet", NULL, "only the ranking (top=10), with no line for each thread", .flag = &view.quiet},
+    {"top", NULL, "rank this many monitors by the time spent blocked", .number = &run.top},
+    {"depth", "64", "keep this many frames of a stack", .number = &run.depth,
+     .max = AGENT_MAX_DEPTH},
+    {"quiet", NULL, "only the ranking (top=10), with no line for each thread", .flag = &run.quiet},
     {0},
 };
+
+/* The event that ends a thing is enabled before the one that begins it. */
+static const jvmtiEvent events[] = {JVMTI_EVENT_OBJECT_FREE,
+                                    AGENT_EVENT_VIRTUAL_THREAD_END,
+                                    AGENT_EVENT_VIRTUAL_THREAD_START,
+                                    JVMTI_EVENT_THREAD_END,
+                                    JVMTI_EVENT_THREAD_START,
+                                    JVMTI_EVENT_MONITOR_CONTENDED_ENTERED,
+                                    JVMTI_EVENT_MONITOR_CONTENDED_ENTER,
+                                    JVMTI_EVENT_MONITOR_WAITED,
+                                    JVMTI_EVENT_MONITOR_WAIT,
+                                    0};
 
 /* JVMTI's storage follows a virtual thread from carrier to carrier; C's would stay behind. */
 static struct thread *stored(void)
@@ -33,7 +48,7 @@ static struct thread *stored(void)
 static struct thread *this_thread(JNIEnv *jni, jthread thread)
 {
     struct thread *record = stored();
-    if (!record && (record = books_add_thread(jni, thread)))
+    if (!record && (record = add_thread(jni, thread)))
         AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL, record));
     return record == &ended ? NULL : record;
 }
@@ -41,39 +56,32 @@ static struct thread *this_thread(JNIEnv *jni, jthread thread)
 /* No tag is used twice, so one left over from an earlier start does no harm. */
 static jlong tag_of(jobject object)
 {
-    /* Not the books' lock: its holder must not call the JVM, since ObjectFree waits for it. */
-    static pthread_mutex_t tagging = PTHREAD_MUTEX_INITIALIZER;
+    static struct agent_mutex tagging = AGENT_MUTEX_INIT;
     static jlong last_tag;
     jlong tag = 0;
     if (!AGENT_OK((*jvmti)->GetTag(jvmti, object, &tag)) || tag)
         return tag;
-    pthread_mutex_lock(&tagging); /* two threads can meet a new monitor at once */
+    agent_lock(&tagging); /* two threads can meet a new monitor at once */
     if (AGENT_OK((*jvmti)->GetTag(jvmti, object, &tag)) && !tag &&
         AGENT_OK((*jvmti)->SetTag(jvmti, object, ++last_tag)))
         tag = last_tag;
-    pthread_mutex_unlock(&tagging);
+    agent_unlock(&tagging);
     return tag;
 }
 
 static struct monitor *monitor_of(JNIEnv *jni, jobject object)
 {
     jlong tag = tag_of(object);
-    struct monitor *monitor = books_find_monitor(tag);
+    struct monitor *monitor = find_monitor(tag);
     if (monitor || !tag)
         return monitor;
-    return books_add_monitor(tag,
-                             agent_class_signature(jvmti, (*jni)->GetObjectClass(jni, object)));
-}
-
-static struct site *site_of(JNIEnv *jni, const struct monitor *monitor)
-{
-    jvmtiFrameInfo frames[MAX_DEPTH + 1]; /* one more tells that the stack was cut */
-    jint count;
-    if (!view_has_stacks(&view) ||
-        !AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, (jint)depth + 1, frames, &count)))
-        return NULL;
-    bool cut = count > depth;
-    return sites_find(jvmti, jni, monitor->kind->signature, frames, cut ? depth : count, cut);
+    jint hash = 0;
+    if (run.attached) /* by which add_older_thread knows it */
+        AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, object, &hash));
+    char *signature = agent_class_signature(jvmti, (*jni)->GetObjectClass(jni, object));
+    monitor = signature ? add_monitor(tag, signature, hash) : NULL;
+    free(signature);
+    return monitor;
 }
 
 /* After ThreadEnd, which may have come before the agent started, the JVM locks the Thread object.
@@ -85,16 +93,30 @@ static bool is_clean_up(JNIEnv *jni, jthread thread, jobject object)
            ((*jvmti)->GetFrameCount(jvmti, NULL, &frames) != JVMTI_ERROR_NONE || frames == 0);
 }
 
+static void begin_block(JNIEnv *jni, jthread thread, jobject object, int64_t since)
+{
+    struct thread *self = is_clean_up(jni, thread, object) ? NULL : this_thread(jni, thread);
+    struct monitor *monitor = self ? monitor_of(jni, object) : NULL;
+    if (!monitor)
+        return;
+    if (run.top || agent_format_is_profile() || agent_filters_stacks())
+        self->stack = agent_stack_here(run.stacks, jvmti, jni, (jint)run.depth, monitor->signature);
+    if (self->stack && !agent_frames_pass(self->stack->frames, self->stack->depth))
+        return;
+    self->contends++;
+    monitor->contends++;
+    self->monitor = monitor;
+    agent_stack_count(self->stack, BLOCKS, 1);
+    self->blocked_since = since; /* last, for a report that is looking */
+}
+
 /* The thread is about to block, and does not hold the monitor: the time for all the slow work. */
 static void JNICALL on_contended_enter(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object)
 {
     if (!agent_enter())
         return;
-    int64_t now = agent_now();
-    struct thread *self = is_clean_up(jni, thread, object) ? NULL : this_thread(jni, thread);
-    struct monitor *monitor = self ? monitor_of(jni, object) : NULL;
-    if (monitor)
-        books_block(self, monitor, site_of(jni, monitor), now);
+    begin_block(jni, thread, object, agent_now());
+    write_freed_monitors();
     agent_leave();
 }
 
@@ -104,41 +126,63 @@ static void JNICALL on_contended_entered(jvmtiEnv *env, JNIEnv *jni, jthread thr
     if (!agent_enter())
         return;
     struct thread *self = stored();
-    if (self && self->blocked_since) /* or it blocked before the agent started */
-        books_unblock(self, agent_now());
+    if (!self) { /* but for once, if it blocked before the agent started */
+        begin_block(jni, thread, object, agent_report_since());
+        self = stored();
+    }
+    /* Cleared first, so that no report counts this block twice. */
+    int64_t since = self ? atomic_exchange(&self->blocked_since, 0) : 0;
+    if (since) {
+        int64_t length = agent_now() - since;
+        add_block(self->monitor, self->stack, length);
+        agent_stack_count(self->stack, TIME_BLOCKED, length);
+    }
     agent_leave();
 }
 
-static void JNICALL on_wait(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object, jlong limit)
+static void count_wait(JNIEnv *jni, jthread thread, jobject object)
 {
-    if (!agent_enter())
-        return;
     struct thread *self = this_thread(jni, thread);
     struct monitor *monitor = self ? monitor_of(jni, object) : NULL;
     if (monitor) {
         self->waits++;
         monitor->waits++;
     }
+}
+
+/* The event comes before Object.wait checks its caller and argument, and perhaps throws. */
+static void JNICALL on_wait(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object, jlong limit)
+{
+    if (limit < 0 || !agent_enter())
+        return;
+    bool is_owner = (*jni)->CallStaticBooleanMethod(jni, thread_class, holds_lock, object);
+    is_owner |= (*jni)->ExceptionCheck(jni); /* no stack is left to ask; nearly all callers are */
+    (*jni)->ExceptionClear(jni);
+    if (is_owner)
+        count_wait(jni, thread, object);
     agent_leave();
 }
 
 static void JNICALL on_waited(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object,
                               jboolean timed_out)
 {
-    if (!timed_out || !agent_enter())
+    if (!agent_enter())
         return;
-    struct monitor *monitor = monitor_of(jni, object);
+    if (!stored()) /* it began to wait before the agent started */
+        count_wait(jni, thread, object);
+    struct monitor *monitor = timed_out ? monitor_of(jni, object) : NULL;
     if (monitor)
         monitor->timeouts++;
+    write_freed_monitors();
     agent_leave();
 }
 
-/* The object is gone and the collector may be at work: there is only the tag, and no JNI. */
+/* The object is gone and the collector may be at work: only the tag, no JNI, and no output. */
 static void JNICALL on_object_free(jvmtiEnv *env, jlong tag)
 {
     if (!agent_enter())
         return;
-    books_free_monitor(tag, &view);
+    free_monitor(tag);
     agent_leave();
 }
 
@@ -156,7 +200,7 @@ static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
         return;
     struct thread *self = this_thread(jni, thread);
     if (self && AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL, &ended)))
-        books_end_thread(jvmti, jni, self, &view);
+        end_thread(jvmti, jni, self);
     agent_leave();
 }
 
@@ -181,44 +225,29 @@ static bool setup(JavaVM *vm)
         .ThreadEnd = on_thread_end,
     };
     /* A virtual thread has no ThreadStart or ThreadEnd, but two events of its own. */
-    has_virtual_threads = agent_add_virtual_threads(jvmti);
-    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    agent_add_virtual_threads(jvmti);
+    return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK(agent_set_callbacks(jvmti, &callbacks, on_thread_start, on_thread_end));
-}
-
-/* The event that ends a thing is enabled before the one that begins it. */
-static bool listen(jvmtiEventMode mode)
-{
-    static const jvmtiEvent events[] = {
-        AGENT_EVENT_VIRTUAL_THREAD_END,
-        AGENT_EVENT_VIRTUAL_THREAD_START,
-        JVMTI_EVENT_THREAD_END,
-        JVMTI_EVENT_THREAD_START,
-        JVMTI_EVENT_OBJECT_FREE,
-        JVMTI_EVENT_MONITOR_CONTENDED_ENTERED,
-        JVMTI_EVENT_MONITOR_CONTENDED_ENTER,
-        JVMTI_EVENT_MONITOR_WAITED,
-        JVMTI_EVENT_MONITOR_WAIT,
-    };
-    bool ok = true;
-    for (size_t i = has_virtual_threads ? 0 : 2; i < sizeof events / sizeof *events; i++)
-        ok &= AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode, events[i], NULL));
-    return ok;
 }
 
 static bool start(JNIEnv *jni)
 {
-    if (view.quiet && !view.top)
-        view.top = 10;
+    run.top = run.quiet && !run.top ? 10 : run.top;
+    run.has_lines = !run.quiet && !agent_format_is_profile();
+    run.attached = !agent_starting_up();
+    run.stacks = agent_stack_table_create(50000);
+    if (!thread_class)
+        thread_class = (*jni)->NewGlobalRef(jni, (*jni)->FindClass(jni, "java/lang/Thread"));
+    holds_lock = (*jni)->GetStaticMethodID(jni, thread_class, "holdsLock", "(Ljava/lang/Object;)Z");
     agent_print("Agent created..");
-    if (agent_starting_up())
+    if (!run.attached)
         agent_print("VMInit...");
-    return listen(JVMTI_ENABLE);
+    return run.stacks && agent_set_events(jvmti, JVMTI_ENABLE, events);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
-    books_report(out, jvmti, jni, &view, cause);
+    report_records(out, jvmti, jni, cause);
     if (agent_format() == AGENT_TEXT && cause == AGENT_EXIT)
         agent_line(out, "VMDeath...");
     if (agent_format() == AGENT_TEXT && (cause == AGENT_EXIT || cause == AGENT_STOP))
@@ -227,19 +256,23 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 
 static void stop(JNIEnv *jni)
 {
-    listen(JVMTI_DISABLE);
-    books_finish(jvmti, jni);
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
+    finish_records(jvmti, jni);
+    agent_stack_table_destroy(run.stacks);
+    run.stacks = NULL;
+    agent_methods_finish();
 }
 
 static const struct agent agent = {
     .name = "waiters",
     .purpose = "counts the waits on each monitor, and times the contention",
     .options = options,
-    .formats = AGENT_JSON | AGENT_COLLAPSED | AGENT_HTML,
+    .formats = AGENT_JSON | AGENT_PROFILES,
     .setup = setup,
     .start = start,
     .report = report,
     .stop = stop,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)

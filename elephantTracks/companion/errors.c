@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "etrace.h"
+#include "errors.h"
 
 void reject(const char *path, uint64_t line, int property, const char *format, ...)
 {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent_os.h"
 #include "etrace.h"
 
 static const char usage[] =
@@ -66,6 +67,7 @@ static void find_names(struct agent_text *path, const char *trace)
 
 int main(int argc, char **argv)
 {
+    agent_begin_program(&argc, &argv);
     read_options(argc, argv);
     if (argc - optind != 2) {
         fputs(usage, stderr);

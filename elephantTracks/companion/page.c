@@ -4,13 +4,13 @@
 
 #include "summary.h"
 
-/* A plot's drawing area, within the view box that open_plot gives it. */
+/* Heights are in pixels. Widths are in percent, so a narrow window squeezes a plot but not its
+ * text. */
 enum {
-    LEFT = 64,
-    WIDTH = 800,
-    TOP = 12,
+    TOP = 20,
     HEIGHT = 200,
     BOTTOM = TOP + HEIGHT,
+    LOWEST_BAR = 3,
 };
 
 static const char head[] =
@@ -20,13 +20,21 @@ static const char head[] =
     ":root { color-scheme: light dark; font: 15px system-ui, sans-serif }\n"
     "body { max-width: 900px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }\n"
     "h1 { font-size: 1.4em } h2 { font-size: 1.1em; margin: 1.6em 0 .5em }\n"
+    "figure { margin: 0 1em 0 3em } figcaption { text-align: center; font-size: 13px }\n"
+    "svg { overflow: visible } line { stroke: #8885 } line.peak { stroke: #e0892b }\n"
     "svg text { fill: currentColor; font-size: 12px; text-anchor: middle }\n"
-    "svg text.y { text-anchor: end } line { stroke: #8885 }\n"
+    "svg text.y { text-anchor: end }\n"
     "rect, path { fill: #3b82c4 } rect:hover { fill: #e0892b }\n"
     "table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }\n"
     "th, td { padding: .2em .6em; border-bottom: 1px solid #8885; text-align: right;"
     " white-space: nowrap }\n"
     "tr > :last-child { text-align: left; white-space: normal; width: 100% }\n"
+    "@media (max-width: 700px) {\n"
+    "  .minor { display: none }\n"
+    "  tr { display: flex; flex-wrap: wrap; border-bottom: 1px solid #8885 }\n"
+    "  th, td { flex: 1; padding: .1em; border: 0; font-size: 13px; white-space: normal }\n"
+    "  tr > :last-child { flex-basis: 100%; order: -1 }\n"
+    "}\n"
     "</style>\n";
 
 static void put_text(struct agent_text *out, const char *text)
@@ -37,6 +45,23 @@ static void put_text(struct agent_text *out, const char *text)
         else
             agent_append(out, text, 1);
     }
+}
+
+/* 1500 as 1,500, after some markup. */
+static void put_number(struct agent_text *out, const char *before, uint64_t number)
+{
+    uint64_t unit = 1;
+    while (number / unit >= 1000)
+        unit *= 1000;
+    agent_appendf(out, "%s%" PRIu64, before, number / unit);
+    while ((unit /= 1000) > 0)
+        agent_appendf(out, ",%03" PRIu64, number / unit % 1000);
+}
+
+static void put_count(struct agent_text *out, const char *before, uint64_t count, const char *noun)
+{
+    put_number(out, before, count);
+    agent_appendf(out, " %s%s", noun, count == 1 ? "" : "s");
 }
 
 /* 1500 as 1.5k, if a thousand is 1000. */
@@ -62,46 +87,68 @@ static uint64_t step_for(uint64_t top)
 static double open_plot(struct agent_text *out, const char *title, uint64_t top)
 {
     uint64_t step = step_for(top), marks = top / step + 1;
-    agent_appendf(out,
-                  "<h2>%s</h2>\n<svg viewBox=\"0 0 900 256\" role=\"img\" aria-label=\"%s\">\n",
-                  title, title);
+    agent_appendf(out, "<h2>%s</h2>\n<figure>\n", title);
+    agent_appendf(out, "<svg width=\"100%%\" height=\"%d\" role=\"img\" aria-label=\"%s\">\n",
+                  BOTTOM + 24, title);
     for (uint64_t mark = 0; mark <= marks; mark++) {
         double y = BOTTOM - HEIGHT * (double)mark / (double)marks;
-        agent_appendf(out, "<line x1=\"%d\" x2=\"%d\" y1=\"%.1f\" y2=\"%.1f\"/>", LEFT,
-                      LEFT + WIDTH, y, y);
-        agent_appendf(out, "<text class=\"y\" x=\"%d\" y=\"%.1f\">", LEFT - 8, y + 4);
+        agent_appendf(out, "<line x2=\"100%%\" y1=\"%.1f\" y2=\"%.1f\"/>", y, y);
+        agent_appendf(out, "<text class=\"y\" x=\"-8\" y=\"%.1f\">", y + 4);
         put_short(out, (double)mark * (double)step, 1000);
         agent_appendf(out, "</text>\n");
     }
     return HEIGHT / ((double)marks * (double)step);
 }
 
-static void put_mark(struct agent_text *out, double x, double value, double thousand)
+/* Mark `number` of `count` on the horizontal axis. A narrow window has room for six. */
+static void put_mark(struct agent_text *out, int number, double count, double value,
+                     double thousand)
 {
-    agent_appendf(out, "<text x=\"%.1f\" y=\"%d\">", LEFT + x, BOTTOM + 18);
+    bool is_minor = number % ((int)count / 6 + 1) != 0;
+    agent_appendf(out, "<text%s x=\"%.2f%%\" y=\"%d\">", is_minor ? " class=\"minor\"" : "",
+                  number ? 100 * number / count : 0, BOTTOM + 18);
     put_short(out, value, thousand);
     agent_appendf(out, "</text>\n");
 }
 
 static void close_plot(struct agent_text *out, const char *axis)
 {
-    agent_appendf(out, "<text x=\"%d\" y=\"%d\">%s</text>\n</svg>\n", LEFT + WIDTH / 2, BOTTOM + 38,
-                  axis);
+    agent_appendf(out, "</svg>\n<figcaption>%s</figcaption>\n</figure>\n", axis);
 }
 
 static void plot_live_bytes(struct agent_text *out, const struct summary *summary)
 {
     double scale = open_plot(out, "Live bytes", summary->peak_bytes);
-    uint64_t end = summary->now[TICKS] + 1;
-    double tick_width = WIDTH / (double)end;
-    agent_appendf(out, "<path d=\"M%d %d", LEFT, BOTTOM);
+    uint64_t end = summary->now[TICKS] + 1, step = step_for(end / 2);
+    double tick_width = 100 / (double)end;
+    /* A path knows no percent, so it is stretched. */
+    agent_appendf(out, "<svg viewBox=\"0 0 100 %d\" height=\"%d\" preserveAspectRatio=\"none\">",
+                  BOTTOM, BOTTOM);
+    agent_appendf(out, "<path d=\"M0 %d", BOTTOM);
     for (uint64_t i = 0; i << summary->curve_shift < end; i++)
-        agent_appendf(out, "H%.1fV%.1f", LEFT + (double)(i << summary->curve_shift) * tick_width,
+        agent_appendf(out, "H%.2fV%.1f", (double)(i << summary->curve_shift) * tick_width,
                       BOTTOM - (double)summary->curve[i] * scale);
-    agent_appendf(out, "H%dV%dZ\"/>\n", LEFT + WIDTH, BOTTOM);
-    for (uint64_t tick = 0; tick < end; tick += step_for(end / 2))
-        put_mark(out, (double)tick * tick_width, (double)tick, 1000);
+    agent_appendf(out, "H100V%dZ\"/></svg>\n", BOTTOM);
+
+    double peak = (double)summary->peak_time[TICKS] * tick_width;
+    agent_appendf(out, "<line class=\"peak\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"%d\" y2=\"%d\"/>",
+                  peak, peak, TOP - 4, BOTTOM);
+    agent_appendf(out, "<text x=\"%.2f%%\" y=\"%d\">peak</text>\n", peak, TOP - 8);
+    for (int i = 0; i * step < end; i++)
+        put_mark(out, i, (double)end / (double)step, (double)(i * step), 1000);
     close_plot(out, "time in ticks: method entries and exits, throws and catches");
+}
+
+/* The bars' numbers, for those who cannot point at a bar. */
+static void list_lifetimes(struct agent_text *out, const uint64_t *counts)
+{
+    agent_appendf(out, "<details><summary>As numbers</summary><ul>\n");
+    for (int i = 0; i < lifetime_classes(counts); i++) {
+        agent_appendf(out, "<li>Below ");
+        put_short(out, lifetime_limit(i), 1024);
+        put_count(out, ": ", counts[i], "object");
+    }
+    agent_appendf(out, "</ul></details>\n");
 }
 
 static void plot_lifetimes(struct agent_text *out, const char *title, const uint64_t *counts)
@@ -111,47 +158,79 @@ static void plot_lifetimes(struct agent_text *out, const char *title, const uint
     for (int i = 0; i < classes; i++)
         most = counts[i] > most ? counts[i] : most;
     double scale = open_plot(out, title, most);
-    put_mark(out, 0, 0, 1024);
+    put_mark(out, 0, classes, 0, 1024);
     for (int i = 0; i < classes; i++) {
-        double width = (double)WIDTH / classes, height = (double)counts[i] * scale;
-        agent_appendf(out,
-                      "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\">"
-                      "<title>%" PRIu64 " objects</title></rect>",
-                      LEFT + i * width + 1, BOTTOM - height, width - 2, height, counts[i]);
-        put_mark(out, (i + 1) * width, lifetime_limit(i), 1024);
+        double width = 100.0 / classes, height = (double)counts[i] * scale;
+        if (counts[i] > 0 && height < LOWEST_BAR)
+            height = LOWEST_BAR;
+        agent_appendf(out, "<rect x=\"%.2f%%\" y=\"%.1f\" width=\"%.2f%%\" height=\"%.1f\">",
+                      (i + 0.03) * width, BOTTOM - height, 0.94 * width, height);
+        put_count(out, "<title>", counts[i], "object");
+        agent_appendf(out, "</title></rect>");
+        put_mark(out, i + 1, classes, lifetime_limit(i), 1024);
     }
-    close_plot(out, "lifetime, from the mark on a bar's left to just below that on its right");
+    close_plot(out, "lifetime, from a bar's left edge to just below its right edge");
+    list_lifetimes(out, counts);
 }
 
-static void put_groups(struct agent_text *out, const char *title, const struct agent_table *groups,
+static void put_numbers(struct agent_text *out, const struct group *group)
+{
+    put_number(out, "<tr><td>", group->bytes);
+    put_number(out, "<td>", group->objects);
+    put_number(out, "<td>", group->deaths);
+    agent_appendf(out, "<td>");
+    if (group->deaths > 0)
+        agent_appendf(out, "%.1f", group->lifetimes / (double)group->deaths);
+    agent_appendf(out, "<td>");
+}
+
+/* What max_rows cuts off is summed in one more row. */
+static void put_groups(struct agent_text *out, const char *noun, const struct agent_table *groups,
                        size_t max_rows)
 {
     agent_appendf(out,
                   "<h2>Allocation by %s</h2>\n<table>\n<tr><th>Bytes<th>Objects<th>Died"
                   "<th>Mean lifetime in ticks<th>Name\n",
-                  title);
+                  noun);
     const struct group *group = agent_table_first(groups);
     for (size_t row = 0; group && row < max_rows; row++, group = agent_table_next(group)) {
-        agent_appendf(out, "<tr><td>%" PRIu64 "<td>%" PRIu64 "<td>%" PRIu64 "<td>", group->bytes,
-                      group->objects, group->deaths);
-        if (group->deaths > 0)
-            agent_appendf(out, "%.1f", group->lifetimes / (double)group->deaths);
-        agent_appendf(out, "<td>");
-        put_text(out, group->name);
+        put_numbers(out, group);
+        put_text(out, group->label);
         agent_appendf(out, "\n");
+    }
+    if (group) {
+        struct group rest = {0};
+        for (; group; group = agent_table_next(group)) {
+            rest.bytes += group->bytes;
+            rest.objects += group->objects;
+            rest.deaths += group->deaths;
+            rest.lifetimes += group->lifetimes;
+        }
+        put_numbers(out, &rest);
+        put_count(out, "<i>Not listed: ", agent_table_count(groups) - max_rows, noun);
+        agent_appendf(out, ". <code>--max %zu</code> lists all.</i>\n", agent_table_count(groups));
     }
     agent_appendf(out, "</table>\n");
 }
 
+static void put_overview(struct agent_text *out, const struct summary *summary)
+{
+    put_count(out, "<p>", summary->all.objects, "object");
+    put_count(out, " of ", summary->all.bytes, "byte");
+    put_number(out, " in all, of which ", summary->all.deaths);
+    put_count(out, " died. The peak was ", summary->peak_bytes, "live byte");
+    put_number(out, ", at tick ", summary->peak_time[TICKS]);
+    put_number(out, " of ", summary->now[TICKS]);
+    put_count(out, ", with ", summary->peak_time[BYTES], "byte");
+    agent_appendf(out, " allocated so far.</p>\n");
+}
+
 void write_page(struct agent_text *out, const struct summary *summary, size_t max_rows)
 {
-    const struct group *all = &summary->all;
     agent_appendf(out, "%s<h1>", head);
     put_text(out, summary->path);
-    agent_appendf(out,
-                  "</h1>\n<p>%" PRIu64 " objects of %" PRIu64 " bytes in all, of which %" PRIu64
-                  " objects died. At the peak %" PRIu64 " bytes were live.</p>\n",
-                  all->objects, all->bytes, all->deaths, summary->peak_bytes);
+    agent_appendf(out, "</h1>\n");
+    put_overview(out, summary);
     plot_live_bytes(out, summary);
     plot_lifetimes(out, "Dead objects by lifetime in bytes allocated", summary->lifetimes[BYTES]);
     plot_lifetimes(out, "Dead objects by lifetime in ticks", summary->lifetimes[TICKS]);

@@ -2,7 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "etrace.h"
+#include "agent_libc.h"
+#include "errors.h"
+#include "program.h"
+#include "reader.h"
 
 struct line {
     const struct reader *reader;

@@ -1,8 +1,9 @@
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "etrace.h"
+#include "agent_os.h"
+#include "errors.h"
+#include "reader.h"
 
 #define BAD_SYNTAX(reader, ...) reject((reader)->path, (reader)->line, 1, __VA_ARGS__)
 
@@ -22,7 +23,9 @@ void reader_open(struct reader *reader, const char *path)
     reader->path = path;
     reader->line = 0;
     reader->at = reader->end = reader->buffer;
-    reader->file = strcmp(path, "-") == 0 ? gzdopen(STDIN_FILENO, "rb") : gzopen(path, "rb");
+    /* Only zlib reads from the stream, and closes its descriptor. */
+    FILE *stream = strcmp(path, "-") == 0 ? stdin : agent_open_file(path, "r");
+    reader->file = stream ? gzdopen(fileno(stream), "rb") : NULL;
     if (!reader->file)
         give_up("Cannot read %s: %s", path, strerror(errno));
     gzbuffer(reader->file, READER_BUFFER / 8);

@@ -1,5 +1,6 @@
 /* Allocation by type and by site, and lifetimes. Needs only allocations, deaths and ticks. */
 #include "summary.h"
+#include "agent_os.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent_stacks.h"
 #include "etrace.h"
 #include "living.h"
 
@@ -24,9 +26,20 @@ static struct group *type_group(const char *type)
 {
     struct group *group =
         needed(agent_table_put(&summary.types, type, strlen(type), sizeof *group));
-    if (!group->name)
+    if (!group->name) {
         group->name = needed(strdup(type));
+        group->label = needed(agent_type_name(type));
+    }
     return group;
+}
+
+static char *site_label(const struct method *method, uint64_t id, const char *type)
+{
+    struct agent_text label = {0};
+    agent_appendf(&label, "%s in %s, site %" PRIx64, type_group(type)->label, method->name, id);
+    for (char *slash = needed(label.bytes); (slash = strchr(slash, '/'));)
+        *slash = '.';
+    return label.bytes;
 }
 
 static struct group *site_group(const struct reader *trace, const struct program *program,
@@ -49,6 +62,7 @@ static struct group *site_group(const struct reader *trace, const struct program
     else
         reject(trace->path, trace->line, 6, "site %" PRIx64 " is not in the names file", id);
     group->name = needed(name.bytes);
+    group->label = id ? site_label(method, id, record->type) : group->name;
     return group;
 }
 
@@ -64,8 +78,10 @@ static void plot(void)
     uint64_t *point = &curve[summary.now[TICKS] >> summary.curve_shift];
     if (*point < summary.live_bytes)
         *point = summary.live_bytes;
-    if (summary.peak_bytes < summary.live_bytes)
+    if (summary.peak_bytes < summary.live_bytes) {
         summary.peak_bytes = summary.live_bytes;
+        memcpy(summary.peak_time, summary.now, sizeof summary.now);
+    }
 }
 
 static void count_birth(const struct record *record, struct group *site)
@@ -146,7 +162,7 @@ static void save_page(const char *path, size_t max_rows)
     struct agent_text page = {0};
     write_page(&page, &summary, max_rows);
     needed(page.failed ? NULL : page.bytes);
-    FILE *file = fopen(path, "w");
+    FILE *file = agent_open_file(path, "w");
     if (!file || fputs(page.bytes, file) == EOF || fclose(file) != 0)
         give_up("Cannot write %s: %s", path, strerror(errno));
     agent_text_finish(&page);

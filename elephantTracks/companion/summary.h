@@ -19,7 +19,8 @@ enum clock {
 
 /* The objects of one type, or one site. */
 struct group {
-    char *name;
+    char *name;  /* with the trace's descriptors, for the text */
+    char *label; /* as in source code, for the page */
     uint64_t objects, bytes, deaths;
     double lifetimes; /* of those that died, in ticks */
 };
@@ -31,6 +32,7 @@ struct summary {
     struct group all;
     struct agent_table types, sites; /* of groups, with the most bytes first */
     uint64_t live_bytes, peak_bytes;
+    uint64_t peak_time[CLOCKS]; /* when the peak was first reached */
     uint64_t lifetimes[CLOCKS][LIFETIME_CLASSES];
 
     /* The most live bytes in each stretch of 1 << curve_shift ticks. */

@@ -111,7 +111,7 @@ static inline void put_u4(struct buffer *out, uint32_t value)
 /* Overwrites `width` bytes that were put earlier. */
 static inline void patch(struct buffer *out, size_t position, size_t width, uint32_t value)
 {
-    for (size_t i = 0; i < width && !out->failed; i++)
+    for (size_t i = 0; i < width && out->data && !out->failed; i++)
         out->data[position + i] = (uint8_t)(value >> 8 * (width - 1 - i));
 }
 

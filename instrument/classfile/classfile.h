@@ -13,6 +13,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct classfile_bytes {
     uint8_t *data;
     size_t size;
@@ -111,6 +115,13 @@ struct classfile_probes {
      * class_name is NULL too if the bytes are so damaged that they give none. */
     void (*skipped)(void *context, const char *class_name, const struct classfile_method *method,
                     const char *reason);
+
+    /* A method has been rewritten, and its code has this size now. */
+    void (*grown)(void *context, const struct classfile_method *method, uint32_t code_size);
+
+    /* Before new, newarray, anewarray and multianewarray. The site has no type. */
+    classfile_probe *before_allocation;
+    classfile_probe *before_athrow;
 };
 
 void classfile_push_int(struct classfile_site *site, int32_t value);
@@ -145,6 +156,20 @@ void classfile_set_operand(struct classfile_site *site, size_t index);
 /* Ends an after_invoke probe that has an object: pops a reference, which replaces that result. */
 void classfile_set_result(struct classfile_site *site);
 
+/* Gives the method's probes that many local variables of type long. The on_entry probe does this
+ * first, and sets them all. on_throw cannot use them. */
+void classfile_declare_longs(struct classfile_site *site, uint8_t count);
+void classfile_push_long(struct classfile_site *site, uint8_t index);
+void classfile_set_long(struct classfile_site *site, uint8_t index); /* pops the value */
+
+/* What the site's method has, so that its growth can be foreseen. */
+struct classfile_census {
+    uint32_t calls, allocations;
+    uint32_t exits; /* returns and athrows */
+    uint32_t locals;
+};
+struct classfile_census classfile_census(const struct classfile_site *site);
+
 /* Calls a static method of a class. */
 void classfile_call(struct classfile_site *site, const char *class_name, const char *name,
                     const char *descriptor);
@@ -169,5 +194,23 @@ struct classfile_rename {
  * False if the class is malformed or memory ran out; otherwise the caller frees out->data. */
 bool classfile_rename(const uint8_t *data, size_t size, const struct classfile_rename *renames,
                       struct classfile_bytes *out);
+
+/* Is asked for one method's parameters, and answers with classfile_add_parameter or nothing. */
+struct classfile_parameters;
+typedef void classfile_parameter_source(void *context, const char *name, const char *descriptor,
+                                        struct classfile_parameters *list);
+/* The parameter is nameless unless the name is among the class's constants. */
+void classfile_add_parameter(struct classfile_parameters *list, const char *name, uint16_t access);
+
+/* Copies a class whose methods have lost their MethodParameters attributes, with these put back.
+ * It adds no constant: the JVMs that lose the attribute also fail to renumber its names when they
+ * merge constants. True if any was put back; the caller then frees out->data. */
+bool classfile_restore_parameters(const uint8_t *data, size_t size,
+                                  classfile_parameter_source *source, void *context,
+                                  struct classfile_bytes *out);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

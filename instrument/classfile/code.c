@@ -47,6 +47,14 @@ uint32_t cf_moved_end(struct code *code, uint32_t bci)
     return bci == code->method.code_size ? moved_table(code)[bci] : cf_moved(code, bci);
 }
 
+uint32_t cf_moved_new(struct code *code, uint32_t bci)
+{
+    uint32_t start = cf_moved(code, bci);
+    return code->error || code->bytes.at[bci] != OP_NEW
+               ? start
+               : ((const uint32_t *)code->scratch[NEWS].data)[bci];
+}
+
 static void copy_instruction(struct code *code, const struct instruction *instruction)
 {
     struct buffer *out = &code->scratch[NEW_CODE];
@@ -73,7 +81,8 @@ static void lay_out(struct code *code)
 {
     uint32_t size = code->method.code_size;
     uint32_t *moved = put_space(&code->scratch[MOVED], (size + 1) * sizeof *moved);
-    if (!moved)
+    uint32_t *news = put_space(&code->scratch[NEWS], size * sizeof *news);
+    if (!moved || !news)
         return;
     memset(moved, 0xff, size * sizeof *moved); /* NOT_AN_INSTRUCTION */
 
@@ -86,6 +95,7 @@ static void lay_out(struct code *code)
         }
         moved[bci] = code->scratch[NEW_CODE].size;
         cf_probe_before(code, &instruction);
+        news[bci] = code->scratch[NEW_CODE].size;
         copy_instruction(code, &instruction);
         cf_probe_after(code, &instruction);
     }

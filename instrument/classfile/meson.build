@@ -1,21 +1,29 @@
 classfile_sources = files(
   'bytecode.c',
-  'classfile.c',
   'code.c',
   'emit.c',
   'flow.c',
   'handlers.c',
+  'locals.c',
   'operands.c',
+  'parameters.c',
   'places.c',
   'pool.c',
   'probes.c',
   'rename.c',
+  'rewrite.c',
   'stackmap.c',
   'tables.c',
   'traits.c',
 )
 
-classfile = declare_dependency(
-  include_directories: '.',
-  link_with: static_library('classfile', classfile_sources,
-    pic: true, gnu_symbol_visibility: 'hidden'))
+classfile_lib = static_library('agent_classfile', classfile_sources,
+  pic: true, gnu_symbol_visibility: 'hidden', install: install_libraries)
+classfile = declare_dependency(include_directories: '.', link_with: classfile_lib)
+
+if install_libraries
+  install_headers('classfile.h', subdir: 'agent_util')
+  import('pkgconfig').generate(classfile_lib,
+    description: 'Inserts probes into Java class files',
+    subdirs: 'agent_util')
+endif

@@ -26,6 +26,26 @@ void cf_probe_entry(struct code *code)
     cf_emit(code, code->file->probes->on_entry, (struct classfile_site){0}, 0);
 }
 
+static bool allocates(uint8_t opcode)
+{
+    return opcode == OP_NEW || opcode == OP_NEWARRAY || opcode == OP_ANEWARRAY ||
+           opcode == OP_MULTIANEWARRAY;
+}
+
+struct classfile_census classfile_census(const struct classfile_site *site)
+{
+    const struct code *code = cf_site_code(site);
+    struct classfile_census census = {.locals = code->max_locals};
+    struct instruction at;
+    for (uint32_t bci = 0; bci < code->method.code_size && cf_decode(&code->bytes, bci, &at);
+         bci += at.size) {
+        census.calls += op_is_invoke(at.opcode);
+        census.allocations += allocates(at.opcode);
+        census.exits += op_is_return(at.opcode) || at.opcode == OP_ATHROW;
+    }
+    return census;
+}
+
 static bool stores_reference(struct code *code, const struct instruction *instruction)
 {
     uint8_t opcode = instruction->opcode;
@@ -43,7 +63,6 @@ static void probe_store(struct code *code, const struct instruction *instruction
     offer(code, code->file->probes->on_store, site);
 }
 
-/* Stack map frames name a `new` by its offset, so nothing may go before one. */
 static void probe_any_before(struct code *code, const struct instruction *instruction)
 {
     const struct classfile_probes *probes = code->file->probes;
@@ -66,6 +85,10 @@ void cf_probe_before(struct code *code, const struct instruction *instruction)
         offer(code, probes->on_return, site_at(code, instruction));
     else if (probes->before_invoke && op_is_invoke(opcode))
         offer(code, probes->before_invoke, site_at(code, instruction));
+    else if (probes->before_allocation && allocates(opcode))
+        offer(code, probes->before_allocation, site_at(code, instruction));
+    else if (probes->before_athrow && opcode == OP_ATHROW)
+        offer(code, probes->before_athrow, site_at(code, instruction));
     else if (probes->on_store && stores_reference(code, instruction))
         probe_store(code, instruction);
 }
@@ -132,8 +155,7 @@ void cf_probe_after(struct code *code, const struct instruction *instruction)
     uint8_t opcode = instruction->opcode;
     if (probes->on_new && opcode == OP_NEW)
         probe_allocation(code, instruction, probes->on_new);
-    else if (probes->on_array &&
-             (opcode == OP_NEWARRAY || opcode == OP_ANEWARRAY || opcode == OP_MULTIANEWARRAY))
+    else if (probes->on_array && opcode != OP_NEW && allocates(opcode))
         probe_allocation(code, instruction, probes->on_array);
     else if ((probes->after_invoke || probes->on_constructed) && op_is_invoke(opcode))
         probe_invoked(code, instruction);

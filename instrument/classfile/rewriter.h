@@ -23,6 +23,8 @@ enum scratch {
     NEW_CODE,
     PROBE_CODE, /* the probe being written */
     MOVED,      /* by bci, a uint32_t: see cf_moved */
+    NEWS,       /* by bci, a uint32_t: where a `new` itself is, after the probe before it */
+    LOCALS,     /* a struct item for each: see locals.c */
     JUMPS,
     PLACES,
     TYPE_NAME,
@@ -77,6 +79,7 @@ struct code {
     uint32_t new_max_stack;
     uint32_t new_max_locals;
     uint32_t catch_all[PHASE_BODY + 1]; /* by phase: where its handler starts, or 0 */
+    uint32_t first_long, long_count;    /* the probes' own locals, which max_locals takes in */
     bool probed;
     const char *error; /* the first reason to leave the method as it was */
 };
@@ -146,6 +149,9 @@ static inline struct code *cf_site_code(const struct classfile_site *site)
     return ((const struct probe *)site)->code;
 }
 
+/* rewrite.c: checks the outline of the whole class. Returns NULL, or what is wrong. */
+const char *cf_read_class(struct class_file *file, const uint8_t *data, size_t size);
+
 /* traits.c */
 bool cf_is_intrinsic(const struct pool *pool, struct reader annotations);
 bool cf_cannot_throw(const struct code *code);
@@ -188,6 +194,7 @@ bool cf_code_rewrite(struct code *code, struct buffer *out);
  * error, except that a range may end where the code does. */
 uint32_t cf_moved(struct code *code, uint32_t bci);
 uint32_t cf_moved_end(struct code *code, uint32_t bci);
+uint32_t cf_moved_new(struct code *code, uint32_t bci);
 bool cf_is_instruction(const struct code *code, uint32_t bci);
 
 /* places.c */
@@ -198,7 +205,28 @@ int32_t cf_line(const struct code *code, uint32_t bci);
 void cf_write_handlers(struct code *code, struct buffer *out);
 void cf_write_attributes(struct code *code, struct buffer *out);
 
+/* A type in a stack map frame. The operand is a class's constant, or the offset of a `new`. */
+enum item_tag {
+    ITEM_TOP,
+    ITEM_INTEGER,
+    ITEM_DOUBLE = 3,
+    ITEM_LONG,
+    ITEM_UNINITIALIZED_THIS = 6,
+    ITEM_OBJECT,
+    ITEM_UNINITIALIZED
+};
+struct item {
+    uint16_t tag, operand;
+};
+
+/* locals.c: the locals of the current frame. The last writes them out, with the probes' own. */
+void cf_start_locals(struct code *code);
+void cf_append_local(struct code *code, struct item item);
+void cf_chop_locals(struct code *code, uint32_t count);
+void cf_put_locals(struct code *code, struct buffer *out);
+
 /* stackmap.c */
+void cf_put_item(struct buffer *out, struct item item);
 void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out);
 
 #endif

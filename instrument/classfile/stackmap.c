@@ -1,6 +1,6 @@
-/* Carries a StackMapTable (JVMS 4.7.4) over to the new code. A probe has no branch and leaves
- * behind nothing that a frame must describe, so the old frames only get new offsets. Each
- * catch-all handler adds a frame at the end. */
+/* Carries a StackMapTable (JVMS 4.7.4) over to the new code. A probe has no branch, so the old
+ * frames only get new offsets, unless the probes have local variables. Each catch-all handler adds
+ * a frame at the end. */
 #include "rewriter.h"
 
 enum frame_type {
@@ -12,24 +12,29 @@ enum frame_type {
     FULL = 255,
 };
 
-enum item_tag {
-    ITEM_UNINITIALIZED_THIS = 6,
-    ITEM_OBJECT,
-    ITEM_UNINITIALIZED
-};
+static struct item read_item(struct code *code, struct reader *in)
+{
+    struct item item = {.tag = read_u1(in)};
+    if (item.tag == ITEM_OBJECT)
+        item.operand = read_u2(in);
+    else if (item.tag == ITEM_UNINITIALIZED)
+        item.operand = (uint16_t)cf_moved_new(code, read_u2(in));
+    else if (item.tag > ITEM_UNINITIALIZED)
+        code_fail(code, BAD_CODE);
+    return item;
+}
+
+void cf_put_item(struct buffer *out, struct item item)
+{
+    put_u1(out, item.tag);
+    if (item.tag >= ITEM_OBJECT)
+        put_u2(out, item.operand);
+}
 
 static void copy_items(struct code *code, struct reader *in, uint32_t count, struct buffer *out)
 {
-    for (; count > 0 && !in->failed; count--) {
-        uint8_t tag = read_u1(in);
-        put_u1(out, tag);
-        if (tag == ITEM_OBJECT)
-            put_u2(out, read_u2(in));
-        else if (tag == ITEM_UNINITIALIZED) /* names a `new`, and no probe goes before one */
-            put_u2(out, cf_moved(code, read_u2(in)));
-        else if (tag > ITEM_UNINITIALIZED)
-            code_fail(code, BAD_CODE);
-    }
+    for (; count > 0 && !in->failed; count--)
+        cf_put_item(out, read_item(code, in));
 }
 
 /* Takes an extended type, and writes the short form where there is one. */
@@ -59,6 +64,26 @@ static void copy_frame_items(struct code *code, struct reader *in, uint32_t type
     }
 }
 
+/* Writes the frame as a full one, in which the probes' locals follow the method's. */
+static void expand_frame(struct code *code, struct reader *in, uint32_t type, uint32_t delta,
+                         struct buffer *out)
+{
+    uint32_t appended = type > SAME_EXTENDED ? type - SAME_EXTENDED : 0;
+    if (type == FULL) {
+        code->scratch[LOCALS].size = 0;
+        appended = read_u2(in);
+    } else if (type > ONE_ITEM_EXTENDED && type < SAME_EXTENDED) {
+        cf_chop_locals(code, SAME_EXTENDED - type);
+    }
+    for (; appended > 0 && !in->failed; appended--)
+        cf_append_local(code, read_item(code, in));
+    put_frame_start(out, FULL, delta);
+    cf_put_locals(code, out);
+    uint32_t on_stack = type == FULL ? read_u2(in) : type == ONE_ITEM_EXTENDED;
+    put_u2(out, on_stack);
+    copy_items(code, in, on_stack, out);
+}
+
 /* The frame names no local but an uninitialised `this`, so it fits every instruction covered. */
 static void put_catch_all_frame(struct code *code, enum phase phase, uint32_t delta,
                                 struct buffer *out)
@@ -86,6 +111,8 @@ void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out
     uint32_t count = read_u2(in);
     put_u2(out, count + !!code->catch_all[PHASE_PROLOGUE] + !!code->catch_all[PHASE_BODY]);
 
+    if (code->long_count)
+        cf_start_locals(code);
     /* A frame's delta counts from one past the previous frame. */
     uint32_t old_base = 0;
     uint32_t new_base = 0;
@@ -100,8 +127,13 @@ void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out
             check_prologue_frame(code, bci, *in);
 
         uint32_t offset = cf_moved(code, bci);
-        put_frame_start(out, type, offset - new_base);
-        copy_frame_items(code, in, type, out);
+        bool keeps_locals = old_base > 0 && (type == SAME_EXTENDED || type == ONE_ITEM_EXTENDED);
+        if (code->long_count && !keeps_locals) {
+            expand_frame(code, in, type, offset - new_base, out);
+        } else {
+            put_frame_start(out, type, offset - new_base);
+            copy_frame_items(code, in, type, out);
+        }
         old_base = bci + 1;
         new_base = offset + 1;
     }

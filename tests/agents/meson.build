@@ -1,4 +1,4 @@
-foreach name : ['classic', 'code_size']
+foreach name : ['classic', 'holder', 'code_size', 'parts']
   shared_library(name, name + '.c', dependencies: agent_util, gnu_symbol_visibility: 'hidden')
 endforeach
 foreach name : ['everyStore', 'lastWords']

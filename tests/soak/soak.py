@@ -21,6 +21,10 @@ OPTIONS = {
     "minst": "include={main}.marker",
     "mtrace": "max=1000000",
     "heapTracker": "exact,maxDump=1000000",
+    "whyAlive": "class={main}$Kept",
+    "threadViewer": "",
+    "parkers": "",
+    "cpuSampler": "",
     "hprof": "heap=sites,cpu=samples,monitor=y,cutoff=0,verbose=n",
 }
 AGENTS = list(OPTIONS)
@@ -128,6 +132,8 @@ class Team:
             return marker["calls"]
         if name == "heapViewer":
             return sum(row["objects"] for row in last["classes"] if row["class"] == kept)
+        if name == "whyAlive":
+            return last["objects"]
         if name == "heapTracker":
             rows = [row for row in last["sites"] if row["class"] == kept and row["stack"]]
             return sum(row["live_objects"] for row in rows)
@@ -138,6 +144,7 @@ class Team:
         """Each agent made whole reports for just these causes, and the last has exact numbers."""
         self.check_whole(*causes)
         right = dict(minst=calls, mtrace=calls, heapViewer=kept, heapTracker=kept, hprof=kept)
+        right["whyAlive"] = kept
         right = {name: right[name] for name in self.names if name in right}
         assert {name: self.count(name) for name in right} == right
         for name in STREAMING.intersection(self.names):

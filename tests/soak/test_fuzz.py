@@ -13,7 +13,7 @@ SEEDS = {
     ],
     "filter": ["com.acme.*Dao.find; *get|*.<init>,java/|com/acme/OrderDao|findAll", "*a*b||a|ab"],
 }
-SOURCES = "filter text log options words terminal file output".split()
+PARTS = ["options", "output", "os", "base"]
 
 
 @pytest.mark.parametrize("target", SEEDS)
@@ -22,10 +22,12 @@ def test_fuzz(target):
     command(
         *["clang", "-g", "-O1", "-D_GNU_SOURCE"],
         *["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"],
-        *(f"-I{path}" for path in (ROOT / "agent_util", include, include / "linux")),
-        *(ROOT / f"agent_util/{name}.c" for name in SOURCES),
+        *(f"-I{ROOT}/agent_util/{path}" for path in (".", "include")),
+        *(f"-I{path}" for path in (include, include / "linux")),
+        *(path for part in PARTS for path in ROOT.glob(f"agent_util/{part}/*.c")),
         ROOT / "hprof/options.c",
         ROOT / f"tests/soak/fuzz_{target}.c",
+        "-lz",
     )
     Path("corpus").mkdir()
     for number, seed in enumerate(SEEDS[target] + [seed + "," for seed in SEEDS[target]]):

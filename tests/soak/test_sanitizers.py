@@ -13,6 +13,12 @@ SANITIZED = Path(f"{BUILD}-sanitized")
 # ASan's guess at the bounds of glibc's thread-local blocks can crash the search for leaks.
 ASAN = "handle_segv=0:verify_asan_link_order=0:malloc_context_size=2:intercept_tls_get_addr=0"
 NOT_OURS = "/libj /libzip /libnio /libnet /libverify /ld-linux /libc.so /libstdc++ bin/java".split()
+# Linger defines classes faster than a JDK before 13 can retransform them.
+FEW_PROBES = dict(
+    mtrace="include=ExitRace.",
+    heapTracker="exact,include=ExitRace.",
+    hprof="cpu=samples,monitor=y,verbose=n",
+)
 
 
 def sanitized(leaks=False):
@@ -47,8 +53,9 @@ def test_start_report_stop_and_attach(jdk, launch):
 def test_stopping_and_exiting_while_threads_are_busy(jdk, launch):
     team = Team("ExitRace", build=SANITIZED)
     jvm = launch(jdk, "-Xmx256m", "Linger", env=sanitized())
+    visitors = Team("ExitRace", **(FEW_PROBES if jdk.version < 13 else {}))
     for name in team.names * repeats(0, 5):
-        jvm.attach(team.library(name), team.options(name, "duration=50ms,period=10ms"))
+        jvm.attach(team.library(name), visitors.options(name, "duration=50ms,period=10ms"))
     jvm.finish()
     for ending in ["exit", "halt", "return"] * repeats(1, 5):
         assert (

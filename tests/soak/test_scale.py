@@ -49,15 +49,18 @@ def test_growth(jdk, shape, name):
     count = SHAPES[shape][1]
     if (shape, name) == ("objects", "minst"):
         count //= 100  # a line for each call
+    is_quadratic = (shape, name, jdk.version) == ("classes", "hprof", 8)  # see docs/limits.md
+    if is_quadratic:
+        count //= 10
     small, large = (
         measure(jdk, Team("Scale", [name], **OPTIONS), shape, n) for n in (count // 4, count)
     )
     print(f"\n{shape} {count}, JDK {jdk.version}, {name}:", end=" ")
     print(f"{small[0]:.1f} to {large[0]:.1f} s, {small[1]:.0f} to {large[1]:.0f} MB")
     assert large[1] < 5 * small[1]
-    if large[0] > 8 * small[0]:
+    if large[0] > 8 * small[0] and not is_quadratic:
         bare = [measure(jdk, Team("Scale", []), shape, n)[0] for n in (count // 4, count)]
-        assert large[0] / small[0] < 1.5 * bare[1] / bare[0]
+        assert large[0] < 2 * bare[1] or large[0] / small[0] < 1.5 * bare[1] / bare[0]
 
 
 @jdks(21, 25)

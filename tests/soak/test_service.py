@@ -6,14 +6,17 @@ from pathlib import Path
 
 import pytest
 from harness import CLASSES, JARS, command
+from soak import OPTIONS as EXACT
 from soak import AGENTS, Team, full_only, jdks, need, repeats
 
 CLASS_PATH = ["-cp", f"{CLASSES}:{JARS}/h2.jar"]
 # The heap is resident from the start, so that what grows is native memory.
 SERVER = [*CLASS_PATH, "-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch", "Database"]
 OPTIONS = dict(minst="include=org.h2.command.Command", mtrace="", heapViewer="", heapTracker="")
+OPTIONS["whyAlive"] = "class=org.h2.engine.Database"
 # With these, no agent retransforms every class.
 GENTLE = {**OPTIONS, "mtrace": "include=org.h2.command.", "hprof": "cpu=samples,monitor=y"}
+DORMANT = {name: f"{EXACT[name]},dormant" for name in ("mtrace", "heapTracker", "hprof")}
 WINDOW = 5  # seconds over which throughput is measured
 
 
@@ -69,14 +72,16 @@ def test_a_class_with_a_nan_does_not_swell(launch, jdk, options):
     for _ in range(4):
         jvm.attach("mtrace", f"duration=1ms,{options}")
     sizes = [int(size) for size in re.findall(r"old_cp_len=(\d+)", jvm.finish())]
-    assert len(sizes) == 8 and sizes[-1] - sizes[1] <= 6
+    hook = sizes[2::3]  # which each start after a stop renews
+    del sizes[2::3]
+    assert len(sizes) == 8 and sizes[-1] - sizes[1] <= 6 and hook == [hook[0]] * 3
 
 
 @full_only
 @pytest.mark.parametrize(
     "name, options",
     [pytest.param(name, GENTLE, id=name) for name in AGENTS]
-    + [pytest.param(name, OPTIONS, id=f"{name}-everywhere") for name in ("mtrace", "hprof")],
+    + [pytest.param(name, DORMANT, id=f"{name}-everywhere") for name in DORMANT],
 )
 def test_memory_levels_off(launch, jdk, name, options):
     server, client = serve(launch, jdk, 1)
@@ -95,10 +100,7 @@ def test_memory_levels_off(launch, jdk, name, options):
     )
     # The least of three, since the JIT's own memory comes and goes. So do the connections.
     assert min(threads[7:]) <= max(threads[:3]) + 2 and min(descriptors[7:]) <= max(descriptors[:3])
-    is_level = min(megabytes[7:]) < 1.03 * min(megabytes[4:7])
-    if not is_level and options is OPTIONS:
-        pytest.xfail("HotSpot keeps part of each retransformation: see docs/soak.md")
-    assert is_level
+    assert min(megabytes[7:]) < 1.03 * min(megabytes[4:7])
 
 
 def speed(client):

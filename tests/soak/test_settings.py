@@ -51,7 +51,7 @@ def test_application_class_archive(launch, jdk):
 @jdks(21)
 def test_modular_application_on_an_image_of_java_base(launch, jdk):
     need(jdk, 11)
-    source = (ROOT / "tests/programs/Workout.java").read_text()
+    source = (ROOT / "tests/java/programs/Workout.java").read_text()
     Path("Workout.java").write_text("package app;\n" + source)
     Path("module-info.java").write_text("module app {}")
     command(jdk.tool("javac"), "-d", "app", "module-info.java", "Workout.java")

@@ -26,7 +26,7 @@ def own_numbers(team):
 def test_company_changes_no_number(jdk, main):
     found = []
     for names in [["mtrace", "heapViewer"], AGENTS, *size([], [AGENTS[::-1]])]:
-        team = Team(main, names, minst="include=Frames;LiveHeap.main")
+        team = Team(main, names, minst="include=Frames;LiveHeap.main", whyAlive="")
         assert jdk.run("-Xverify:all", *team.flags(), main).stdout == "OK\n"
         found.append(own_numbers(team))
     assert any(found[0]) and all(numbers == found[0] for numbers in found)
@@ -44,6 +44,8 @@ def test_given_twice(jdk):
     team = Team("Workout")
     env = {**os.environ, "JAVA_TOOL_OPTIONS": " ".join(team.flags())}
     again = [f"-agentpath:{team.library(name)}" for name in AGENTS]
+    if jdk.version == 8:  # which ignores the variable if it is longer than 1,024 bytes
+        again = [*team.flags(), *again]
     result = jdk.run(*again, "Workout", input="go\n", env=env)
     assert re.findall(r"^(\w+): given twice: starting once", result.stderr, re.M) == AGENTS
     assert result.stdout == "first edition ready\nfirst edition done 1\n"
@@ -60,15 +62,7 @@ def test_beside_flight_recorder(jdk):
     assert re.search(r"jdk.GarbageCollection +[1-9]", summary)
 
 
-def finish(jvm):
-    """Up to JDK 11, the JDK's own two agents hold more references than -Xcheck:jni likes."""
-    stdout = jvm.finish(clean=False)
-    theirs = "WARNING: JNI local refs.*" if jvm.jdk.version <= 11 else ""
-    assert_no_trouble(re.sub(theirs, "", stdout) + jvm.stderr)
-    return stdout
-
-
-@jdks(11)
+@jdks(11, 17)
 def test_beside_a_java_agent(jdk, launch):
     with zipfile.ZipFile("agent.jar", "w") as jar:
         manifest = "Premain-Class: Retransformer\nCan-Retransform-Classes: true\n"
@@ -81,13 +75,21 @@ def test_beside_a_java_agent(jdk, launch):
     team.check_workout("stop", rounds=5)
     team.attach(jvm)
     jvm.tell("go")
-    assert re.findall(r"(\w+) edition", finish(jvm)) == ["agent"] * 7
+    assert re.findall(r"(\w+) edition", jvm.finish()) == ["agent"] * 7
     team.check_workout("exit")
 
 
 def debugged(launch, jdk, *flags):
     jdwp = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=127.0.0.1:0"
     return launch(jdk, jdwp, *flags, "Workout")
+
+
+def finish(jvm):
+    """The JDK's debugger agent holds more references than -Xcheck:jni likes, even when it is
+    alone. That check was removed in JDK 20. On JDK 11 it also leaves an exception unchecked."""
+    stdout = jvm.finish(clean=False)
+    stdout = re.sub(r"WARNING in native.*\nNative frames.*\n(V .*\n)*C  \[libjdwp", "", stdout)
+    assert_no_trouble(re.sub("WARNING: JNI local refs.*", "", stdout) + jvm.stderr)
 
 
 def redefine(jvm, edition):

@@ -1,6 +1,7 @@
 foreach name : [
   'classic',
   'filter',
+  'log',
   'options',
   'stacks',
   'table',

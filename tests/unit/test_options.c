@@ -121,6 +121,18 @@ static void help_comes_from_the_table(void **state)
                                        "  include=A;B     methods\n");
 }
 
+static void a_table_that_is_too_long_is_refused(void **state)
+{
+    struct agent_option many[AGENT_MAX_OPTIONS + 2] = {{0}};
+    struct agent_settings none = {0};
+    for (int i = 0; i <= AGENT_MAX_OPTIONS; i++)
+        many[i] = table[0];
+    finish(NULL);
+    agent_settings_add(&settings, many);
+    assert_false(agent_settings_parse(&settings, &none, "", &message));
+    assert_string_equal(message.bytes, "The agent's table has more than 32 options");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +142,7 @@ int main(void)
         cmocka_unit_test(errors_name_the_cause),
         cmocka_unit_test(the_length_has_a_limit),
         cmocka_unit_test(help_comes_from_the_table),
+        cmocka_unit_test(a_table_that_is_too_long_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, finish);
 }

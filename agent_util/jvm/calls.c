@@ -1,0 +1,65 @@
+/* Calls into Java. */
+#include <stdio.h>
+#include <string.h>
+
+#include "jvm/internal.h"
+
+static jvalue invoke(JNIEnv *jni, jclass klass, jobject object, jmethodID id, char type,
+                     va_list args)
+{
+    jvalue result = {.j = 0};
+    if (!object)
+        result.l = (*jni)->CallStaticObjectMethodV(jni, klass, id, args);
+    else if (type == 'Z')
+        result.z = (*jni)->CallBooleanMethodV(jni, object, id, args);
+    else if (type == 'I')
+        result.i = (*jni)->CallIntMethodV(jni, object, id, args);
+    else if (type == 'J')
+        result.j = (*jni)->CallLongMethodV(jni, object, id, args);
+    else
+        result.l = (*jni)->CallObjectMethodV(jni, object, id, args);
+    return result;
+}
+
+jvalue agent_call(JNIEnv *jni, const char *class_name, jobject object, const char *method,
+                  const char *descriptor, ...)
+{
+    jvalue result = {.j = 0};
+    jclass klass = class_name ? (*jni)->FindClass(jni, class_name)
+                   : object   ? (*jni)->GetObjectClass(jni, object)
+                              : NULL;
+    jmethodID id = !klass   ? NULL
+                   : object ? (*jni)->GetMethodID(jni, klass, method, descriptor)
+                            : (*jni)->GetStaticMethodID(jni, klass, method, descriptor);
+    va_list args;
+    va_start(args, descriptor);
+    if (id)
+        result = invoke(jni, klass, object, id, strchr(descriptor, ')')[1], args);
+    va_end(args);
+    if ((*jni)->ExceptionCheck(jni))
+        result.j = 0;
+    (*jni)->ExceptionClear(jni);
+    (*jni)->DeleteLocalRef(jni, klass);
+    return result;
+}
+
+char *agent_string(JNIEnv *jni, jstring string)
+{
+    const char *text = string ? (*jni)->GetStringUTFChars(jni, string, NULL) : NULL;
+    char *copy = text ? agent_strdup(text) : NULL;
+    if (text)
+        (*jni)->ReleaseStringUTFChars(jni, string, text);
+    agent_check_jni(jni, "read a string");
+    return copy;
+}
+
+jthread agent_new_thread(JNIEnv *jni, const char *role)
+{
+    char name[128];
+    snprintf(name, sizeof name, "%s %s", agent_name(), role);
+    jclass klass = (*jni)->FindClass(jni, "java/lang/Thread");
+    jmethodID init = klass ? (*jni)->GetMethodID(jni, klass, "<init>", "(Ljava/lang/String;)V") : 0;
+    jstring text = init ? (*jni)->NewStringUTF(jni, name) : NULL;
+    jthread thread = text ? (*jni)->NewObject(jni, klass, init, text) : NULL;
+    return agent_check_jni(jni, "create a thread") ? thread : NULL;
+}

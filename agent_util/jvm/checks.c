@@ -1,0 +1,59 @@
+/* Checked calls into the JVM. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "jvm/internal.h"
+#include "output/internal.h"
+
+jvmtiEnv *agent_own_env;
+JavaVM *agent_vm;
+
+bool agent_init(JavaVM *vm, const char *name)
+{
+    agent_vm = vm;
+    if (name != agent_name())
+        agent_set_name(name, NULL);
+    /* JVMTI_VERSION would mean the build JDK's version, which an older JVM refuses. */
+    return agent_own_env ||
+           (*vm)->GetEnv(vm, (void **)&agent_own_env, JVMTI_VERSION_1_2) == JNI_OK ||
+           agent_fail("This JVM has no JVMTI 1.2");
+}
+
+bool agent_check(jvmtiError error, const char *call)
+{
+    if (error == JVMTI_ERROR_NONE)
+        return true;
+    if (!agent_first_time(call))
+        return false;
+
+    jvmtiEnv *jvmti = agent_own_env;
+    jvmtiPhase phase = JVMTI_PHASE_LIVE;
+    char *name = NULL;
+    if (jvmti && (*jvmti)->GetPhase(jvmti, &phase) == JVMTI_ERROR_NONE && phase == JVMTI_PHASE_DEAD)
+        return false; /* a thread that outran the JVM's exit: the last report is made already */
+    if (jvmti)
+        (*jvmti)->GetErrorName(jvmti, error, &name);
+    const char *arrow = strstr(call, "->");
+    agent_fail("JVMTI: %d(%s): %s", error, name ? name : "Unknown", arrow ? arrow + 2 : call);
+    if (name)
+        (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
+    return false;
+}
+
+bool agent_check_jni(JNIEnv *jni, const char *doing)
+{
+    if (!(*jni)->ExceptionCheck(jni))
+        return true;
+    jthrowable thrown = (*jni)->ExceptionOccurred(jni);
+    (*jni)->ExceptionClear(jni);
+    if (agent_first_time(doing)) {
+        /* The class alone: getMessage would run Java code, perhaps with no heap left. */
+        jclass klass = (*jni)->GetObjectClass(jni, thrown);
+        char *name = agent_own_env ? agent_class_name(agent_own_env, klass) : NULL;
+        agent_fail("Cannot %s: %s", doing, name ? name : "an exception");
+        free(name);
+        (*jni)->DeleteLocalRef(jni, klass);
+    }
+    (*jni)->DeleteLocalRef(jni, thrown);
+    return false;
+}

@@ -1,0 +1,16 @@
+/* What the files of this part share with each other and with the life cycle, and not with agents.
+ */
+#ifndef AGENT_JVM_INTERNAL_H
+#define AGENT_JVM_INTERNAL_H
+
+#include "agent_jdk.h"
+#include "agent_jvm.h"
+#include "agent_log.h"
+#include "agent_names.h"
+#include "agent_os.h"
+
+/* The JVM, and the library's own environment in it. NULL until agent_init. */
+extern JavaVM *agent_vm;
+extern jvmtiEnv *agent_own_env;
+
+#endif

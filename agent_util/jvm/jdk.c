@@ -1,0 +1,120 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "jvm/internal.h"
+
+int agent_java_version(jvmtiEnv *jvmti)
+{
+    jint version = 0;
+    AGENT_OK((*jvmti)->GetVersionNumber(jvmti, &version));
+    int major = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR;
+    return major < 9 ? 8 : major; /* JVMTI has had the JDK's number since 9 */
+}
+
+bool agent_add_virtual_threads(jvmtiEnv *jvmti)
+{
+    union {
+        struct {
+            unsigned : 32, : 12, can_support_virtual_threads : 1;
+        } newer;
+        jvmtiCapabilities all;
+    } capabilities = {.all = {0}};
+    capabilities.newer.can_support_virtual_threads = 1;
+    return agent_java_version(jvmti) >= 19 &&
+           AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities.all));
+}
+
+jvmtiError agent_set_callbacks(jvmtiEnv *jvmti, const jvmtiEventCallbacks *callbacks,
+                               jvmtiEventThreadStart virtual_start, jvmtiEventThreadEnd virtual_end)
+{
+    /* The struct is one function pointer for each event, in the order of their numbers. An older
+     * JVM copies only those that it knows. */
+    enum {
+        START = AGENT_EVENT_VIRTUAL_THREAD_START - JVMTI_MIN_EVENT_TYPE_VAL
+    };
+    union {
+        jvmtiEventCallbacks named;
+        jvmtiEventThreadStart numbered[START + 2];
+    } all = {.named = *callbacks};
+    all.numbered[START] = virtual_start;
+    all.numbered[START + 1] = virtual_end;
+    return (*jvmti)->SetEventCallbacks(jvmti, &all.named, sizeof all);
+}
+
+static jvmtiExtensionFunction find_extension(jvmtiEnv *jvmti, const char *id)
+{
+    jint count;
+    jvmtiExtensionFunctionInfo *all;
+    jvmtiExtensionFunction found = NULL;
+    if (!AGENT_OK((*jvmti)->GetExtensionFunctions(jvmti, &count, &all)))
+        return NULL;
+    for (jvmtiExtensionFunctionInfo *info = all; info < all + count; info++) {
+        if (strcmp(info->id, id) == 0)
+            found = info->func;
+        for (jint i = 0; i < info->param_count; i++)
+            agent_release(jvmti, info->params[i].name);
+        void *parts[] = {info->id, info->short_description, info->params, info->errors};
+        for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+            agent_release(jvmti, parts[i]);
+    }
+    agent_release(jvmti, all);
+    return found;
+}
+
+jthread agent_mounted_thread(jvmtiEnv *jvmti, jthread carrier)
+{
+    static _Atomic jvmtiExtensionFunction get_virtual_thread;
+    static _Atomic bool has_looked;
+    if (!has_looked) {
+        get_virtual_thread = find_extension(jvmti, "com.sun.hotspot.functions.GetVirtualThread");
+        has_looked = true;
+    }
+    jvmtiExtensionFunction get = get_virtual_thread;
+    jthread mounted = NULL;
+    return get && get(jvmti, carrier, &mounted) == JVMTI_ERROR_NONE ? mounted : NULL;
+}
+
+/* Neither JVMTI nor java.base tells which collector runs, but its worker threads have names. JDK 21
+ * calls those of its older ZGC "XWorker". Where the JVM does not name its threads, as JDK 11 on
+ * Windows, the flags must do: neither collector is ever the default. */
+bool agent_concurrent_collector(void)
+{
+    if (agent_has_thread_named((const char *[]){"ZWorker", "XWorker#", "Shenandoah GC", NULL}))
+        return true;
+    jvmtiEnv *jvmti = agent_own_env;
+    JNIEnv *jni;
+    return jvmti && agent_java_version(jvmti) > 8 &&
+           !agent_has_thread_named((const char *[]){"VM Thread", NULL}) &&
+           (*agent_vm)->GetEnv(agent_vm, (void **)&jni, JNI_VERSION_1_8) == JNI_OK &&
+           (agent_jvm_flag(jvmti, jni, "UseZGC") || agent_jvm_flag(jvmti, jni, "UseShenandoahGC"));
+}
+
+/* Those of the command line, of its files, and of JAVA_TOOL_OPTIONS and its like. */
+static jobjectArray jvm_arguments(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    if (agent_java_version(jvmti) > 8) /* java.management may be missing, and is slow to load */
+        return agent_call(jni, "jdk/internal/misc/VM", NULL, "getRuntimeArguments",
+                          "()[Ljava/lang/String;")
+            .l;
+    jobject bean = agent_call(jni, "java/lang/management/ManagementFactory", NULL,
+                              "getRuntimeMXBean", "()Ljava/lang/management/RuntimeMXBean;")
+                       .l;
+    jobject list = agent_call(jni, NULL, bean, "getInputArguments", "()Ljava/util/List;").l;
+    return agent_call(jni, NULL, list, "toArray", "()[Ljava/lang/Object;").l;
+}
+
+bool agent_jvm_flag(jvmtiEnv *jvmti, JNIEnv *jni, const char *name)
+{
+    bool is_set = false;
+    jobjectArray all = jvm_arguments(jvmti, jni);
+    for (jint i = 0; all && i < (*jni)->GetArrayLength(jni, all); i++) {
+        jstring string = (*jni)->GetObjectArrayElement(jni, all, i);
+        char *text = agent_string(jni, string);
+        const char *sign = text && strncmp(text, "-XX:", 4) == 0 ? text + 4 : text;
+        if (sign && *sign && strcmp(sign + 1, name) == 0)
+            is_set = *sign == '+';
+        free(text);
+        (*jni)->DeleteLocalRef(jni, string);
+    }
+    return is_set;
+}

@@ -1,0 +1,105 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "jvm/internal.h"
+
+void agent_release(jvmtiEnv *jvmti, void *memory)
+{
+    AGENT_OK((*jvmti)->Deallocate(jvmti, memory));
+}
+
+/* Moves a string from JVMTI's memory to ours. */
+static char *take(jvmtiEnv *jvmti, char *text)
+{
+    char *copy = agent_strdup(text ? text : "");
+    agent_release(jvmti, text);
+    return copy;
+}
+
+char *agent_class_signature(jvmtiEnv *jvmti, jclass klass)
+{
+    char *signature;
+    if (!AGENT_OK((*jvmti)->GetClassSignature(jvmti, klass, &signature, NULL)))
+        return NULL;
+    return take(jvmti, signature);
+}
+
+char *agent_class_name(jvmtiEnv *jvmti, jclass klass)
+{
+    char *name = agent_class_signature(jvmti, klass);
+    if (name && name[0] == 'L') {
+        size_t size = strlen(name) - 2;
+        memmove(name, name + 1, size);
+        name[size] = '\0';
+    }
+    return name;
+}
+
+char *agent_awaited_object(JNIEnv *jni, jthread thread, jint *hash)
+{
+    if ((*jni)->PushLocalFrame(jni, 8) != JNI_OK)
+        return NULL;
+    jlong id = agent_call(jni, "java/lang/Thread", thread, "getId", "()J").j;
+    jobject bean = agent_call(jni, "java/lang/management/ManagementFactory", NULL,
+                              "getThreadMXBean", "()Ljava/lang/management/ThreadMXBean;")
+                       .l;
+    jobject info =
+        agent_call(jni, NULL, bean, "getThreadInfo", "(J)Ljava/lang/management/ThreadInfo;", id).l;
+    jobject lock =
+        agent_call(jni, NULL, info, "getLockInfo", "()Ljava/lang/management/LockInfo;").l;
+    char *name =
+        agent_string(jni, agent_call(jni, NULL, lock, "getClassName", "()Ljava/lang/String;").l);
+    *hash = agent_call(jni, NULL, lock, "getIdentityHashCode", "()I").i;
+    (*jni)->PopLocalFrame(jni, NULL);
+
+    struct agent_text signature = {0};
+    for (char *dot = name; dot && (dot = strchr(dot, '.'));)
+        *dot = '/';
+    if (name)
+        agent_appendf(&signature, *name == '[' ? "%s" : "L%s;", name);
+    free(name);
+    return signature.bytes;
+}
+
+bool agent_is_filler(const char *signature)
+{
+    return signature && strstr(signature, "Ljdk/internal/vm/Filler");
+}
+
+char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    jvmtiThreadInfo info;
+    if (!AGENT_OK((*jvmti)->GetThreadInfo(jvmti, thread, &info)))
+        return NULL;
+    (*jni)->DeleteLocalRef(jni, info.thread_group);
+    (*jni)->DeleteLocalRef(jni, info.context_class_loader);
+    return take(jvmti, info.name);
+}
+
+/* The references exist already; -Xcheck:jni wants to have been told. HotSpot refuses a capacity
+ * above 65,536, although it holds more, so a refusal is no error. */
+void agent_declare_references(JNIEnv *jni, jint count)
+{
+    if ((*jni)->EnsureLocalCapacity(jni, count + 64) != JNI_OK)
+        (*jni)->ExceptionClear(jni);
+}
+
+jclass *agent_loaded_classes(jvmtiEnv *jvmti, JNIEnv *jni, jint *count)
+{
+    jclass *classes;
+    *count = 0;
+    if (!AGENT_OK((*jvmti)->GetLoadedClasses(jvmti, count, &classes)))
+        return NULL;
+    agent_declare_references(jni, *count);
+    return classes;
+}
+
+jthread *agent_all_threads(jvmtiEnv *jvmti, JNIEnv *jni, jint *count)
+{
+    jthread *threads;
+    *count = 0;
+    if (!AGENT_OK((*jvmti)->GetAllThreads(jvmti, count, &threads)))
+        return NULL;
+    agent_declare_references(jni, *count);
+    return threads;
+}

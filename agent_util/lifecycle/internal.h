@@ -1,0 +1,58 @@
+/* What the files of the life cycle share with each other, and not with agents. */
+#ifndef AGENT_LIFECYCLE_INTERNAL_H
+#define AGENT_LIFECYCLE_INTERNAL_H
+
+#include "agent.h"
+#include "jvm/internal.h"
+#include "output/internal.h"
+#include "profile/scope.h"
+
+/* run.c: one load or attach, with its options and its output. */
+
+struct agent_run {
+    struct agent_settings own, common;
+    bool help, standby, report, stop;
+    int64_t period, duration;
+    const char *path, *format_name, *terminal;
+    struct agent_output output;
+    struct agent_scope scope;
+};
+
+/* Parses args. NULL, with the cause logged, if they are bad. */
+struct agent_run *agent_run_create(const struct agent *agent, const char *args);
+void agent_run_destroy(struct agent_run *run);
+void agent_run_help(const struct agent *agent, const struct agent_run *run);
+/* Does any option ask for more than one report now? */
+bool agent_run_stays(const struct agent_run *run);
+/* Is any option given that says how to run? */
+bool agent_run_has_settings(const struct agent_run *run);
+bool agent_run_open(const struct agent *agent, struct agent_run *run);
+
+/* timer.c */
+
+/* Called on the timer's thread, with AGENT_PERIOD or, once, AGENT_STOP. */
+typedef void agent_tick(JNIEnv *jni, enum agent_cause cause, uint64_t timer);
+
+/* Either time may be 0 for never. Only the latest timer is current, until it is cancelled. */
+bool agent_timer_start(jvmtiEnv *jvmti, jthread thread, int64_t period, int64_t duration,
+                       agent_tick *tick);
+void agent_timer_cancel(void);
+bool agent_timer_is_current(uint64_t timer);
+
+/* beat.c */
+
+/* For an agent that collects before each periodic report, as it starts. */
+void agent_beat_join(JNIEnv *jni);
+/* The time of the next periodic report. */
+int64_t agent_beat_next(int64_t period);
+/* Calls `collect`, unless another agent has collected since that time. */
+bool agent_beat_collect(JNIEnv *jni, bool (*collect)(JNIEnv *jni, enum agent_cause cause));
+
+/* exhaustion.c */
+
+/* If the process exits while *is_running, on_vm_death is called, or the user told why not. */
+void agent_prepare_for_exhaustion(JNIEnv *jni, jvmtiEventVMDeath on_vm_death,
+                                  const _Atomic bool *is_running);
+void JNICALL agent_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+
+#endif

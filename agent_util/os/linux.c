@@ -1,0 +1,69 @@
+/* What Linux does in its own way. */
+#include "agent_os.h"
+
+#ifdef __linux__
+#include <glob.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "os/posix.h"
+
+bool agent_lock_until(struct agent_mutex *mutex, int64_t deadline)
+{
+    struct timespec limit = timespec_of(agent_wall_time() + deadline - agent_now());
+    return pthread_mutex_timedlock(&mutex->private_mutex, &limit) == 0;
+}
+
+void agent_condition_init(struct agent_condition *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&condition->private_condition, &attributes);
+}
+
+bool agent_wait_until(struct agent_condition *condition, struct agent_mutex *mutex,
+                      int64_t deadline)
+{
+    struct timespec limit = timespec_of(deadline);
+    return !pthread_cond_timedwait(&condition->private_condition, &mutex->private_mutex, &limit);
+}
+
+/* The numbers are those of linux/membarrier.h, which musl does not bring. */
+bool agent_fence_all_threads(void)
+{
+    enum {
+        PRIVATE_EXPEDITED = 1 << 3,
+        REGISTER = 1 << 4
+    };
+    return syscall(SYS_membarrier, PRIVATE_EXPEDITED, 0, 0) == 0 ||
+           (syscall(SYS_membarrier, REGISTER, 0, 0) == 0 &&
+            syscall(SYS_membarrier, PRIVATE_EXPEDITED, 0, 0) == 0);
+}
+
+bool agent_has_thread_named(const char *const *prefixes)
+{
+    glob_t threads;
+    if (glob("/proc/self/task/*/comm", GLOB_NOSORT, NULL, &threads) != 0)
+        return true;
+    bool found = false;
+    for (size_t i = 0; i < threads.gl_pathc && !found; i++) {
+        char name[32];
+        FILE *file = fopen(threads.gl_pathv[i], "re");
+        bool has_name = file && fgets(name, sizeof name, file);
+        for (const char *const *prefix = prefixes; has_name && *prefix; prefix++)
+            found |= strncmp(name, *prefix, strlen(*prefix)) == 0;
+        if (file)
+            fclose(file);
+    }
+    globfree(&threads);
+    return found;
+}
+
+void agent_clear_reserved(void *memory, size_t size)
+{
+    madvise(memory, size, MADV_DONTNEED);
+}
+#endif

@@ -1,0 +1,308 @@
+/* Files and sockets. */
+#include "agent_os.h"
+
+#ifndef _WIN32
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <netdb.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "os/posix.h"
+
+#ifndef O_PATH
+#define O_PATH O_RDONLY
+#endif
+#ifndef SOCK_CLOEXEC
+#define SOCK_CLOEXEC 0
+#endif
+
+enum {
+    PATIENCE_SECONDS = 10
+};
+
+size_t agent_root_size(const char *path)
+{
+    return *path == '/';
+}
+
+FILE *agent_open_file(const char *path, const char *mode)
+{
+    char full[8];
+    snprintf(full, sizeof full, "%se", mode);
+    return fopen(path, full);
+}
+
+void agent_close(int fd)
+{
+    int cause = errno;
+    close(fd);
+    errno = cause;
+}
+
+int agent_duplicate(int fd)
+{
+    return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* A descriptor for this file that the JVM inherited or the program opened, or -1. One that writes
+ * is preferred. Those of agents are close-on-exec, and are passed over. */
+static int hosts_descriptor(const struct stat *file)
+{
+    int found = -1;
+    DIR *all = opendir("/dev/fd");
+    for (struct dirent *entry; all && (entry = readdir(all));) {
+        struct stat status;
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (entry->d_name[0] != '.' && fstat(fd, &status) == 0 && is_same_file(&status, file) &&
+            !(fcntl(fd, F_GETFD) & FD_CLOEXEC) &&
+            (found < 0 || (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY))
+            found = fd;
+    }
+    if (all)
+        closedir(all);
+    return found;
+}
+
+bool agent_borrow_file(const char *path, int *fd)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    bool is_regular = S_ISREG(status.st_mode);
+    int hosts = is_regular || S_ISSOCK(status.st_mode) ? hosts_descriptor(&status) : -1;
+    if (hosts < 0 && is_regular)
+        return false;
+    if (hosts < 0) { /* a device or a pipe; with no reader, fail and do not wait */
+        *fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    } else if ((fcntl(hosts, F_GETFL) & O_ACCMODE) == O_RDONLY) {
+        *fd = -1;
+        errno = EBUSY;
+    } else { /* a copy shares the position, so neither writes over the other */
+        *fd = agent_duplicate(hosts);
+    }
+    return true;
+}
+
+int agent_claim_file(const char *path, int flags)
+{
+    struct stat status;
+    int mode = O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | (flags & AGENT_TRUSTED ? 0 : O_NOFOLLOW);
+    int fd =
+        open(path, mode | (flags & AGENT_NEW ? O_EXCL : 0), flags & AGENT_SECRET ? 0600 : 0666);
+    if (fd < 0)
+        return -1;
+    if (!(flags & AGENT_TRUSTED) && (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
+                                     status.st_uid != geteuid() || status.st_nlink != 1))
+        errno = EPERM;
+    else if ((flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+             (!(flags & AGENT_SECRET) || fchmod(fd, 0600) == 0) &&
+             (flags & AGENT_KEEP || ftruncate(fd, 0) == 0))
+        return fd;
+    agent_close(fd);
+    return -1;
+}
+
+/* The draft's name is short, since the file's own may be as long as a name can be. */
+bool agent_replace_file(int *fd, const char *path, const char *bytes, size_t size)
+{
+    struct stat status;
+    char draft[PATH_MAX + 8];
+    const char *slash = strrchr(path, '/');
+    snprintf(draft, sizeof draft, "%.*s.XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
+    int next = mkostemp(draft, O_CLOEXEC | O_APPEND);
+    if (next < 0)
+        return false;
+    bool ok = fstat(*fd, &status) == 0 && fchmod(next, status.st_mode & 0777) == 0 &&
+              agent_write(next, bytes, size) == size && rename(draft, path) == 0;
+    int cause = errno;
+    if (ok)
+        flock(next, LOCK_EX | LOCK_NB);
+    else
+        unlink(draft);
+    close(ok ? *fd : next);
+    *fd = ok ? next : *fd;
+    errno = cause;
+    return ok;
+}
+
+bool agent_has_moved(int fd, const char *path)
+{
+    struct stat named, written;
+    return fstat(fd, &written) == 0 &&
+           (stat(path, &named) == 0 ? !is_same_file(&named, &written) : errno == ENOENT);
+}
+
+bool agent_shorten_file(int fd, uint64_t size)
+{
+    off_t end = lseek(fd, 0, SEEK_END);
+    return end >= 0 && ftruncate(fd, size < (uint64_t)end ? end - (off_t)size : 0) == 0;
+}
+
+int agent_last_byte(int fd)
+{
+    unsigned char last;
+    off_t end = lseek(fd, 0, SEEK_END);
+    return end > 0 && pread(fd, &last, 1, end - 1) == 1 ? last : -1;
+}
+
+static struct agent_file_mark mark_of(const struct stat *file)
+{
+    return (struct agent_file_mark){file->st_dev, file->st_ino, file->st_size,
+                                    nanos_of(file->st_mtim)};
+}
+
+bool agent_mark_file(int fd, struct agent_file_mark *mark)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return false;
+    *mark = mark_of(&status);
+    return true;
+}
+
+bool agent_remove_marked_file(const char *path, const struct agent_file_mark *mark)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return errno == ENOENT;
+    struct agent_file_mark found = mark_of(&status);
+    return memcmp(&found, mark, sizeof found) != 0 || unlink(path) == 0;
+}
+
+char *agent_real_path(const char *path)
+{
+    return realpath(path, NULL);
+}
+
+size_t agent_write(int fd, const char *bytes, size_t size)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t written = write(fd, bytes + done, size - done);
+        if (written >= 0) {
+            done += written;
+        } else if (errno == EAGAIN) {
+            if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, PATIENCE_SECONDS * 1000) ==
+                0) {
+                errno = ETIMEDOUT;
+                break;
+            }
+        } else if (errno != EINTR) {
+            break;
+        }
+    }
+    return done;
+}
+
+bool agent_open_terminal(const char *directory, int fds[3])
+{
+    static const char *const names[] = {"out", "err", "status"};
+    int at = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (at < 0)
+        return false;
+    for (int i = 0; i < 3; i++)
+        fds[i] = openat(at, names[i], O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    agent_close(at);
+    bool ok = fds[0] >= 0 && fds[1] >= 0 && fds[2] >= 0 && flock(fds[0], LOCK_EX | LOCK_NB) == 0;
+    if (ok) /* Java can see only this kind of lock. On macOS the two are one, and this fails. */
+        fcntl(fds[0], F_SETLK, &(struct flock){.l_type = F_WRLCK});
+    for (int i = 0; !ok && i < 3; i++)
+        agent_close(fds[i]);
+    return ok;
+}
+
+char *agent_read_link(const char *path)
+{
+    return realpath(path, NULL);
+}
+
+bool agent_is_removed(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_nlink == 0;
+}
+
+static int connect_to(const struct addrinfo *address)
+{
+    int fd = socket(address->ai_family, address->ai_socktype | SOCK_CLOEXEC, 0);
+    struct timeval limit = {.tv_sec = PATIENCE_SECONDS};
+    if (fd < 0 || (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0 &&
+                   connect(fd, address->ai_addr, address->ai_addrlen) == 0 &&
+                   fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 && fcntl(fd, F_SETFL, O_NONBLOCK) == 0))
+        return fd;
+    errno = errno == EINPROGRESS ? ETIMEDOUT : errno;
+    agent_close(fd);
+    return -1;
+}
+
+int agent_connect(const char *host, const char *port, const char **error)
+{
+    struct addrinfo *found = NULL;
+    int fd = -1,
+        code = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    for (const struct addrinfo *at = found; at && fd < 0; at = at->ai_next)
+        fd = connect_to(at);
+    *error = code ? gai_strerror(code) : strerror(errno);
+    if (found)
+        freeaddrinfo(found);
+    return fd;
+}
+
+bool agent_receive(int fd, void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1);
+        ssize_t got = read(fd, (char *)bytes + done, size - done);
+        if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
+            return false;
+        done += got > 0 ? got : 0;
+    }
+    return true;
+}
+
+void agent_disconnect(int fd)
+{
+    shutdown(fd, SHUT_RDWR);
+    close(fd);
+}
+
+static int open_nameless(const char *prefix)
+{
+    char *path;
+    if (asprintf(&path, "%s.XXXXXX", prefix) < 0)
+        return -1;
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+FILE *agent_open_scratch(const char *beside)
+{
+    struct stat status;
+    bool is_file = beside && stat(beside, &status) == 0 && S_ISREG(status.st_mode);
+    int fd = is_file ? open_nameless(beside) : -1;
+    if (fd < 0)
+        fd = open_nameless("/tmp/agent");
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "w+");
+    if (fd >= 0 && !file)
+        close(fd);
+    return file;
+}
+#endif

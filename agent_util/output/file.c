@@ -1,0 +1,157 @@
+/* Output files. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/internal.h"
+
+/* Replaces %p, %t, %n and %%, and starts a relative path from base. */
+static void expand(struct agent_text *path, const struct agent_file *file, const char *pattern,
+                   const char *base)
+{
+    bool relative = base && agent_root_size(pattern) == 0;
+    agent_appendf(path, "%s%s", relative ? base : "", relative ? "/" : "");
+    for (const char *at = pattern; *at; at++) {
+        if (at[0] != '%' || !at[1] || !strchr(file->number ? "ptn%" : "pt%", at[1])) {
+            agent_append(path, at, 1);
+        } else if (*++at == 'p') {
+            agent_appendf(path, "%d", agent_pid());
+        } else if (*at == 'n') {
+            agent_appendf(path, "%" PRId64, file->number);
+        } else if (*at == 't') {
+            char stamp[32];
+            struct tm now = agent_calendar(file->time, true);
+            agent_append(path, stamp, strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &now));
+        } else {
+            agent_append(path, "%", 1);
+        }
+    }
+}
+
+/* False with errno set. */
+static bool claim(struct agent_file *file, const char *path, int flags)
+{
+    flags |= (file->users_choice ? AGENT_TRUSTED : 0) | (file->secret ? AGENT_SECRET : 0) |
+             (file->appends ? AGENT_KEEP : 0);
+    file->borrowed = file->users_choice && !file->number && agent_borrow_file(path, &file->fd);
+    if (!file->borrowed)
+        file->fd = agent_claim_file(path, flags);
+    return file->fd >= 0;
+}
+
+bool agent_file_open(struct agent_file *file, const char *pattern, const char *base)
+{
+    struct agent_text path = {0};
+    file->time = file->time ? file->time : agent_wall_time();
+    expand(&path, file, pattern, base);
+    bool ok =
+        !path.failed && claim(file, path.bytes, file->instead || file->number ? AGENT_NEW : 0);
+    while (!ok && !path.failed && errno == EEXIST && file->number) { /* it is not ours to erase */
+        file->number++;
+        agent_text_finish(&path);
+        expand(&path, file, pattern, base);
+        ok = !path.failed && claim(file, path.bytes, AGENT_NEW);
+    }
+    if (!ok && errno == EEXIST && file->instead) {
+        agent_text_finish(&path);
+        expand(&path, file, file->instead, base);
+        file->users_choice = false;
+        ok = !path.failed && claim(file, path.bytes, 0);
+    }
+    if (!ok && errno == EWOULDBLOCK && !path.failed) {
+        /* Child JVMs inherit JAVA_TOOL_OPTIONS, and would write over their parent's report. */
+        agent_warn("%s is in use: writing %s.%d (%%p in file= gives each JVM its own)", path.bytes,
+                   path.bytes, agent_pid());
+        agent_appendf(&path, ".%d", agent_pid());
+        file->users_choice = false;
+        ok = !path.failed && claim(file, path.bytes, 0);
+    }
+    if (!ok) {
+        const char *reason = errno == EBUSY ? "the program is reading it" : strerror(errno);
+        if (!file->number || agent_first_time(&file->number))
+            agent_fail("Cannot write %s: %s", path.failed ? pattern : path.bytes, reason);
+        agent_text_finish(&path);
+        return false;
+    }
+    /* The user's own link stays one when the file is replaced. A later link is never followed. */
+    bool resolves = file->replaced && file->users_choice && !file->borrowed;
+    file->path = resolves ? agent_real_path(path.bytes) : NULL;
+    if (file->path)
+        agent_text_finish(&path);
+    else
+        file->path = path.bytes;
+    return true;
+}
+
+bool agent_file_has_moved(const struct agent_file *file)
+{
+    return !file->borrowed && agent_has_moved(file->fd, file->path);
+}
+
+bool agent_file_follow(struct agent_file *file)
+{
+    if (!agent_file_has_moved(file))
+        return false;
+    struct agent_file next = *file;
+    if (!claim(&next, file->path,
+               AGENT_KEEP)) { /* what is there now is not this agent's to erase */
+        if (agent_first_time(file))
+            agent_fail("Cannot open %s again: %s; output goes on into the file that was moved",
+                       file->path, strerror(errno));
+        return false;
+    }
+    agent_close(file->fd);
+    *file = next;
+    return true;
+}
+
+/* Takes back a write that a full disk cut short, or it would spoil the next record too. */
+static bool append(struct agent_file *file, const char *bytes, size_t size)
+{
+    size_t done = agent_write(file->fd, bytes, size);
+    if (done == size)
+        return true;
+    int cause = errno;
+    bool whole = done == 0 || (!file->borrowed && agent_shorten_file(file->fd, done));
+    if (!whole || cause == ETIMEDOUT)
+        file->broken = cause;
+    errno = cause;
+    return false;
+}
+
+static bool replace(struct agent_file *file, const char *bytes, size_t size)
+{
+    if (agent_replace_file(&file->fd, file->path, bytes, size))
+        return true;
+    if (errno != EACCES && errno != EPERM && errno != EROFS && errno != EBUSY)
+        return false;
+    /* The directory is not ours to write, or the file is a mount: it is written in place. */
+    agent_file_follow(file);
+    return agent_shorten_file(file->fd, UINT64_MAX) && append(file, bytes, size);
+}
+
+bool agent_file_write(struct agent_file *file, const char *bytes, size_t size)
+{
+    if (file->broken) {
+        errno = file->broken;
+        return false;
+    }
+    return file->replaced && !file->borrowed ? replace(file, bytes, size)
+                                             : append(file, bytes, size);
+}
+
+void agent_file_end_line(struct agent_file *file)
+{
+    int last = file->borrowed ? -1 : agent_last_byte(file->fd);
+    if (last >= 0 && last != '\n')
+        append(file, "\n", 1);
+}
+
+void agent_file_close(struct agent_file *file)
+{
+    if (file->path)
+        agent_close(file->fd);
+    free(file->path);
+    file->path = NULL;
+}

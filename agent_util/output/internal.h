@@ -1,0 +1,111 @@
+/* What the files of this part share with each other and with the life cycle, and not with agents.
+ */
+#ifndef AGENT_OUTPUT_INTERNAL_H
+#define AGENT_OUTPUT_INTERNAL_H
+
+#include "agent_log.h"
+#include "agent_os.h"
+#include "agent_output.h"
+#include "agent_table.h"
+
+/* log.c */
+
+void agent_set_name(const char *name, const char *error_prefix);
+/* Lets agent_first_time start again. */
+void agent_forget_messages(void);
+
+/* file.c */
+
+struct agent_file {
+    /* Set before the file is opened. The last three are as in struct agent_target. */
+    bool replaced; /* each write replaces the file in one step */
+    bool appends;  /* what the file holds is kept */
+    bool users_choice, secret;
+    const char *instead;
+    int64_t number; /* for %n, from 1; 0 if the file is not one of a series */
+    int64_t time;   /* for %t; 0 for that of the first opening */
+
+    int fd;
+    char *path;    /* NULL if there is no file */
+    bool borrowed; /* a pipe, a device, or a descriptor of the host's: only ever added to */
+    int broken;    /* the errno after which nothing more is written, or 0 */
+};
+
+/* Opens the pattern's path, from the directory `base` if that is not NULL. */
+bool agent_file_open(struct agent_file *file, const char *pattern, const char *base);
+/* Has the file been renamed or removed, as by log rotation? */
+bool agent_file_has_moved(const struct agent_file *file);
+/* If so, goes on in the file at its path, and returns true. */
+bool agent_file_follow(struct agent_file *file);
+/* Ends a last line that a killed JVM left open. */
+void agent_file_end_line(struct agent_file *file);
+/* False with errno set. */
+bool agent_file_write(struct agent_file *file, const char *bytes, size_t size);
+void agent_file_close(struct agent_file *file);
+
+/* series.c */
+
+struct agent_series {
+    const char *pattern; /* NULL if there is no series */
+    int64_t keep;
+    struct agent_table written; /* with keep: a struct agent_file_mark by path, the oldest first */
+};
+
+bool agent_is_series(const char *pattern);
+/* Closes a report's file, and gives it the next number. */
+void agent_series_next(struct agent_series *series, struct agent_file *file);
+
+/* gzip.c and wrap.c: these change a text in place. */
+
+void agent_gzip(struct agent_text *text);
+void agent_wrap(struct agent_text *text, int64_t width);
+
+/* terminal.c: the terminal of scripts/attach, which gives a directory of files to write to. */
+
+enum agent_terminal {
+    AGENT_CALLER,  /* that of the attach now being served */
+    AGENT_WATCHER, /* that of an attach which waits for its run to end */
+};
+
+/* This thread begins, or ends, to serve an attach. What it says meanwhile is the caller's alone. */
+void agent_terminal_serve(bool serving);
+/* From now on it is the watcher's too. */
+void agent_terminal_join(void);
+bool agent_terminal_open(const char *directory);
+/* Makes the caller the watcher. */
+void agent_terminal_keep(void);
+void agent_terminal_close(enum agent_terminal which);
+/* Gives the terminals that hear this thread a failing exit status. */
+void agent_terminal_fail(void);
+bool agent_terminal_is_cancelled(void);
+/* Writes to AGENT_STDOUT or AGENT_STDERR: of those terminals, or else of the JVM. */
+bool agent_show(int stream, const char *bytes, size_t size);
+
+/* output.c */
+
+struct agent_output {
+    enum agent_format format;
+    bool appends, is_attached, is_gzip;
+    int64_t width;     /* of text, or 0 for any */
+    char *directory;   /* of the user who attached, or NULL */
+    char *destination; /* the path of the file or of the agent's latest stream, or NULL */
+    struct agent_file file;
+    struct agent_series series;
+};
+
+/* Makes an output the one in force. With NULL, records are dropped. */
+void agent_output_use(struct agent_output *output);
+struct agent_output *agent_current_output(void);
+/* agent_file_open, for the output's own file or for a stream. output may be NULL. */
+bool agent_output_open_file(struct agent_output *output, struct agent_file *file,
+                            const char *pattern);
+void agent_output_finish(struct agent_output *output);
+/* agent_emit for a report, which ends a file of a series. Returns a copy of the destination. */
+char *agent_emit_report(struct agent_text *out);
+
+/* json.c */
+
+/* From now on each record has "since", this time on the wall clock. 0 for none. */
+void agent_json_since(int64_t wall_time);
+
+#endif

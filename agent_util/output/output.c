@@ -1,0 +1,152 @@
+/* Where records go. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/internal.h"
+
+/* Its holder never calls the JVM, so any callback may wait for it. */
+static struct agent_mutex lock = AGENT_MUTEX_INIT;
+static struct agent_output plain = {.format = AGENT_TEXT}; /* of an agent with no life cycle */
+static struct agent_output *current = &plain;              /* guarded by lock */
+static _Atomic enum agent_format format = AGENT_TEXT;
+
+void agent_output_use(struct agent_output *output)
+{
+    agent_lock(&lock);
+    current = output;
+    if (output)
+        format = output->format;
+    agent_unlock(&lock);
+}
+
+struct agent_output *agent_current_output(void)
+{
+    agent_lock(&lock);
+    struct agent_output *output = current;
+    agent_unlock(&lock);
+    return output;
+}
+
+bool agent_output_open_file(struct agent_output *output, struct agent_file *file,
+                            const char *pattern)
+{
+    file->appends = output && output->appends;
+    if (!agent_file_open(file, pattern, output ? output->directory : NULL))
+        return false;
+    if (output && output->is_attached && !output->series.pattern)
+        agent_warn("writing %s", file->path);
+    if (output) {
+        free(output->destination);
+        output->destination = agent_strdup(file->path);
+    }
+    return true;
+}
+
+void agent_output_finish(struct agent_output *output)
+{
+    agent_file_close(&output->file);
+    agent_table_finish(&output->series.written);
+    free(output->directory);
+    free(output->destination);
+}
+
+bool agent_output_open(const char *path, enum agent_format new_format)
+{
+    agent_output_use(NULL);
+    agent_output_finish(&plain);
+    plain = (struct agent_output){
+        .format = new_format,
+        .file = {.replaced = new_format & AGENT_PROFILES, .users_choice = true}};
+    bool ok = !path || agent_output_open_file(&plain, &plain.file, path);
+    agent_output_use(&plain);
+    return ok;
+}
+
+const char *agent_user_directory(void)
+{
+    const struct agent_output *output = agent_current_output();
+    return output && output->directory ? output->directory : "";
+}
+
+bool agent_format_is_profile(void)
+{
+    return format & AGENT_PROFILES;
+}
+
+enum agent_format agent_format(void)
+{
+    return format;
+}
+
+int agent_output_fd(void)
+{
+    agent_lock(&lock);
+    int fd = current && current->file.path ? current->file.fd : -1;
+    agent_unlock(&lock);
+    return fd;
+}
+
+static void write_out(struct agent_file *file, const struct agent_text *out)
+{
+    static const char moved[] = "%s was moved or removed; a jitdump cannot go on in a new file";
+    if (file->path && format != AGENT_JITDUMP && !file->replaced)
+        agent_file_follow(file);
+    else if (file->path && !file->replaced && agent_file_has_moved(file) && agent_first_time(moved))
+        agent_warn(moved, file->path);
+    bool written = file->path ? agent_file_write(file, out->bytes, out->size)
+                              : agent_show(AGENT_STDOUT, out->bytes, out->size);
+    if (!written && agent_first_time(__func__))
+        agent_fail("Cannot write %s: %s; some output is lost",
+                   file->path ? file->path : "to stdout", strerror(errno));
+}
+
+/* The next file of a series is made only when there is something to put in it. */
+static bool is_ready(struct agent_output *output)
+{
+    return output->file.path || !output->series.pattern ||
+           agent_output_open_file(output, &output->file, output->series.pattern);
+}
+
+static void emit(struct agent_text *out)
+{
+    if (current && current->width && out->bytes)
+        agent_wrap(out, current->width);
+    if (current && current->is_gzip && out->bytes)
+        agent_gzip(out);
+    if (out->failed)
+        agent_out_of_memory();
+    else if (current && out->bytes && is_ready(current))
+        write_out(&current->file, out);
+    agent_text_finish(out);
+}
+
+void agent_emit(struct agent_text *out)
+{
+    agent_lock(&lock);
+    emit(out);
+    agent_unlock(&lock);
+}
+
+char *agent_emit_report(struct agent_text *out)
+{
+    agent_lock(&lock);
+    emit(out);
+    char *destination = current && current->destination ? agent_strdup(current->destination) : NULL;
+    if (current && current->series.pattern && current->file.path)
+        agent_series_next(&current->series, &current->file);
+    agent_unlock(&lock);
+    return destination;
+}
+
+void agent_print(const char *line_format, ...)
+{
+    if (format != AGENT_TEXT)
+        return;
+    struct agent_text out = {0};
+    va_list args;
+    va_start(args, line_format);
+    agent_vline(&out, line_format, args);
+    va_end(args);
+    agent_emit(&out);
+}

@@ -1,0 +1,11 @@
+allocations = declare_dependency(
+  link_with: static_library('allocations',
+    'census.c', 'context.c', 'live.c', 'places.c', 'probes.c', 'rewriting.c', 'shortcuts.c',
+    'sites.c', 'tracking.c',
+    dependencies: instrument,
+    gnu_symbol_visibility: 'hidden'),
+  include_directories: '.',
+  dependencies: instrument)
+
+# An agent's Hook.java extends this, and the two are compiled together.
+hook_base = files('HookBase.java')

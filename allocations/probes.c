@@ -1,0 +1,155 @@
+/* The native methods that allocation probes call. */
+#include <stdlib.h>
+
+#include "tracking.h"
+
+#define CLONE "clone", "()Ljava/lang/Object;"
+
+static jmethodID object_clone;
+
+static jlong size_of(jobject object)
+{
+    jvmtiEnv *jvmti = tracking_env;
+    jlong size = 0;
+    AGENT_OK((*jvmti)->GetObjectSize(jvmti, object, &size));
+    return size;
+}
+
+/* After `new`, when the verifier lets nobody have the object yet. If its constructor throws, this
+ * is all that is ever heard of it. To spare each object a second walk, it has just one frame. */
+static void JNICALL allocating(JNIEnv *jni, jclass hook, jint high, jint low)
+{
+    if (!tracking_enter())
+        return;
+    struct site *site = shortcuts_site_of_probe(jni, high * PROBE_HALF + low);
+    if (site)
+        site->usual++;
+    agent_leave();
+}
+
+/* The count made at `new` stands, unless the site is to be deeper or, as can happen with two
+ * classes of one name, the size differs. */
+static void add_instance(JNIEnv *jni, jobject object, const struct sighting *seen)
+{
+    struct site *at_new = shortcuts_site_of_probe(jni, seen->probe);
+    if (!at_new)
+        return;
+    int64_t size = at_new->is_of_jdk_type && at_new->size ? at_new->size : size_of(object);
+    if (tracking_is_usual(at_new, size) && tracking.depth <= 1) {
+        live_add(jni, object, at_new);
+    } else {
+        at_new->usual--;
+        tracking_add(jni, shortcuts_site(jni, seen), object, size);
+    }
+}
+
+static void add_any(JNIEnv *jni, jobject object, struct sighting seen, enum probe_kind kind);
+
+static void add_inner_arrays(JNIEnv *jni, jobjectArray outer, struct sighting seen)
+{
+    if ((*jni)->PushLocalFrame(jni, 2) != JNI_OK) { /* there can be 255 levels */
+        (*jni)->ExceptionClear(jni);
+        return;
+    }
+    jsize length = (*jni)->GetArrayLength(jni, outer);
+    for (jsize i = 0; i < length; i++) {
+        jobject inner = (*jni)->GetObjectArrayElement(jni, outer, i);
+        if ((*jni)->ExceptionCheck(jni) || !inner)
+            break;
+        add_any(jni, inner, seen, PROBE_NESTED);
+        (*jni)->DeleteLocalRef(jni, inner);
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+}
+
+static bool is_new(JNIEnv *jni, jclass klass, enum probe_kind kind)
+{
+    jboolean is_array;
+    jvmtiEnv *jvmti = tracking_env;
+    if (kind != PROBE_CLONE ||
+        (AGENT_OK((*jvmti)->IsArrayClass(jvmti, klass, &is_array)) && is_array))
+        return true;
+    /* An override of clone has probes of its own for whatever it allocates. */
+    jmethodID clone = (*jni)->GetMethodID(jni, klass, CLONE);
+    return agent_check_jni(jni, "find a clone method") && clone == object_clone;
+}
+
+static void add_any(JNIEnv *jni, jobject object, struct sighting seen, enum probe_kind kind)
+{
+    seen.klass = (*jni)->GetObjectClass(jni, object);
+    if (is_new(jni, seen.klass, kind))
+        tracking_add(jni, shortcuts_site(jni, &seen), object, size_of(object));
+    char *type = kind == PROBE_NESTED ? agent_class_signature(tracking_env, seen.klass) : NULL;
+    if (type && type[1] == '[')
+        add_inner_arrays(jni, object, seen);
+    free(type);
+    (*jni)->DeleteLocalRef(jni, seen.klass);
+}
+
+static void JNICALL allocated_in(JNIEnv *jni, jclass hook, jobject object, jint high, jint low,
+                                 jint kind, jlong near, jlong far)
+{
+    if (!object || !tracking_enter())
+        return;
+    int32_t probe = high * PROBE_HALF + low;
+    /* At a depth of 1, a probe needs no calling context. */
+    struct sighting seen = {probe, .depth = tracking.depth, .has_context = tracking.depth <= 1};
+    if (rewriting_has_context()) {
+        seen.context = (struct context){(uint64_t)near, (uint64_t)far};
+        seen.has_context = context_cut(&seen.context, tracking.depth - 1);
+    }
+    if (kind == PROBE_INSTANCE)
+        add_instance(jni, object, &seen);
+    else if (kind == PROBE_ARRAY && tracking.depth <= 1)
+        tracking_add(jni, shortcuts_site_of_probe(jni, probe), object, size_of(object));
+    else if (kind == PROBE_ARRAY)
+        tracking_add(jni, shortcuts_site(jni, &seen), object, size_of(object));
+    else
+        add_any(jni, object, seen, kind);
+    agent_leave();
+}
+
+static void JNICALL allocated(JNIEnv *jni, jclass hook, jobject object, jint high, jint low,
+                              jint kind)
+{
+    allocated_in(jni, hook, object, high, low, kind, 0, 0);
+}
+
+/* A lambda's class never comes to ClassFileLoadHook, yet it has the `new` of Foo::new. So the JDK's
+ * code that makes the class file is given a probe, which passes it through here. */
+static jbyteArray JNICALL lambda_class(JNIEnv *jni, jclass hook, jbyteArray original)
+{
+    if (!agent_enter())
+        return original;
+    jbyteArray rewritten = NULL;
+    jsize size = (*jni)->GetArrayLength(jni, original);
+    jbyte *data = (*jni)->GetByteArrayElements(jni, original, NULL);
+    struct classfile_bytes bytes;
+    if (data && rewriting_lambda((uint8_t *)data, size, &bytes)) {
+        rewritten = (*jni)->NewByteArray(jni, (jsize)bytes.size);
+        if (rewritten)
+            (*jni)->SetByteArrayRegion(jni, rewritten, 0, (jsize)bytes.size, (jbyte *)bytes.data);
+        free(bytes.data);
+    }
+    agent_check_jni(jni, "rewrite the class of a lambda");
+    if (data)
+        (*jni)->ReleaseByteArrayElements(jni, original, data, JNI_ABORT);
+    agent_leave();
+    return rewritten ? rewritten : original;
+}
+
+bool probes_define_hook(JNIEnv *jni)
+{
+    const JNINativeMethod natives[] = {
+        {"allocating", "(II)V", (void *)allocating},
+        {"allocated", "(Ljava/lang/Object;III)V", (void *)allocated},
+        {"allocatedIn", "(Ljava/lang/Object;IIIJJ)V", (void *)allocated_in},
+        {"lambdaClass", "([B)[B", (void *)lambda_class},
+    };
+    jclass hook = instrument_define_hook(jni);
+    jclass base = hook ? (*jni)->GetSuperclass(jni, hook) : NULL;
+    if (!base || !instrument_register_natives(jni, base, natives, sizeof natives / sizeof *natives))
+        return false;
+    object_clone = (*jni)->GetMethodID(jni, (*jni)->GetSuperclass(jni, base), CLONE);
+    return agent_check_jni(jni, "find Object.clone") && context_start(jni, base);
+}

@@ -1,0 +1,147 @@
+/* From a calling context straight to its site, with no walk of the stack.
+ *
+ * The first objects in a context take the walk. If each shows just the frames that the context
+ * names, later objects go to the same site; if not, they all walk. The table takes no lock. */
+#include <stdlib.h>
+
+#include "tracking.h"
+
+enum {
+    BUCKET_BITS = 18,
+    QUICK_PROBES = 1 << 18,
+    LONGEST_CHAIN = 8,
+    PROBATION = 2,   /* further walks: the JVM allocates at a site when it first links it */
+    SPOT_CHECK = 256 /* one object in so many walks all the same */
+};
+
+struct key {
+    struct context context;
+    int32_t probe, thread;
+};
+
+struct shortcut {
+    struct shortcut *next;
+    struct key key;
+    jweak klass; /* NULL if the probe knows it */
+    struct site *site;
+    atomic_bool is_trusted;
+    _Atomic uint32_t uses;
+};
+
+static struct shortcut *_Atomic *buckets;
+static struct site *_Atomic *of_probe; /* by its rank */
+static _Atomic int64_t bytes;
+
+bool shortcuts_start(void)
+{
+    bytes = 0;
+    buckets = agent_calloc((size_t)1 << BUCKET_BITS, sizeof *buckets);
+    of_probe = agent_calloc(QUICK_PROBES, sizeof *of_probe);
+    return buckets && of_probe;
+}
+
+void shortcuts_stop(JNIEnv *jni)
+{
+    for (size_t i = 0; buckets && i < (size_t)1 << BUCKET_BITS; i++) {
+        for (struct shortcut *shortcut = buckets[i], *next; shortcut; shortcut = next) {
+            next = shortcut->next;
+            if (shortcut->klass)
+                (*jni)->DeleteWeakGlobalRef(jni, shortcut->klass);
+            free(shortcut);
+        }
+    }
+    free((void *)buckets);
+    free((void *)of_probe);
+    buckets = NULL;
+    of_probe = NULL;
+}
+
+static struct site *walk(JNIEnv *jni, const struct sighting *seen, struct guess *guess)
+{
+    char *type = seen->klass ? agent_class_signature(tracking_env, seen->klass) : NULL;
+    struct site *site =
+        type || !seen->klass ? sites_here(jni, seen->probe, type, seen->depth, guess) : NULL;
+    free(type);
+    return site;
+}
+
+static struct shortcut *_Atomic *bucket_of(struct key key)
+{
+    uint64_t hash = ((uint64_t)key.probe << 32 | (uint32_t)key.thread) * SPREAD;
+    hash = (hash >> 32 ^ hash ^ key.context.far) * SPREAD;
+    hash = (hash >> 32 ^ hash ^ key.context.near) * SPREAD;
+    return &buckets[hash >> (64 - BUCKET_BITS)];
+}
+
+static struct site *add(JNIEnv *jni, const struct sighting *seen, struct key key)
+{
+    struct guess guess = {.context = key.context};
+    struct site *site = walk(jni, seen, &guess);
+    struct shortcut *shortcut = malloc(sizeof *shortcut); /* if not, the next object walks too */
+    jweak klass = shortcut && seen->klass ? (*jni)->NewWeakGlobalRef(jni, seen->klass) : NULL;
+    if (!shortcut || (seen->klass && !klass)) {
+        (*jni)->ExceptionClear(jni);
+        free(shortcut);
+        return site;
+    }
+    *shortcut = (struct shortcut){NULL, key, klass, site, guess.is_right, 0};
+    while (!atomic_compare_exchange_weak(bucket_of(key), &shortcut->next, shortcut))
+        continue;
+    bytes += (int64_t)sizeof *shortcut;
+    return site;
+}
+
+/* A method with no probes, which passes a call on to one of the same name, would go unnoticed. */
+static struct site *take(JNIEnv *jni, const struct sighting *seen, struct shortcut *shortcut)
+{
+    if (!shortcut->is_trusted)
+        return walk(jni, seen, NULL);
+    if (seen->depth <= 1 && seen->probe)
+        return shortcut->site;
+    /* Threads may race over the count, which need not be exact. */
+    uint32_t uses = atomic_load_explicit(&shortcut->uses, memory_order_relaxed) + 1;
+    atomic_store_explicit(&shortcut->uses, uses, memory_order_relaxed);
+    if (uses > PROBATION && uses % SPOT_CHECK != 0)
+        return shortcut->site;
+    struct site *site = walk(jni, seen, NULL);
+    if (site == shortcut->site)
+        return site;
+    shortcut->is_trusted = false;
+    if (uses > PROBATION && site && site->shown.depth && agent_first_time(&buckets))
+        agent_warn("a frame that can have no probes is missing from a few stacks of %s.%s",
+                   site->shown.frames->method->class_name, site->shown.frames->method->name);
+    return site;
+}
+
+struct site *shortcuts_site(JNIEnv *jni, const struct sighting *seen)
+{
+    if (!seen->has_context)
+        return walk(jni, seen, NULL);
+    struct key key = {{seen->context.near, seen->context.far},
+                      seen->probe,
+                      tracking.thread_number ? tracking.thread_number(jni) : 0};
+    int length = 0;
+    for (struct shortcut *shortcut = *bucket_of(key); shortcut; shortcut = shortcut->next) {
+        const struct key *own = &shortcut->key;
+        if (own->context.near == key.context.near && own->context.far == key.context.far &&
+            own->probe == key.probe && own->thread == key.thread &&
+            (!seen->klass || (*jni)->IsSameObject(jni, shortcut->klass, seen->klass)))
+            return take(jni, seen, shortcut);
+        length++;
+    }
+    bool has_room = length < LONGEST_CHAIN && bytes < tracking.stack_memory / 4;
+    return has_room ? add(jni, seen, key) : walk(jni, seen, NULL);
+}
+
+struct site *shortcuts_site_of_probe(JNIEnv *jni, int32_t probe)
+{
+    uint32_t rank = rewriting_rank(probe);
+    bool is_quick = rank < QUICK_PROBES && !tracking.thread_number;
+    struct site *site = is_quick ? of_probe[rank] : NULL;
+    if (site)
+        return site;
+    site = shortcuts_site(jni, &(struct sighting){probe, .depth = 1, .has_context = true});
+    if (is_quick && site)
+        of_probe[rank] = site;
+    return site;
+}

@@ -1,0 +1,274 @@
+/* From a thread's stack to its site.
+ *
+ * Every allocation looks up its stack, as JVMTI gives it, in a table that needs no lock. Only a new
+ * stack has its frames named, and is led to a site. Several may lead to one, as do those through
+ * copies of a class. */
+#include <classfile_constants.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tracking.h"
+
+enum {
+    MANY_STACKS = 1 << 20,                        /* only sizes the table: the limit is in bytes */
+    LAMBDA_FRAMES = ALLOCATIONS_EXTRA_FRAMES - 1, /* between a lambda and the line that has it */
+    FRAMES_ON_STACK = 64 /* a deeper walk goes to the heap: the thread may have little stack left */
+};
+
+struct allocation {
+    int32_t probe, thread;
+    jint count;
+    bool overflows;
+    const jvmtiFrameInfo *frames;
+    const char *type; /* "" if the probe knows it */
+};
+
+/* A site's key, which is followed by its type. */
+struct site_key {
+    int32_t flavor, thread;
+    size_t depth;
+    struct agent_frame frames[];
+};
+
+static struct agent_stack_table *stacks; /* each with its site, or NULL if that is not tracked */
+static _Atomic int64_t site_bytes;
+
+static struct agent_mutex lock = AGENT_MUTEX_INIT; /* its holder never calls the JVM */
+static struct agent_table sites;                   /* guarded by lock */
+
+bool sites_start(void)
+{
+    site_bytes = 0;
+    stacks = agent_stack_table_create(MANY_STACKS);
+    return stacks != NULL;
+}
+
+void sites_stop(void)
+{
+    agent_stack_table_destroy(stacks);
+    stacks = NULL;
+    agent_table_finish(&sites);
+}
+
+static struct site *site_of(enum allocation_flavor flavor, int32_t thread, const char *type,
+                            const struct agent_frame *frames, size_t depth)
+{
+    struct agent_text key = {0};
+    agent_append(&key, &(struct site_key){flavor, thread, depth}, sizeof(struct site_key));
+    if (depth > 0)
+        agent_append(&key, frames, depth * sizeof *frames);
+    agent_append(&key, type, strlen(type));
+    if (key.failed)
+        agent_out_of_memory();
+
+    agent_lock(&lock);
+    struct site *site =
+        key.failed ? NULL : agent_table_put(&sites, key.bytes, key.size, sizeof *site);
+    if (site && !site->shown.type) {
+        const struct site_key *copy = agent_table_key(site);
+        site->shown = (struct allocation_site){
+            .number = agent_table_count(&sites) - 1,
+            .flavor = flavor,
+            .type = (const char *)(copy->frames + depth),
+            .thread = thread,
+            .depth = depth,
+            .frames = copy->frames,
+        };
+        site->is_of_jdk_type = strncmp(type, "Ljava/", 6) == 0;
+        site->is_of_jvm_type = *type == '[' || strcmp(type, "Ljava/lang/String;") == 0 ||
+                               strcmp(type, "Ljava/lang/Class;") == 0;
+        site_bytes += (int64_t)(sizeof *site + key.size);
+    }
+    agent_unlock(&lock);
+    agent_text_finish(&key);
+    return site;
+}
+
+struct site *sites_without_stack(enum allocation_flavor flavor, const char *type)
+{
+    return site_of(flavor, 0, type, NULL, 0);
+}
+
+struct site **sites_all(size_t *count)
+{
+    agent_lock(&lock);
+    *count = agent_table_count(&sites);
+    struct site **all = agent_calloc(*count, sizeof(struct site *));
+    for (struct site *site = agent_table_first(&sites); all && site; site = agent_table_next(site))
+        all[site->shown.number] = site;
+    agent_unlock(&lock);
+    return all;
+}
+
+/* A thread that is attaching allocates before JVMTI will accept it. It has no frames. */
+static void walk(struct allocation *seen, jvmtiFrameInfo *frames, jint depth)
+{
+    jvmtiEnv *jvmti = tracking_env;
+    jint skip = seen->probe ? 1 : 0; /* the hook */
+    seen->frames = frames;
+    if ((*jvmti)->GetStackTrace(jvmti, NULL, skip, depth, frames, &seen->count) != JVMTI_ERROR_NONE)
+        seen->count = 0;
+}
+
+static bool is_at_allocation(const jvmtiFrameInfo *frame)
+{
+    jvmtiEnv *jvmti = tracking_env;
+    jint size;
+    unsigned char *code;
+    if ((*jvmti)->GetBytecodes(jvmti, frame->method, &size, &code) != JVMTI_ERROR_NONE)
+        return false; /* a native method */
+    int opcode = frame->location < size ? code[frame->location] : JVM_OPC_nop;
+    agent_release(jvmti, code);
+    return opcode == JVM_OPC_new || opcode == JVM_OPC_newarray || opcode == JVM_OPC_anewarray ||
+           opcode == JVM_OPC_multianewarray;
+}
+
+static bool is_lambda(const struct allocation *seen)
+{
+    return *seen->type == 'L' && strstr(seen->type, LAMBDA_MARK);
+}
+
+/* How many of the innermost frames are no part of the site. Object.clone and its like have a frame
+ * only until their caller is compiled, and a lambda is made through method handles. */
+static jint count_skipped(JNIEnv *jni, const struct allocation *seen)
+{
+    jint native = seen->count > 1 && seen->frames[0].location == -1;
+    for (jint i = native; is_lambda(seen) && i < seen->count && i <= LAMBDA_FRAMES; i++) {
+        const struct agent_method *method =
+            agent_method_of(tracking_env, jni, seen->frames[i].method);
+        if (strncmp(method->class_name, "java.lang.invoke.", 17) != 0 &&
+            strcmp(method->name, LAMBDA_FACTORY) != 0)
+            return i;
+    }
+    return native;
+}
+
+/* Names the frames, with original bcis. False if the object is not tracked. */
+static bool name_frames(JNIEnv *jni, const struct allocation *seen, struct agent_frame *frames)
+{
+    size_t depth = agent_name_frames(tracking_env, jni, seen->frames, seen->count, frames);
+    const struct probe *probe = seen->probe ? rewriting_probe(seen->probe) : NULL;
+    if (depth < (size_t)seen->count)
+        return false; /* there was a hook on the stack: the object is some agent's own */
+    if (seen->probe ? !probe || depth == 0 : depth > 0 && rewriting_covers(frames[0].method))
+        return false;
+    for (size_t i = 0; !tracking.weight && i < depth; i++)
+        frames[i].bci = places_original_bci(&frames[i], seen->frames[i].method);
+    if (probe) {
+        frames[0].bci = probe->bci;
+        frames[0].line = probe->line;
+    }
+    return true;
+}
+
+static struct site *site_of_frames(JNIEnv *jni, const struct allocation *seen,
+                                   const struct agent_frame *frames)
+{
+    const struct probe *probe = seen->probe ? rewriting_probe(seen->probe) : NULL;
+    bool by_bytecode = probe ? *probe->type : seen->count > 0 && is_at_allocation(seen->frames);
+    jint skipped = count_skipped(jni, seen);
+    size_t depth = seen->count - skipped;
+    frames += skipped;
+    if (!agent_filter_method(tracking.filter, depth > 0 ? frames[0].method->class_name : "",
+                             depth > 0 ? frames[0].method->name : ""))
+        return NULL;
+    enum allocation_flavor flavor = seen->overflows           ? ALLOCATION_OVERFLOW
+                                    : by_bytecode && !skipped ? ALLOCATION_BYTECODE
+                                                              : ALLOCATION_VM;
+    return site_of(flavor, seen->thread, probe && !*seen->type ? probe->type : seen->type, frames,
+                   depth < (size_t)tracking.depth ? depth : (size_t)tracking.depth);
+}
+
+static struct site *new_site(JNIEnv *jni, struct allocation seen)
+{
+    jvmtiFrameInfo caller;
+    if (seen.probe && seen.count == 0) /* the one walk that this probe ever needs */
+        walk(&seen, &caller, 1);
+    struct agent_frame *frames = agent_calloc(seen.count, sizeof *frames);
+    bool is_tracked = frames && name_frames(jni, &seen, frames);
+    struct site *site = is_tracked ? site_of_frames(jni, &seen, frames) : NULL;
+    free(frames);
+    return site;
+}
+
+static bool is_right(JNIEnv *jni, const struct allocation *seen, struct context context, int depth)
+{
+    struct agent_frame frames[CONTEXT_DEPTH + ALLOCATIONS_EXTRA_FRAMES];
+    if (seen->probe && depth <= 1)
+        return !is_lambda(seen); /* which belongs to a frame further down */
+    /* The JVM may throw the same again at a later instruction, which is no site. */
+    if ((strstr(seen->type, "Exception;") || strstr(seen->type, "Error;")) && seen->count > 0 &&
+        !is_at_allocation(seen->frames))
+        return false;
+    jint skipped = count_skipped(jni, seen), own = seen->probe ? 1 : 0;
+    return !(own && skipped) && seen->count > 0 && name_frames(jni, seen, frames) &&
+           context_matches(context, depth - own, frames + skipped + own,
+                           seen->count - skipped - own);
+}
+
+static struct site *look_up(JNIEnv *jni, struct allocation *seen)
+{
+    struct agent_stack_key key = {seen->frames, seen->count, seen->overflows, seen->type,
+                                  (int64_t)seen->probe << 32 | (uint32_t)seen->thread};
+    const struct agent_stack *stack = agent_stack_find(stacks, &key);
+    if (stack)
+        return stack->data;
+    jint innermost = count_skipped(jni, seen) + 1;
+    if (site_bytes + agent_stack_table_bytes(stacks) < tracking.stack_memory ||
+        seen->count <= innermost) {
+        stack = agent_stack_add(stacks, NULL, jni, &key, new_site(jni, *seen));
+        return stack ? stack->data : NULL;
+    }
+
+    /* There are no more stacks of one frame than there are instructions. */
+    if (agent_first_time(&site_bytes))
+        agent_warn("the table of stacks is full: new ones keep one frame, and are marked overflow");
+    seen->overflows = true;
+    seen->count = innermost;
+    return look_up(jni, seen);
+}
+
+static struct allocation allocation_here(JNIEnv *jni, int32_t probe, const char *type)
+{
+    int32_t thread = tracking.thread_number ? tracking.thread_number(jni) : 0;
+    return (struct allocation){probe, thread, .type = type ? type : ""};
+}
+
+/* The filter needs one frame. A native method on top does not count, and takes one more. */
+static jint frames_needed(const struct allocation *seen, int depth)
+{
+    return (depth < 1 ? 1 : depth) + (is_lambda(seen) ? LAMBDA_FRAMES : 0);
+}
+
+struct site *sites_at(JNIEnv *jni, const char *type, const jvmtiFrameInfo *frames, jint count)
+{
+    struct allocation seen = allocation_here(jni, 0, type);
+    jint needed = frames_needed(&seen, tracking.depth) + (count > 0 && frames[0].location == -1);
+    seen.frames = frames;
+    seen.count = count < needed ? count : needed;
+    return look_up(jni, &seen);
+}
+
+struct site *sites_here(JNIEnv *jni, int32_t probe, const char *type, int depth,
+                        struct guess *guess)
+{
+    struct allocation seen = allocation_here(jni, probe, type);
+    jint needed = frames_needed(&seen, depth);
+    jvmtiFrameInfo on_stack[FRAMES_ON_STACK];
+    jvmtiFrameInfo *frames =
+        needed < FRAMES_ON_STACK ? on_stack : malloc((needed + 1) * sizeof *frames);
+    if (!frames) {
+        agent_out_of_memory();
+        return NULL;
+    }
+    if (!probe || needed > 1)
+        walk(&seen, frames, needed);
+    if (seen.count == needed && frames[0].location == -1)
+        walk(&seen, frames, needed + 1);
+    if (guess)
+        guess->is_right = is_right(jni, &seen, guess->context, depth < 1 ? 1 : depth);
+    struct site *site = look_up(jni, &seen);
+    if (frames != on_stack)
+        free(frames);
+    return site;
+}

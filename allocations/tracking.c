@@ -1,0 +1,269 @@
+/* Starts and stops allocation tracking, and chooses its source. */
+#include <stdlib.h>
+
+#include "tracking.h"
+
+enum {
+    DEFAULT_STACK_MEMORY = 256 << 20
+};
+
+jvmtiEnv *tracking_env;
+int tracking_java_version;
+struct allocation_options tracking;
+
+static const struct agent_filter everything;
+static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
+static const jvmtiEvent samples[] = {JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, 0};
+static const jvmtiEvent starts[] = {JVMTI_EVENT_THREAD_START, 0};
+static const jvmtiEvent pauses[] = {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, 0};
+static bool at_start_up;
+static atomic_bool is_recording, has_sampler;
+
+/* A call that outlives a stop keeps its probes. They fire during the agent's next run too, before
+ * the tables are made, and even if that run tracks nothing. */
+bool tracking_enter(void)
+{
+    if (!agent_enter())
+        return false;
+    if (is_recording)
+        return true;
+    agent_leave();
+    return false;
+}
+
+void allocations_pause(bool paused)
+{
+    is_recording = !paused;
+}
+
+bool tracking_is_complete(void)
+{
+    return !tracking.weight && agent_filter_is_empty(tracking.filter);
+}
+
+bool tracking_is_usual(struct site *site, jlong size)
+{
+    if (!site->size)
+        atomic_compare_exchange_strong(&site->size, &(int64_t){0}, size);
+    return site->size == size;
+}
+
+void tracking_add(JNIEnv *jni, struct site *site, jobject object, jlong size)
+{
+    if (!site)
+        return;
+    if (!tracking.weight && tracking_is_usual(site, size)) {
+        site->usual++;
+    } else {
+        double weight = tracking.weight ? tracking.weight(size) : 1;
+        site->parts += (int64_t)(weight * WHOLE);
+        site->bytes += (int64_t)(weight * (double)size);
+    }
+    live_add(jni, object, site);
+}
+
+/* Older JVMs work out an event's size in 32 bits. */
+static jlong true_size(const struct site *site, jobject object, jlong size)
+{
+    if (site && *site->shown.type == '[')
+        AGENT_OK((*tracking_env)->GetObjectSize(tracking_env, object, &size));
+    return size;
+}
+
+void allocations_record(JNIEnv *jni, jobject object, jclass klass, jlong size,
+                        const jvmtiFrameInfo *frames, jint count)
+{
+    if (!tracking_enter())
+        return;
+    char *type = agent_class_signature(tracking_env, klass);
+    struct site *site = type ? sites_at(jni, type, frames, count) : NULL;
+    tracking_add(jni, site, object, true_size(site, object, size));
+    free(type);
+    agent_leave();
+}
+
+/* Might the JVM make another of this type at an instruction that is no site, such as an ldc? */
+static bool jvm_makes_too(const struct site *site)
+{
+    return !site || site->shown.flavor != ALLOCATION_BYTECODE || site->is_of_jvm_type;
+}
+
+static void JNICALL on_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object,
+                                    jclass klass, jlong size)
+{
+    if (!tracking_enter())
+        return;
+    struct sighting seen = {.klass = klass, .depth = tracking.depth};
+    seen.has_context = has_sampler && rewriting_has_context() &&
+                       context_of_thread(jni, thread, &seen.context, tracking.depth);
+    struct site *site = shortcuts_site(jni, &seen);
+    if (seen.has_context && jvm_makes_too(site))
+        context_use_up(jni, thread);
+    tracking_add(jni, site, object, true_size(site, object, size));
+    agent_leave();
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    context_begin_thread(jni, thread);
+}
+
+/* A thread draws the distance to its first sample when it is created. So the interval must be 0
+ * before there is any thread, or each would go unseen for half a megabyte. */
+static bool take_sampler(void)
+{
+    jvmtiEnv *jvmti = tracking_env;
+    has_sampler = (*jvmti)->AddCapabilities(jvmti, &sampler) == JVMTI_ERROR_NONE;
+    if (!has_sampler)
+        agent_warn("another agent holds the JVM's allocation sampler: using bytecode probes");
+    return !has_sampler || AGENT_OK((*jvmti)->SetHeapSamplingInterval(jvmti, 0));
+}
+
+bool allocations_setup(JavaVM *vm, const struct allocation_options *options)
+{
+    if ((*vm)->GetEnv(vm, (void **)&tracking_env, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    jvmtiEnv *jvmti = tracking_env;
+    jvmtiCapabilities capabilities = {
+        .can_tag_objects = 1,
+        .can_get_bytecodes = 1,
+        .can_get_line_numbers = 1,
+        .can_get_source_file_name = 1,
+        .can_generate_vm_object_alloc_events = 1,
+        .can_generate_garbage_collection_events = 1,
+    };
+    jvmtiEventCallbacks callbacks = {
+        .SampledObjectAlloc = on_object_alloc,
+        .VMObjectAlloc = on_object_alloc,
+        .GarbageCollectionFinish = live_on_pause,
+        .ThreadStart = on_thread_start,
+        .ClassFileLoadHook = rewriting_on_load,
+    };
+    if (!agent_add_capabilities(jvmti, &capabilities) ||
+        !AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)))
+        return false;
+    tracking_java_version = agent_java_version(jvmti);
+    at_start_up = agent_starting_up();
+    /* After a large object, JDK 11's sampler passes over the rest of the thread's buffer. */
+    bool wants_sampler = at_start_up && !options->weight && !options->always_probe &&
+                         options->depth != 1 && tracking_java_version >= 17;
+    return !wants_sampler || take_sampler();
+}
+
+static void give_up_sampler(void)
+{
+    jvmtiEnv *jvmti = tracking_env;
+    agent_set_events(jvmti, JVMTI_DISABLE, samples);
+    AGENT_OK((*jvmti)->RelinquishCapabilities(jvmti, &sampler));
+    has_sampler = false;
+}
+
+/* JDK 17 and 21 sample nothing from a buffer that a thread got before the event was enabled. A
+ * collection takes those away. Where none can be forced, it is left to probes. */
+static bool start_sampler(void)
+{
+    if (!agent_set_events(tracking_env, JVMTI_ENABLE, samples) || !agent_force_collection())
+        give_up_sampler();
+    return has_sampler;
+}
+
+/* Probes that obey a filter cost less than a context, which every method has to keep. */
+static int choose_purposes(void)
+{
+    bool fits = !tracking.always_walk && tracking.depth > 1 && tracking.depth <= CONTEXT_DEPTH;
+    if (has_sampler)
+        return fits ? FOR_CONTEXT : 0;
+    return fits && tracking_is_complete() ? FOR_OBJECTS | FOR_CONTEXT : FOR_OBJECTS;
+}
+
+static bool start_probes(JNIEnv *jni, int purposes)
+{
+    jthread thread;
+    if (!purposes)
+        return true;
+    if (!probes_define_hook(jni) || !rewriting_start(jni, purposes))
+        return false;
+    if (!(purposes & FOR_CONTEXT))
+        return true;
+    if (at_start_up && AGENT_OK((*tracking_env)->GetCurrentThread(tracking_env, &thread)))
+        context_begin_thread(jni, thread); /* it goes on to run main */
+    return agent_set_events(tracking_env, JVMTI_ENABLE, starts);
+}
+
+bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
+{
+    tracking = *options;
+    if (!tracking.filter)
+        tracking.filter = &everything;
+    if (!tracking.stack_memory)
+        tracking.stack_memory = DEFAULT_STACK_MEMORY;
+    if (tracking.depth > ALLOCATIONS_MAX_DEPTH)
+        tracking.depth = ALLOCATIONS_MAX_DEPTH;
+    rewriting_wake(jni, tracking_is_complete() ? choose_purposes() : 0);
+    if (!sites_start() || !shortcuts_start() ||
+        !agent_set_events(tracking_env, JVMTI_ENABLE, pauses))
+        return false;
+    is_recording = true;
+    /* What the rewriting allocates is not the program's, so the sampler starts after it. */
+    bool ok = !has_sampler || start_probes(jni, choose_purposes());
+    if (at_start_up && tracking_is_complete())
+        census_adopt_heap(jni);
+    if (ok && !tracking.weight && !(has_sampler && start_sampler())) {
+        rewriting_stop(jni, false);
+        ok = start_probes(jni, choose_purposes());
+    }
+    at_start_up = false;
+    return ok;
+}
+
+static void show_methods_to_filter(jclass klass)
+{
+    jvmtiEnv *jvmti = tracking_env;
+    char *class_name = agent_class_name(jvmti, klass), *name;
+    jint count;
+    jmethodID *methods;
+    if (class_name &&
+        agent_filter_class(&(struct agent_filter){.include = tracking.filter->include},
+                           class_name) &&
+        (*jvmti)->GetClassMethods(jvmti, klass, &count, &methods) == JVMTI_ERROR_NONE) {
+        for (jint i = 0; i < count; i++) {
+            if (AGENT_OK((*jvmti)->GetMethodName(jvmti, methods[i], &name, NULL, NULL))) {
+                agent_filter_method(tracking.filter, class_name, name);
+                agent_release(jvmti, name);
+            }
+        }
+        agent_release(jvmti, methods);
+    }
+    free(class_name);
+}
+
+/* So far the filter may have met only the methods in which an object was picked. */
+void allocations_warn_unused(JNIEnv *jni)
+{
+    jint count;
+    jclass *classes = agent_loaded_classes(tracking_env, jni, &count);
+    for (jint i = 0; i < count; i++)
+        show_methods_to_filter(classes[i]);
+    agent_release(tracking_env, classes);
+    agent_filter_warn_unused(tracking.filter);
+}
+
+static bool forget(JNIEnv *jni, jweak object, struct site *site, void *context)
+{
+    return false;
+}
+
+void allocations_stop(JNIEnv *jni)
+{
+    bool stays = tracking.dormant && !has_sampler; /* an attach has no use for a context alone */
+    is_recording = false;
+    if (has_sampler)
+        give_up_sampler();
+    agent_set_events(tracking_env, JVMTI_DISABLE, starts);
+    agent_set_events(tracking_env, JVMTI_DISABLE, pauses);
+    rewriting_stop(jni, stays);
+    shortcuts_stop(jni);
+    live_cut();
+    live_visit(jni, forget, NULL);
+    sites_stop();
+}

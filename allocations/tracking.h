@@ -1,0 +1,146 @@
+/* What the files of allocation tracking share with each other, and not with agents. */
+#ifndef TRACKING_H
+#define TRACKING_H
+
+#include <stdatomic.h>
+
+#include "allocations.h"
+#include "context.h"
+
+#define LAMBDA_FACTORY "get$Lambda" /* on JDK 8 and 11, the method that allocates a lambda */
+
+enum {
+    WHOLE = 1024 /* objects are counted in these parts, since a sample stands for a fraction more */
+};
+
+struct site {
+    struct allocation_site shown; /* first, so that the two convert */
+    bool is_of_jdk_type;          /* no loader has another class of that name */
+    bool is_of_jvm_type;          /* an array, a String or a Class */
+    /* Ever allocated. The objects that have the size of the first take one addition, not two. */
+    _Atomic int64_t usual, size, parts, bytes;
+    int64_t live_parts, live_bytes; /* the census's running totals */
+};
+
+/* tracking.c. The variables are set before any event is enabled. */
+
+extern jvmtiEnv *tracking_env;
+extern int tracking_java_version;
+extern struct allocation_options tracking;
+
+/* agent_enter, unless tracking is stopped or paused. */
+bool tracking_enter(void);
+/* Is this the size of the site's first object? */
+bool tracking_is_usual(struct site *site, jlong size);
+/* Counts an object at its site, which may be NULL, and watches it from then on. */
+void tracking_add(JNIEnv *jni, struct site *site, jobject object, jlong size);
+/* Will every object be in some site? */
+bool tracking_is_complete(void);
+
+/* sites.c */
+
+bool sites_start(void);
+void sites_stop(void);
+/* A calling context, to be held against the real stack. A probe's has only the callers. */
+struct guess {
+    struct context context;
+    bool is_right;
+};
+/* The site of what this thread is allocating; NULL if that is not tracked. `probe` is 0 in an
+ * event. `type` is NULL if the probe knows it, and `guess` may be. */
+struct site *sites_here(JNIEnv *jni, int32_t probe, const char *type, int depth,
+                        struct guess *guess);
+/* The same for an event whose stack has been taken. */
+struct site *sites_at(JNIEnv *jni, const char *type, const jvmtiFrameInfo *frames, jint count);
+struct site *sites_without_stack(enum allocation_flavor flavor, const char *type);
+/* The caller frees the array. */
+struct site **sites_all(size_t *count);
+
+/* shortcuts.c */
+
+struct sighting {
+    int32_t probe; /* 0 in an event */
+    jclass klass;  /* NULL if the probe knows it */
+    int depth;
+    bool has_context;
+    struct context context;
+};
+
+bool shortcuts_start(void);
+void shortcuts_stop(JNIEnv *jni);
+/* As sites_here, but it walks the stack only if it must. */
+struct site *shortcuts_site(JNIEnv *jni, const struct sighting *seen);
+/* The site of one frame, for a probe that knows its type. */
+struct site *shortcuts_site_of_probe(JNIEnv *jni, int32_t probe);
+
+/* places.c */
+
+void places_keep(const struct classfile_method *method, uint32_t code_size,
+                 const struct classfile_place *all, size_t count);
+int32_t places_original_bci(const struct agent_frame *frame, jmethodID id);
+void places_forget(void);
+
+/* live.c */
+
+void live_add(JNIEnv *jni, jobject object, struct site *site);
+/* Sets the objects added so far aside for live_visit, which sees no later ones. */
+void live_cut(void);
+/* Forgets the objects that were collected, and those for which `keep` returns false. */
+typedef bool live_keeper(JNIEnv *jni, jweak object, struct site *site, void *context);
+void live_visit(JNIEnv *jni, live_keeper *keep, void *context);
+/* For GarbageCollectionFinish. */
+void JNICALL live_on_pause(jvmtiEnv *env);
+
+/* census.c */
+
+/* Records all that is reachable as ALLOCATION_EARLY. */
+void census_adopt_heap(JNIEnv *jni);
+
+/* rewriting.c and probes.c */
+
+/* An instruction that allocates, or a call whose result is new. */
+struct probe {
+    int32_t bci, line;
+    char type[]; /* empty for a call */
+};
+
+enum {
+    PROBE_HALF = 1 << 15 /* a probe passes its number as the quotient and the remainder by this */
+};
+
+/* How a probe finds what was allocated, from the object that it is given. */
+enum probe_kind {
+    PROBE_INSTANCE, /* its constructor has returned */
+    PROBE_ARRAY,
+    PROBE_NESTED, /* the arrays in it are new too */
+    PROBE_RESULT, /* of a call, so of any type */
+    PROBE_CLONE,  /* the same, if the clone method that ran was Object's */
+};
+
+/* What the probes are for: either or both. */
+enum purpose {
+    FOR_OBJECTS = 1,
+    FOR_CONTEXT = 2
+};
+
+bool probes_define_hook(JNIEnv *jni);
+
+void JNICALL rewriting_on_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
+                               const char *name, jobject domain, jint size,
+                               const unsigned char *data, jint *new_size, unsigned char **new_data);
+/* True if the caller is to use, and free, out->data in place of a lambda's class file. */
+bool rewriting_lambda(const uint8_t *data, size_t size, struct classfile_bytes *out);
+/* Before anything is recorded. Takes out dormant probes, unless they have these purposes. */
+void rewriting_wake(JNIEnv *jni, int purposes);
+bool rewriting_start(JNIEnv *jni, int purposes);
+/* Has every method that can take them got the probes of the calling context? */
+bool rewriting_has_context(void);
+void rewriting_stop(JNIEnv *jni, bool leave_dormant);
+/* NULL for a probe of an earlier start, in a call that has been running since. */
+const struct probe *rewriting_probe(int32_t number);
+/* From 0 for the first probe that is not one of those. Theirs is huge. */
+uint32_t rewriting_rank(int32_t number);
+/* Does a probe in the caller record what this method allocates? */
+bool rewriting_covers(const struct agent_method *method);
+
+#endif

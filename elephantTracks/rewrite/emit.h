@@ -1,0 +1,38 @@
+/* The pieces that probes are made of. */
+#ifndef EMIT_H
+#define EMIT_H
+
+#include "record/types.h"
+#include "uses.h"
+
+enum {
+    HIDDEN_CLASS = 2 /* a flag of ClassLoader.defineClass0 */
+};
+
+/* The context of one class's probes. */
+struct rewriting {
+    const struct instrument_load *load;
+    struct type *type; /* NULL for a new class, until it has shown a method and so its name */
+    uint32_t method;   /* the id of the one in hand */
+    uint32_t callee;   /* the id of the native method that the call in hand reaches, or 0 */
+    bool has_frame;    /* it gets M and E */
+    struct uses uses;
+};
+
+/* classfile_push_argument or classfile_push_operand. */
+typedef void emit_push(struct classfile_site *site, size_t index);
+
+bool member_is(struct classfile_member member, const char *class_name, const char *name);
+
+/* Calls a method of Hook.java. The second pushes its last argument first. */
+void emit_call(struct classfile_site *site, const char *name, const char *descriptor);
+void emit_call_with(struct classfile_site *site, const char *name, const char *descriptor,
+                    uint32_t last);
+
+/* A use of each reference among the values from `first` on. */
+void emit_uses(struct classfile_site *site, const char *kinds, size_t first, emit_push *push);
+/* The entry of a method with these values, of which the first is the receiver if it has one. */
+void emit_entry(struct classfile_site *site, uint32_t method, bool is_static, const char *kinds,
+                emit_push *push);
+
+#endif

@@ -1,0 +1,94 @@
+/* Local variables that belong to the probes. They lie above the method's own, and every stack map
+ * frame has to name them. So this file follows the locals from frame to frame (JVMS 4.7.4). */
+#include "rewriter.h"
+
+void classfile_declare_longs(struct classfile_site *site, uint8_t count)
+{
+    struct code *code = cf_site_code(site);
+    code->long_count = count;
+    code->first_long = code->max_locals;
+    code->new_max_locals = code->max_locals += 2 * count;
+}
+
+static void move_long(struct classfile_site *site, uint8_t opcode, uint8_t index,
+                      struct effect effect)
+{
+    struct probe *probe = (struct probe *)site;
+    if (index >= probe->code->long_count)
+        code_fail(probe->code, "a probe asks for a value that it cannot have");
+    cf_put_local(probe->code, probe->out, opcode, probe->code->first_long + 2 * index);
+    cf_account(probe, effect);
+}
+
+void classfile_push_long(struct classfile_site *site, uint8_t index)
+{
+    move_long(site, OP_ILOAD + 1, index, (struct effect){.pushes = 2});
+}
+
+void classfile_set_long(struct classfile_site *site, uint8_t index)
+{
+    move_long(site, OP_ISTORE + 1, index, (struct effect){.pops = 2});
+}
+
+void cf_append_local(struct code *code, struct item item)
+{
+    put_bytes(&code->scratch[LOCALS], &item, sizeof item);
+}
+
+void cf_chop_locals(struct code *code, uint32_t count)
+{
+    struct buffer *locals = &code->scratch[LOCALS];
+    if (count * sizeof(struct item) > locals->size)
+        code_fail(code, BAD_CODE);
+    else
+        locals->size -= count * sizeof(struct item);
+}
+
+static struct item item_of(struct code *code, const char *type, const char *end)
+{
+    static const char order[] = "IFDJ"; /* as their tags, from 1 */
+    if (*type != 'L' && *type != '[') {
+        const char *found = strchr(order, *type);
+        return (struct item){found ? (uint16_t)(found - order + 1) : ITEM_INTEGER, 0};
+    }
+    struct buffer *name = &code->scratch[TYPE_NAME];
+    bool is_class = *type == 'L' && end - type > 1;
+    name->size = 0;
+    put_bytes(name, type + is_class, (size_t)(end - type) - (is_class ? 2 : 0));
+    put_u1(name, 0);
+    if (name->failed) /* the method is given up, but a constant would stay */
+        return (struct item){ITEM_TOP, 0};
+    const char *text = (const char *)name->data;
+    return (struct item){ITEM_OBJECT, cf_pool_add_named(&code->file->pool, TAG_CLASS, text)};
+}
+
+void cf_start_locals(struct code *code)
+{
+    code->scratch[LOCALS].size = 0;
+    if (code->has_prologue)
+        cf_append_local(code, (struct item){ITEM_UNINITIALIZED_THIS, 0});
+    else if (!(code->method.access & ACC_STATIC))
+        cf_append_local(code, (struct item){ITEM_OBJECT, code->file->this_class});
+    const char *type = cf_next_type(code->method.descriptor);
+    for (; *type && *type != ')'; type = cf_next_type(type))
+        cf_append_local(code, item_of(code, type, cf_next_type(type)));
+}
+
+void cf_put_locals(struct code *code, struct buffer *out)
+{
+    const struct item *items = (const struct item *)code->scratch[LOCALS].data;
+    uint32_t count = code->scratch[LOCALS].size / sizeof *items, slots = 0;
+    for (uint32_t i = 0; i < count; i++)
+        slots += items[i].tag == ITEM_LONG || items[i].tag == ITEM_DOUBLE ? 2 : 1;
+    if (slots > code->first_long) {
+        code_fail(code, BAD_CODE);
+        return;
+    }
+    put_u2(out, count + code->first_long - slots + code->long_count);
+    for (uint32_t i = 0; i < count; i++)
+        cf_put_item(out, items[i]);
+    for (; slots < code->first_long; slots++)
+        put_u1(out, ITEM_TOP);
+    for (uint32_t i = 0; i < code->long_count; i++)
+        put_u1(out, ITEM_LONG);
+}

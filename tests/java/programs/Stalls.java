@@ -1,0 +1,58 @@
+/** Two threads block and two wait. When stdin ends, one of each goes on. One wait throws. */
+public class Stalls {
+    static class Forever {}
+
+    static class Brief {}
+
+    static class Silent {}
+
+    static class Rung {}
+
+    static class NotHeld {}
+
+    static Thread stall(Object monitor, Thread.State state) {
+        Thread thread = new Thread(() -> {
+            synchronized (monitor) {
+                try {
+                    if (state == Thread.State.WAITING) {
+                        monitor.wait();
+    }
+}
+catch (InterruptedException e) {
+    throw new AssertionError(e);
+}
+}
+});
+thread.setDaemon(true);
+thread.start();
+while (thread.getState() != state) {
+    Thread.yield();
+}
+return thread;
+}
+
+public static void main(String[] args) throws Exception {
+    Object forever = new Forever(), brief = new Brief(), rung = new Rung();
+    stall(new Silent(), Thread.State.WAITING);
+    Thread waiter = stall(rung, Thread.State.WAITING), blocked;
+    synchronized (forever) {
+        stall(forever, Thread.State.BLOCKED);
+        synchronized (brief) {
+            blocked = stall(brief, Thread.State.BLOCKED);
+            System.out.print("ready\n");
+            System.in.read();
+            Thread.sleep(5);
+        }
+        synchronized (rung) {
+            rung.notify();
+        }
+        blocked.join();
+        waiter.join();
+        try {
+            new NotHeld().wait();
+        } catch (IllegalMonitorStateException expected) {
+            System.exit(0);
+        }
+    }
+}
+}

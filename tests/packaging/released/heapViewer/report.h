@@ -1,0 +1,35 @@
+/* A count of the heap, and how it is written. */
+#ifndef REPORT_H
+#define REPORT_H
+
+#include "agent.h"
+
+enum {
+    UNTAGGED = 0
+};
+
+struct amount {
+    int64_t objects, bytes;
+};
+
+struct row {
+    char *signature; /* NULL if the class is not known */
+    struct amount now, before;
+};
+
+struct census {
+    struct row *rows; /* by the tag of the class */
+    size_t count;
+};
+
+struct view {
+    enum agent_cause cause;
+    int64_t max_rows;
+    bool diff;
+};
+
+void census_finish(struct census *census);
+void write_census(struct agent_text *out, const struct census *census,
+                  const struct census *previous, const struct view *view);
+
+#endif

@@ -1,0 +1,63 @@
+/* The records of the threads and monitors now alive. Any thread may call these. Times are in
+ * nanoseconds. Those that return a record give NULL if memory ran out. */
+#ifndef RECORDS_H
+#define RECORDS_H
+
+#include "agent.h"
+
+/* One monitor, or the sum of the freed ones of a class. Reports read it while threads write it. */
+struct monitor {
+    const char *signature;
+    _Atomic int64_t contends, waits, timeouts, blocked, longest;
+    struct agent_stack *_Atomic stack; /* of the longest block, or NULL */
+    _Atomic int64_t freed,
+        blocked_now;      /* how many monitors it sums, and threads that it holds up */
+    jint hash;            /* after an attach, its object's identity hash */
+    struct monitor *copy; /* during a report */
+};
+
+struct thread {
+    jweak object;
+    _Atomic int64_t waits, contends;
+    _Atomic int64_t blocked_since; /* 0 if it is not blocked; else the next two say where */
+    struct monitor *_Atomic monitor;
+    struct agent_stack *_Atomic stack;
+};
+
+/* The options, and what a run shares. */
+extern struct run {
+    int64_t top, depth;
+    bool quiet, has_lines; /* one for each thread and monitor */
+    bool attached;
+    struct agent_stack_table *stacks; /* each with these two sums */
+} run;
+
+enum {
+    BLOCKS,
+    TIME_BLOCKED
+};
+
+struct thread *add_thread(JNIEnv *jni, jthread thread);
+/* Writes the record's line, and frees it. */
+void end_thread(jvmtiEnv *jvmti, JNIEnv *jni, struct thread *thread);
+
+struct monitor *find_monitor(jlong tag);
+struct monitor *add_monitor(jlong tag, const char *signature, jint hash);
+/* The record's line waits in memory until the second is called. */
+void free_monitor(jlong tag);
+void write_freed_monitors(void);
+/* Takes no lock. The caller holds the Java monitor, which makes it the only writer. */
+void add_block(struct monitor *monitor, struct agent_stack *stack, int64_t length);
+
+void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause);
+/* Frees every record, and empties the thread-local storage that points to one. */
+void finish_records(jvmtiEnv *jvmti, JNIEnv *jni);
+
+/* report.c. The first two write nothing unless run.has_lines, and the last sorts the rows. */
+void write_thread(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, const struct thread *thread,
+                  bool alive);
+void write_monitor(struct agent_text *out, const struct monitor *monitor);
+void write_ranking(struct agent_text *out, struct monitor *rows, size_t count,
+                   enum agent_cause cause);
+
+#endif
