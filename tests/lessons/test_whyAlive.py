@@ -1,0 +1,96 @@
+from pathlib import Path
+
+import pytest
+from harness import agent, records
+
+ITEMS = "class=Holders.Item,max=99,format=json"
+
+
+def chains(report):
+    return {" -> ".join(row["chain"]): row["objects"] for row in report["chains"]}
+
+
+@pytest.mark.quick
+def test_each_object_is_in_the_row_of_its_holder(jdk, launch):
+    jvm = launch(jdk, "Holders")
+    (report,) = records(jvm.attach("whyAlive", ITEMS).stdout)
+    found = chains(report)
+    by_root = {}
+    for row in report["chains"]:
+        by_root.setdefault(row["chain"][0], []).append(row["objects"])
+    assert {root: sum(counts) for root, counts in by_root.items()} == {
+        "static Holders.MAP": 50_000,
+        "static Holders.LIST": 40_000,
+        "static Holders.TREE": 3000,
+        "static Holders.hops": 2000,
+        "static Holders.DERIVED": 100,
+        "static Holders.soft": 20,
+        "local in Holders.main": 5,
+    }
+    assert max(map(len, by_root.values())) <= 2
+    assert max(len(row["chain"]) for row in report["chains"]) <= 5
+    hashed = "static Holders.MAP -> java.util.HashMap.table -> [] -> java.util.HashMap$Node.value"
+    assert found[hashed] == 50_000
+    assert found["static Holders.DERIVED -> Holders$Base.inherited -> []"] == 100
+    assert any("java.util.LinkedList$Node.next -> ... ->" in chain for chain in found)
+    faint = [(r["strength"], r["objects"]) for r in report["chains"] if r["strength"] != "strong"]
+    assert faint == [("soft", 20)]
+
+    (census,) = records(jvm.attach("heapViewer", "format=json").stdout)
+    (items,) = [row for row in census["classes"] if row["class"] == "LHolders$Item;"]
+    assert (report["objects"], report["bytes"]) == (items["objects"], items["bytes"])
+    assert jvm.finish() == "ready\n"
+
+
+def test_the_pin_of_a_loader(jdk, launch):
+    jvm = launch(jdk, "Holders")
+    for options in "loaders", "class=Holders$PluginLoader":
+        (report,) = records(jvm.attach("whyAlive", f"{options},max=99,format=json").stdout)
+        (row,) = [row for row in report["chains"] if row["class"] == "Holders$PluginLoader"]
+        assert row["objects"] == 1 and row["chain"][-3:] == [
+            "java.lang.ThreadLocal$ThreadLocalMap$Entry.value",
+            "class of a Holders$Plugin",
+            "loader of Holders$Plugin",
+        ]
+
+
+def test_at_exit_under_each_collector(jdk, collector):
+    output = jdk.run(*collector, agent("whyAlive", "class=LiveHeap$Chain"), "LiveHeap").stdout
+    assert "\n100000 objects, 1600000 bytes of" in output or "\n100000 objects, 2400000 " in output
+    assert "showing 1 of 1 chains" in output
+
+
+def test_on_oom(jdk):
+    flag = agent("whyAlive", "onOOM,file=out.json")
+    jdk.run("-Xmx8m", "-XX:+UseSerialGC", flag, "DiesOfOom", status=1)
+    at_oom, at_exit = records(Path("out.json"))
+    assert (at_oom["cause"], at_exit["cause"]) == ("oom", "exit")
+    top = at_oom["chains"][0]
+    assert top["chain"] == ["static DiesOfOom.head", "DiesOfOom$Node.next", "..."]
+    assert top["class"] == "DiesOfOom$Node" and top["objects"] > 300_000
+
+
+def test_collapsed_and_a_misspelt_class(newest_jdk, launch):
+    jvm = launch(newest_jdk, "Holders")
+    text = jvm.attach("whyAlive", "class= Holders/Item ;,format=collapsed").stdout
+    assert "static Holders.DERIVED;Holders$Base.inherited;[];Holders$Item 1600\n" in text
+    error = jvm.attach("whyAlive", "class=Holders$Itme", status=1).stderr
+    assert "No class Holders$Itme is loaded (the nearest is Holders$Item)" in error
+
+
+def test_real_programs(jdk, real_program):
+    flag = agent("whyAlive", "class=java.lang.Runtime,format=json")
+    (report,) = records(jdk.run(flag, *real_program).stdout)
+    assert chains(report) == {"static java.lang.Runtime.currentRuntime": 1}
+
+
+@pytest.mark.parametrize("more", [[], ["local"]])
+def test_a_leak_in_a_large_heap(jdk, launch, more):
+    """The static field alone is walked, unless it does not hold all the objects."""
+    jvm = launch(jdk, "-Xmx512m", "Ballast", *more)
+    (report,) = records(jvm.attach("whyAlive", "class=Ballast.Leak,format=json").stdout)
+    table = "java.util.HashMap.table -> [] -> java.util.HashMap$Node.value"
+    right = {f"static Ballast.LEAKY -> {table}": 5000}
+    if more:
+        right["local in Ballast.main -> java.util.ArrayList.elementData -> []"] = 3
+    assert chains(report) == right

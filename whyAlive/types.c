@@ -1,0 +1,162 @@
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent_words.h"
+#include "types.h"
+
+enum {
+    DEFAULT_TARGETS = 3
+};
+
+bool types_extends(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name)
+{
+    char *own = agent_class_name(jvmti, klass);
+    jclass super = (*jni)->GetSuperclass(jni, klass);
+    bool found =
+        (own && strcmp(own, name) == 0) || (super && types_extends(jvmti, jni, super, name));
+    (*jni)->DeleteLocalRef(jni, super);
+    free(own);
+    return found;
+}
+
+/* The JDK's own loaders, and the one of the class path, are never unloaded. */
+static bool is_permanent(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass)
+{
+    jobject loader = NULL;
+    if (!AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)) || !loader)
+        return true;
+    jclass loader_class = (*jni)->GetObjectClass(jni, loader);
+    char *name = agent_class_name(jvmti, loader_class);
+    bool found = name && (strstr(name, "jdk/internal/loader/ClassLoaders$") == name ||
+                          strstr(name, "sun/misc/Launcher$") == name);
+    free(name);
+    (*jni)->DeleteLocalRef(jni, loader_class);
+    (*jni)->DeleteLocalRef(jni, loader);
+    return found;
+}
+
+static void add_type(struct graph *graph, JNIEnv *jni, jclass klass)
+{
+    jvmtiEnv *jvmti = graph->jvmti;
+    char *signature = agent_class_signature(jvmti, klass);
+    char *name = signature ? agent_type_name(signature) : NULL;
+    if (name && AGENT_OK((*jvmti)->SetTag(jvmti, klass, (jlong)graph->type_count)))
+        graph->types[graph->type_count++] = (struct type){
+            .klass = (*jni)->NewWeakGlobalRef(jni, klass),
+            .name = name,
+            .is_filler = agent_is_filler(signature),
+            .is_loader = types_extends(jvmti, jni, klass, "java/lang/ClassLoader"),
+            .is_reference = types_extends(jvmti, jni, klass, "java/lang/ref/Reference"),
+            .is_root = is_permanent(jvmti, jni, klass),
+        };
+    else
+        free(name);
+    free(signature);
+}
+
+static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
+{
+    struct type *type = &((struct graph *)data)->types[class_tag];
+    type->objects += !type->is_filler;
+    type->bytes += type->is_filler ? 0 : size;
+    return 0;
+}
+
+/* The local references go before any walk, which would take them for roots. */
+bool types_list(struct graph *graph, JNIEnv *jni)
+{
+    jvmtiEnv *jvmti = graph->jvmti;
+    jint count;
+    if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
+        return false;
+    jclass *classes = agent_loaded_classes(jvmti, jni, &count);
+    graph->types = classes ? agent_calloc(count + 1, sizeof *graph->types) : NULL;
+    graph->type_count = graph->types != NULL;
+    for (jint i = 0; graph->types && i < count; i++)
+        add_type(graph, jni, classes[i]);
+    agent_release(jvmti, classes);
+    (*jni)->PopLocalFrame(jni, NULL);
+    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
+    return agent_check_jni(jni, "list the classes") && graph->types &&
+           AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, graph));
+}
+
+/* A typed '/' may stand for '.', and either for the '$' of a nested class. */
+static bool is_named(const char *name, const char *typed)
+{
+    while (*typed && (*typed == *name || (strchr("./", *typed) && *name && strchr(".$", *name))))
+        typed++, name++;
+    return !*typed && !*name;
+}
+
+static const char *simple_name(const char *name)
+{
+    const char *last = name;
+    for (; *name; name++)
+        last = strchr("./$", *name) && name[1] ? name + 1 : last;
+    return last;
+}
+
+static bool choose_named(struct graph *graph, const char *typed)
+{
+    const char *nearest = "";
+    int least = INT_MAX;
+    bool found = false;
+    for (struct type *type = graph->types + 1; type < graph->types + graph->type_count; type++) {
+        int distance = 4 * agent_word_distance(simple_name(typed), simple_name(type->name)) +
+                       agent_word_distance(typed, type->name) / 8;
+        nearest = distance < least ? type->name : nearest;
+        least = distance < least ? distance : least;
+        if (is_named(type->name, typed))
+            found = type->is_target = true;
+    }
+    if (!found)
+        agent_fail("No class %s is loaded (the nearest is %s)", typed, nearest);
+    return found;
+}
+
+static bool choose_largest(struct graph *graph)
+{
+    struct type *largest = NULL;
+    for (struct type *type = graph->types + 1; type < graph->types + graph->type_count; type++)
+        largest = !type->is_target && (!largest || type->bytes > largest->bytes) ? type : largest;
+    return largest && (largest->is_target = true);
+}
+
+bool types_choose(struct graph *graph, const char *names, bool loaders)
+{
+    bool found = loaders;
+    char *list = names ? agent_modified_utf8(names) : NULL;
+    if (names && !list)
+        agent_out_of_memory();
+    for (char *item = list, *end; item; item = end ? end + 1 : NULL) {
+        if ((end = strchr(item, ';')))
+            *end = '\0';
+        found |= *agent_trim(item) && choose_named(graph, agent_trim(item));
+    }
+    free(list);
+    for (int i = 0; !names && !loaders && i < DEFAULT_TARGETS; i++)
+        found |= choose_largest(graph);
+
+    struct type *first = graph->types + 1, *end = graph->types + graph->type_count;
+    for (struct type *type = first; type < end; type++) {
+        type->is_target |= loaders && type->is_loader;
+        graph->of_loaders |= type->is_target && type->is_loader;
+    }
+    /* A static field is answer enough, unless the question is why its class is still there. */
+    for (struct type *type = first; type < end; type++) {
+        type->is_root |= !graph->of_loaders;
+        type->instance_leads = type->is_target;
+    }
+    return found;
+}
+
+void types_finish(struct graph *graph, JNIEnv *jni)
+{
+    for (size_t i = 1; i < graph->type_count; i++) {
+        (*jni)->DeleteWeakGlobalRef(jni, graph->types[i].klass);
+        free(graph->types[i].name);
+    }
+    free(graph->types);
+}

@@ -1,0 +1,220 @@
+/* whyAlive: which chain of fields keeps these objects alive? Teaches FollowReferences and roots.
+ *
+ * FollowReferences tells of every reference that can be reached, but names its two ends only by
+ * their tags, and a tag costs twenty times what the visit does. So there are two walks. The first
+ * tags little, and learns which classes refer to which. The second tags only the objects whose
+ * class can lead to a target, and copies their references. chains.c then searches that graph. */
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "suspects.h"
+#include "types.h"
+
+static jvmtiEnv *jvmti;
+static atomic_bool exhausted;
+
+static const char *class_names;
+static int64_t max_rows;
+static bool loaders, on_oom;
+
+static const struct agent_option options[] = {
+    {"class", NULL, "as in com.acme.Order or byte[]; by default the three with most bytes",
+     .list = &class_names},
+    {"loaders", NULL, "find what keeps each class loader alive", .flag = &loaders},
+    {"max", "10", "list at most this many chains", .number = &max_rows},
+    {"onOOM", NULL, "also report when the heap first runs out", .flag = &on_oom, .stays = true},
+    {0},
+};
+
+/* The first walk's findings. An instance is given by its class's number, a class by the negative.
+ */
+struct pair {
+    int32_t from, to;
+};
+
+struct survey {
+    struct graph *graph;
+    struct suspects *suspects;
+    struct agent_table pairs;
+    struct pair recent[1024]; /* spares most references the table */
+};
+
+static bool is_class(const struct graph *graph, jlong tag)
+{
+    return tag > 0 && tag < (jlong)graph->type_count;
+}
+
+static int32_t kind_of(const struct graph *graph, jlong tag, jlong class_tag)
+{
+    return (int32_t)(is_class(graph, tag) ? -tag : is_class(graph, class_tag) ? class_tag : 0);
+}
+
+static bool *leads(struct graph *graph, int32_t kind)
+{
+    return kind < 0 ? &graph->types[-kind].class_leads : &graph->types[kind].instance_leads;
+}
+
+/* The callbacks run while the JVM stands still, so they may call no JNI and almost no JVMTI. A root
+ * has no referrer. Each object's own references come once, however often it is referred to. */
+static jint JNICALL on_survey(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
+                              jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
+                              jlong *referrer_tag, jint length, void *data)
+{
+    struct survey *survey = data;
+    struct graph *graph = survey->graph;
+    suspects_note(survey->suspects, graph,
+                  kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD ? info->field.index : -1, class_tag,
+                  tag, referrer_tag);
+    if (!referrer_tag || (is_class(graph, *tag) && graph->types[*tag].is_root))
+        return JVMTI_VISIT_OBJECTS;
+    struct pair pair = {kind_of(graph, *referrer_tag, referrer_class_tag),
+                        kind_of(graph, *tag, class_tag)};
+    struct pair *recent = &survey->recent[((uint32_t)pair.from * 31 + pair.to) % 1024];
+    if (recent->from != pair.from || recent->to != pair.to)
+        graph->failed |= !agent_table_put(&survey->pairs, &pair, sizeof pair, 0);
+    *recent = pair;
+    return graph->failed ? JVMTI_VISIT_ABORT : JVMTI_VISIT_OBJECTS;
+}
+
+/* What refers to something that leads to a target leads there too. */
+static bool survey_classes(struct graph *graph, struct suspects *suspects)
+{
+    jvmtiEnv *env = graph->jvmti;
+    struct survey survey = {.graph = graph, .suspects = suspects};
+    jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_survey};
+    bool ok = AGENT_OK(
+        (*env)->FollowReferences(env, 0, NULL, NULL /* from the roots */, &callbacks, &survey));
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (void *at = agent_table_first(&survey.pairs); at; at = agent_table_next(at)) {
+            const struct pair *pair = agent_table_key(at);
+            if (*leads(graph, pair->to) && !*leads(graph, pair->from))
+                grew = *leads(graph, pair->from) = true;
+        }
+    }
+    agent_table_finish(&survey.pairs);
+    return ok && !graph->failed;
+}
+
+/* To tag an object here, write through the pointer. `info` is valid for some kinds only. */
+static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
+                                 jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
+                                 jlong *referrer_tag, jint length, void *data)
+{
+    struct graph *graph = data;
+    uint32_t type = is_class(graph, class_tag) ? class_tag : 0;
+    if (graph->is_partial && (is_class(graph, *tag) || graph->types[type].is_reference))
+        return 0; /* the walk does not go on from here */
+    if (*tag <= 0 && graph->types[type].instance_leads && !(*tag = graph_add_node(graph)))
+        return JVMTI_VISIT_ABORT;
+    if (*tag <= 0)
+        return JVMTI_VISIT_OBJECTS;
+    graph->nodes[*tag].type = type;
+    graph->nodes[*tag].size = size;
+    if (is_class(graph, *tag) && !graph->types[*tag].class_leads)
+        return JVMTI_VISIT_OBJECTS;
+    if (is_class(graph, *tag) && graph->types[*tag].is_root)
+        return JVMTI_VISIT_OBJECTS;
+
+    jlong from = referrer_tag && *referrer_tag > 0 ? *referrer_tag : 0;
+    struct edge edge = {.to = *tag, .kind = referrer_tag && !from ? NEW_REFERRER : (int32_t)kind};
+    if (edge.kind == JVMTI_HEAP_REFERENCE_FIELD || edge.kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD)
+        edge.index = info->field.index;
+    else if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL)
+        edge.method = info->stack_local.method;
+    else if (kind == JVMTI_HEAP_REFERENCE_JNI_LOCAL)
+        edge.method = info->jni_local.method;
+    graph_add_edge(graph, from, edge);
+    return graph->failed ? JVMTI_VISIT_ABORT : JVMTI_VISIT_OBJECTS;
+}
+
+/* From one object, or from the roots if that is NULL. */
+static bool copy_references(struct graph *graph, jobject from)
+{
+    jvmtiEnv *env = graph->jvmti;
+    jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_reference};
+    graph->is_partial = from != NULL;
+    return AGENT_OK((*env)->FollowReferences(env, 0, NULL, from, &callbacks, graph)) &&
+           !graph->failed;
+}
+
+/* Each report has an environment of its own, because disposing of one drops all its tags at once.
+ */
+static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
+{
+    struct graph graph = {.jvmti = agent_tag_env(jni)};
+    struct suspects suspects = {0};
+    struct answer answer = {0};
+    jvmtiEnv *env = graph.jvmti;
+    if (!env)
+        return;
+    if (types_list(&graph, jni) && types_choose(&graph, class_names, loaders) &&
+        survey_classes(&graph, &suspects) && graph_init(&graph) &&
+        (suspects_explain(&suspects, &graph, jni, copy_references) ||
+         copy_references(&graph, NULL)) &&
+        find_chains(&answer, &graph, jni))
+        write_rows(out, &answer.rows, max_rows, cause);
+    AGENT_OK((*env)->DisposeEnvironment(env));
+    answer_finish(&answer);
+    types_finish(&graph, jni);
+    free(suspects.all);
+    free(graph.nodes);
+    free(graph.edges);
+    agent_methods_finish();
+}
+
+/* Runs on the thread whose allocation failed, before its OutOfMemoryError unwinds anything. */
+static void JNICALL on_resource_exhausted(jvmtiEnv *env, JNIEnv *jni, jint flags,
+                                          const void *reserved, const char *description)
+{
+    if ((flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) && !atomic_exchange(&exhausted, true))
+        agent_report(jni);
+}
+
+static bool setup(JavaVM *vm)
+{
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    jvmtiCapabilities capabilities = {.can_generate_resource_exhaustion_heap_events = 1};
+    jvmtiEventCallbacks callbacks = {.ResourceExhausted = on_resource_exhausted};
+    return agent_add_capabilities(jvmti, &capabilities) &&
+           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+}
+
+static const jvmtiEvent events[] = {JVMTI_EVENT_RESOURCE_EXHAUSTED, 0};
+
+static bool start(JNIEnv *jni)
+{
+    exhausted = false;
+    if (on_oom)
+        agent_warn_if_oom_ends_jvm(jni);
+    return !on_oom || agent_set_events(jvmti, JVMTI_ENABLE, events);
+}
+
+static void stop(JNIEnv *jni)
+{
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
+}
+
+static const struct agent agent = {
+    .name = "whyAlive",
+    .purpose = "finds the chains of fields that keep objects alive",
+    .options = options,
+    .formats = AGENT_JSON | AGENT_PROFILES,
+    .collects = true,
+    .one_shot = true,
+    .setup = setup,
+    .start = start,
+    .report = report,
+    .stop = stop,
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_load(&agent, vm, args);
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_attach(&agent, vm, args);
+}
