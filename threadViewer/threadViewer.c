@@ -1,0 +1,210 @@
+/* threadViewer: what is each thread doing, who holds what it waits for, and is there a deadlock?
+ * Teaches GetAllStackTraces, thread state and owned monitors.
+ *
+ * One call gives the stack and state of every platform thread, all at the same moment. The monitors
+ * take a call for each thread, and two capabilities that only an agent at start-up can have. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "snapshot.h"
+
+#define SECOND_LOOK INT64_C(50000000) /* after so long, a deadlock must still be there */
+
+static jvmtiEnv *jvmti;
+static bool has_monitor_calls, has_virtual_threads;
+static struct agent_table places; /* where each thread was at the last report, by its id */
+
+static int64_t depth;
+static const char *patterns;
+static bool wants_virtual;
+
+static const struct agent_option options[] = {
+    {"depth", "64", "show this many frames of a stack", .number = &depth, .max = 10000},
+    {"thread", NULL, "only threads whose name starts so; * is any text", .list = &patterns},
+    {"virtual", "y", "look for virtual threads, which takes a walk of the heap",
+     .flag = &wants_virtual},
+    {0},
+};
+
+/* The stacks' frames are one allocation with the array, so one Deallocate frees them all. */
+static void add_threads(struct snapshot *snapshot, JNIEnv *jni, jvmtiStackInfo *stacks, jint count,
+                        bool is_virtual)
+{
+    agent_declare_references(jni, count);
+    bool ok = agent_grow(&snapshot->threads, &snapshot->room, snapshot->count + count,
+                         sizeof *snapshot->threads);
+    for (const jvmtiStackInfo *info = stacks; ok && info < stacks + count; info++) {
+        bool is_cut = info->frame_count > depth;
+        struct agent_stack_key key = {info->frame_buffer, info->frame_count - is_cut, is_cut,
+                                      state_name(info->state), 0};
+        struct thread thread = {
+            .object = info->thread, .state = info->state, .is_virtual = is_virtual};
+        if (!(info->state & JVMTI_THREAD_STATE_ALIVE) ||
+            !(thread.stack = agent_stack_of(snapshot->stacks, jvmti, jni, &key)))
+            continue;
+        thread.name = agent_thread_name(jvmti, jni, info->thread);
+        thread.id = agent_call(jni, "java/lang/Thread", info->thread, "getId", "()J").j;
+        (*jvmti)->GetThreadCpuTime(jvmti, info->thread, &thread.cpu_time); /* none if virtual */
+        snapshot->threads[snapshot->count++] = thread;
+    }
+    AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)stacks));
+}
+
+/* Each call stops one thread, which may have ended since: so an error only means "none". A thread
+ * in Object.wait has given its monitor up, and JVMTI before JDK 23 calls that monitor contended. */
+static void add_monitors(struct thread *thread, JNIEnv *jni)
+{
+    jint count;
+    jobject awaited, *owned;
+    if ((*jvmti)->GetCurrentContendedMonitor(jvmti, thread->object, &awaited) == JVMTI_ERROR_NONE)
+        thread->awaited = lock_name(jvmti, jni, awaited);
+    if ((*jvmti)->GetOwnedMonitorInfo(jvmti, thread->object, &count, &owned) != JVMTI_ERROR_NONE)
+        return;
+    for (jint i = 0; i < count; i++)
+        add_held(thread, lock_name(jvmti, jni, owned[i]));
+    AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)owned));
+}
+
+static void take_snapshot(struct snapshot *snapshot, JNIEnv *jni)
+{
+    jint count;
+    jvmtiStackInfo *stacks;
+    jint frames = (jint)depth + 1; /* one more tells that a stack was cut */
+    if (AGENT_OK((*jvmti)->GetAllStackTraces(jvmti, frames, &stacks, &count)))
+        add_threads(snapshot, jni, stacks, count, false);
+
+    /* No function lists the virtual threads, but they are objects like any other. */
+    jthread *found =
+        has_virtual_threads && wants_virtual ? find_virtual_threads(jni, &count) : NULL;
+    if (found && count > 0 &&
+        AGENT_OK((*jvmti)->GetThreadListStackTraces(jvmti, count, found, frames, &stacks))) {
+        for (jint i = 0; i < count; i++)
+            stacks[i].thread = found[i];
+        add_threads(snapshot, jni, stacks, count, true);
+    }
+    agent_release(jvmti, found);
+
+    /* For a virtual thread, JDK 21 returns local references of some other thread. */
+    bool asks_virtual = has_monitor_calls && agent_java_version(jvmti) >= 23;
+    for (size_t i = 0; has_monitor_calls && i < snapshot->count; i++) {
+        if (asks_virtual || !snapshot->threads[i].is_virtual)
+            add_monitors(&snapshot->threads[i], jni);
+    }
+    if (!has_monitor_calls && !ask_management(snapshot, jni))
+        snapshot->remark = "monitors are not shown: that takes the module java.management, or the "
+                           "option standby at start-up";
+    else if (!asks_virtual && snapshot->count && snapshot->threads[snapshot->count - 1].is_virtual)
+        snapshot->remark = "the monitors of virtual threads are not shown: that takes JDK 23 or "
+                           "later, and the option standby at start-up";
+    else if (has_virtual_threads && !wants_virtual)
+        snapshot->remark = "virtual threads are not shown";
+    find_owners(snapshot, jvmti, jni);
+}
+
+/* The locks were not all read at one moment, so a cycle counts only if a second look finds it too.
+ */
+static void confirm_deadlocks(struct snapshot *first, JNIEnv *jni)
+{
+    struct snapshot second = {.stacks = first->stacks};
+    agent_sleep(SECOND_LOOK);
+    take_snapshot(&second, jni);
+    find_deadlocks(&second);
+    for (struct thread *a = first->threads; a < first->threads + first->count; a++) {
+        bool is_still = false;
+        for (const struct thread *b = second.threads;
+             a->in_deadlock && b < second.threads + second.count; b++)
+            is_still |= b->id == a->id && b->in_deadlock && b->stack == a->stack &&
+                        b->owner->id == a->owner->id;
+        if (a->in_deadlock && !is_still)
+            a->owner = NULL;
+    }
+    find_deadlocks(first);
+    snapshot_finish(&second);
+}
+
+struct place {
+    uint64_t stack;
+    int64_t since, seen, cpu_time;
+};
+
+/* A pool's worker is back at the same stack after each task, but has used the processor meanwhile.
+ */
+static void note_who_moved(struct snapshot *snapshot)
+{
+    struct agent_table before = places;
+    int64_t now = agent_now();
+    places = (struct agent_table){0};
+    for (struct thread *t = snapshot->threads; t < snapshot->threads + snapshot->count; t++) {
+        struct place here = {t->state, now, now, t->cpu_time};
+        for (size_t i = 0; i < t->stack->depth; i++)
+            here.stack = (here.stack * 31 + (uintptr_t)t->stack->frames[i].method) * 31 +
+                         t->stack->frames[i].bci;
+        const struct place *old = agent_table_find(&before, &t->id, sizeof t->id);
+        if (old && old->stack == here.stack &&
+            here.cpu_time - old->cpu_time < (now - old->seen) / 100)
+            here.since = old->since;
+        t->unmoved = now - here.since;
+        struct place *kept = agent_table_put(&places, &t->id, sizeof t->id, sizeof *kept);
+        if (kept)
+            *kept = here;
+    }
+    agent_table_finish(&before);
+}
+
+static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
+{
+    struct snapshot snapshot = {.stacks = agent_stack_table_create(100000)};
+    if (!snapshot.stacks)
+        return;
+    take_snapshot(&snapshot, jni);
+    note_who_moved(&snapshot);
+    if (find_deadlocks(&snapshot))
+        confirm_deadlocks(&snapshot, jni);
+    choose_threads(&snapshot, patterns);
+    write_snapshot(out, &snapshot, cause);
+    snapshot_finish(&snapshot);
+    agent_stack_table_destroy(snapshot.stacks);
+}
+
+static bool setup(JavaVM *vm)
+{
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    /* A refusal is no error. On JDK 8 these calls can hang on a thread that is ending. */
+    jvmtiCapabilities monitors = {.can_get_owned_monitor_info = 1,
+                                  .can_get_current_contended_monitor = 1};
+    has_monitor_calls = agent_java_version(jvmti) > 8 &&
+                        (*jvmti)->AddCapabilities(jvmti, &monitors) == JVMTI_ERROR_NONE;
+    has_virtual_threads = agent_add_virtual_threads(jvmti);
+    jvmtiCapabilities capabilities = {
+        .can_get_source_file_name = 1, .can_get_line_numbers = 1, .can_get_thread_cpu_time = 1};
+    return agent_add_capabilities(jvmti, &capabilities);
+}
+
+static void stop(JNIEnv *jni)
+{
+    agent_table_finish(&places);
+    agent_methods_finish();
+}
+
+static const struct agent agent = {
+    .name = "threadViewer",
+    .purpose = "shows each thread, the locks that it holds and waits for, and deadlocks",
+    .options = options,
+    .formats = AGENT_JSON | AGENT_PROFILES,
+    .one_shot = true,
+    .setup = setup,
+    .report = report,
+    .stop = stop,
+    .takes = AGENT_TAKES_UNDER,
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_load(&agent, vm, args);
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_attach(&agent, vm, args);
+}
