@@ -1,0 +1,181 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "parks.h"
+
+enum {
+    PARKS, /* a stack's values */
+    TIME,
+    LONGEST
+};
+
+struct park {
+    struct agent_stack *stack;
+    int64_t since;
+};
+
+struct row {
+    const struct agent_stack *stack;
+    int64_t parks, time, longest, parked_now;
+};
+
+/* Guards what follows, and the stacks' values. Its holder never calls the JVM. */
+static struct agent_mutex lock = AGENT_MUTEX_INIT;
+static struct agent_table parks; /* by number */
+static uintptr_t last_number, before_this_run;
+
+uintptr_t park_begin(struct agent_stack *stack, uintptr_t latest)
+{
+    agent_lock(&lock);
+    if (agent_table_find(&parks, &latest, sizeof latest)) {
+        agent_unlock(&lock);
+        return latest;
+    }
+    uintptr_t number = ++last_number;
+    struct park *park =
+        stack ? agent_table_put(&parks, &number, sizeof number, sizeof *park) : NULL;
+    if (park)
+        *park = (struct park){stack, agent_now()};
+    agent_unlock(&lock);
+    return number;
+}
+
+void park_end(uintptr_t number)
+{
+    agent_lock(&lock);
+    struct park *park = agent_table_find(&parks, &number, sizeof number);
+    if (park) {
+        int64_t length = agent_now() - park->since,
+                longest = agent_stack_value(park->stack, LONGEST);
+        agent_stack_count(park->stack, PARKS, 1);
+        agent_stack_count(park->stack, TIME, length);
+        agent_stack_count(park->stack, LONGEST, length > longest ? length - longest : 0);
+        agent_table_remove(&parks, park);
+    }
+    agent_unlock(&lock);
+}
+
+bool park_is_of_this_run(uintptr_t number)
+{
+    return number > before_this_run; /* which changes only between runs */
+}
+
+void parks_finish(void)
+{
+    agent_table_finish(&parks);
+    before_this_run = last_number;
+}
+
+static void add_row(struct agent_table *rows, const void *key, size_t size, struct row more)
+{
+    struct row *row = agent_table_put(rows, key, size, sizeof *row);
+    if (row)
+        *row = (struct row){more.stack, row->parks + more.parks, row->time + more.time,
+                            row->longest > more.longest ? row->longest : more.longest,
+                            row->parked_now + more.parked_now};
+}
+
+static void add_stack(struct agent_table *rows, struct row row)
+{
+    if (row.parks && agent_frames_pass(row.stack->frames, row.stack->depth))
+        add_row(rows, &row.stack, sizeof(void *), row);
+}
+
+/* A park that has not ended counts up to now. It may be the worst of all: a deadlock. */
+void add_unfinished(struct agent_table *rows, const struct agent_stack *stack, int64_t since)
+{
+    int64_t length = agent_now() - since;
+    add_stack(rows, (struct row){stack, 1, length, length, 1});
+}
+
+void add_parks(struct agent_table *rows, const struct agent_stack_table *stacks)
+{
+    agent_lock(&lock);
+    for (struct agent_stack *s = NULL; (s = agent_stack_next(stacks, s));)
+        add_stack(rows, (struct row){s, agent_stack_take(s, PARKS), agent_stack_take(s, TIME),
+                                     agent_stack_take(s, LONGEST), 0});
+    for (struct park *park = agent_table_first(&parks); park; park = agent_table_next(park)) {
+        add_unfinished(rows, park->stack, park->since);
+        if (agent_is_delta())
+            park->since = agent_now();
+    }
+    agent_unlock(&lock);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    return AGENT_DESCENDING(a->time, b->time);
+}
+
+/* With a rank of 0 it is the sum of a class, and has no stack. */
+static void write_row(struct agent_text *out, const struct row *row, int64_t rank)
+{
+    const char *label = row->stack->label;
+    char *type = strchr(label, ';') || *label == '[' ? agent_type_name(label) : NULL;
+    if (agent_format() == AGENT_JSON) {
+        agent_json_open(out, NULL, '{');
+        agent_json_class(out, type ? type : label);
+        agent_json_number(out, "parks", row->parks);
+        agent_json_number(out, "parked_ns", row->time);
+        agent_json_number(out, "longest_ns", row->longest);
+        agent_json_number(out, "parked_now", row->parked_now);
+    } else {
+        agent_appendf(out, rank ? "%2" PRId64 ":" : "   ", rank);
+        agent_appendf(out, " %10.3f ms %8" PRId64 " parks, longest %.3f ms, ",
+                      (double)row->time / 1e6, row->parks, (double)row->longest / 1e6);
+        agent_append_name(out, type ? type : label, "");
+        agent_appendf(out, row->parked_now ? " (%" PRId64 " parked now)\n" : "\n", row->parked_now);
+    }
+    if (rank)
+        agent_write_stack(out, row->stack);
+    if (agent_format() == AGENT_JSON)
+        agent_json_close(out, '}');
+    free(type);
+}
+
+static void write_list(struct agent_text *out, const char *key, const char *title,
+                       struct agent_table *rows, int64_t top)
+{
+    int64_t rank = 0;
+    agent_table_sort(rows, by_time);
+    if (agent_format() == AGENT_JSON)
+        agent_json_open(out, key, '[');
+    else
+        agent_line(out, "%s by time parked:%s", title, agent_table_count(rows) ? "" : " none");
+    for (struct row *row = agent_table_first(rows); row && (!top || rank++ < top);
+         row = agent_table_next(row))
+        write_row(out, row, rank);
+    if (agent_format() == AGENT_JSON)
+        agent_json_close(out, ']');
+}
+
+void write_rows(struct agent_text *out, struct agent_table *rows, int64_t top, bool quiet,
+                enum agent_cause cause)
+{
+    static const struct agent_measure measures[] = {
+        {"contentions", AGENT_SAMPLES}, {"delay", AGENT_NANOSECONDS}, {0}};
+    struct agent_profile profile = {"Time parked", AGENT_NANOSECONDS, .lines = true,
+                                    .measures = measures, .drawn = 1};
+    struct agent_table classes = {0};
+    for (struct row *row = agent_table_first(rows); row; row = agent_table_next(row)) {
+        add_row(&classes, row->stack->label, strlen(row->stack->label), *row);
+        if (agent_format_is_profile())
+            agent_draw_stack_values(&profile, row->stack, (int64_t[]){row->parks, row->time});
+    }
+    if (agent_format() == AGENT_JSON) {
+        agent_json_begin(out, "report");
+        agent_json_text(out, "cause", agent_cause_name(cause));
+    }
+    if (agent_format_is_profile()) {
+        agent_write_profile(out, &profile);
+    } else {
+        if (!quiet)
+            write_list(out, "blockers", "Blockers", &classes, 0);
+        write_list(out, "top", "Stacks", rows, top);
+    }
+    if (agent_format() == AGENT_JSON)
+        agent_json_end(out);
+    agent_table_finish(&classes);
+}
