@@ -1,0 +1,298 @@
+/* fieldWatch: who changes this field, from what to what? Teaches field watches.
+ *
+ * A watch is set on a field of one class, not on a name. So each class of the name gets its own:
+ * those that are loaded at the start, and the others as they are prepared. */
+#include <classfile_constants.h>
+#include <stdlib.h>
+
+#include "agent.h"
+
+static jvmtiEnv *jvmti;
+/* Made before the events are enabled, and freed after the last callback. */
+static struct agent_point *points;
+
+static const char *field_list;
+static bool reads;
+static int64_t depth, max;
+
+static const struct agent_option options[] = {
+    {"field", NULL, "watch this field, as in com.acme.Order.total", .list = &field_list},
+    {"reads", NULL, "show reads too", .flag = &reads},
+    {"depth", "8", "show this many frames of a stack", .number = &depth, .max = AGENT_MAX_DEPTH},
+    {"max", "100", "show this many events of each field, and count the rest", .number = &max},
+    {0},
+};
+
+static const jvmtiEvent events[] = {JVMTI_EVENT_FIELD_MODIFICATION, JVMTI_EVENT_FIELD_ACCESS,
+                                    JVMTI_EVENT_CLASS_PREPARE, 0};
+
+/* A read or a write that is about to happen. */
+struct access {
+    jthread thread;
+    jclass klass;
+    jobject object; /* NULL if the field is static */
+    jfieldID field;
+    const jvalue *new_value; /* NULL for a read */
+};
+
+#define GET(Type)                                                                                  \
+    (access->object ? (*jni)->Get##Type##Field(jni, access->object, access->field)                 \
+                    : (*jni)->GetStatic##Type##Field(jni, access->klass, access->field))
+
+static jvalue get_field(JNIEnv *jni, const struct access *access, char type)
+{
+    switch (type) {
+    case 'Z':
+        return (jvalue){.z = GET(Boolean)};
+    case 'B':
+        return (jvalue){.b = GET(Byte)};
+    case 'C':
+        return (jvalue){.c = GET(Char)};
+    case 'S':
+        return (jvalue){.s = GET(Short)};
+    case 'I':
+        return (jvalue){.i = GET(Int)};
+    case 'J':
+        return (jvalue){.j = GET(Long)};
+    case 'F':
+        return (jvalue){.f = GET(Float)};
+    case 'D':
+        return (jvalue){.d = GET(Double)};
+    default:
+        return (jvalue){.l = GET(Object)};
+    }
+}
+
+/* JNI's reads post FieldAccess like any other, so the thread is marked while it makes this one. */
+static jvalue present_value(JNIEnv *jni, const struct access *access, char type)
+{
+    jvalue value = {.j = 0};
+    if (AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL /* this thread */, access))) {
+        value = get_field(jni, access, type);
+        AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL));
+    }
+    return value;
+}
+
+static bool is_own_read(void)
+{
+    void *mark = NULL;
+    return !AGENT_OK((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &mark)) || mark;
+}
+
+/* In text, `label` goes before the value. */
+static void add_value(struct agent_text *out, JNIEnv *jni, const char *key, const char *label,
+                      char type, jvalue value)
+{
+    if (agent_format() == AGENT_JSON) {
+        agent_json_value(out, key, jvmti, jni, type, value);
+    } else {
+        agent_appendf(out, "%s", label);
+        agent_append_value(out, jvmti, jni, type, value);
+    }
+}
+
+static void show(JNIEnv *jni, const char *name, const struct access *access, char type)
+{
+    struct agent_text out = {0};
+    bool is_json = agent_format() == AGENT_JSON;
+    if (is_json) {
+        agent_json_begin(&out, access->new_value ? "write" : "read");
+        agent_json_text(&out, "field", name);
+    } else {
+        agent_appendf(&out, access->new_value ? "Write " : "Read ");
+        agent_append_name(&out, name, "");
+        agent_appendf(&out, "%s", access->object ? " of " : "");
+    }
+    if (access->object)
+        agent_write_identity(&out, "object", jvmti, jni, access->object);
+    jvalue present = present_value(jni, access, type);
+    add_value(&out, jni, access->new_value ? "old" : "value", ": ", type, present);
+    if (access->new_value)
+        add_value(&out, jni, "new", " -> ", type, *access->new_value);
+    agent_write_thread_here(&out, jvmti, jni, access->thread, (jint)depth);
+    if (is_json)
+        agent_json_end(&out);
+    agent_emit(&out);
+}
+
+/* A jfieldID means something only with its class: in HotSpot an instance field's is its offset. */
+static bool is_at(JNIEnv *jni, const struct agent_site *site, const struct access *access)
+{
+    jclass klass = site->field == access->field ? (*jni)->NewLocalRef(jni, site->klass) : NULL;
+    if (!klass)
+        return false;
+    bool is_it = access->object ? (*jni)->IsInstanceOf(jni, access->object, klass)
+                                : (*jni)->IsSameObject(jni, access->klass, klass);
+    (*jni)->DeleteLocalRef(jni, klass);
+    return is_it;
+}
+
+static void count_and_show(JNIEnv *jni, const struct access *access)
+{
+    for (struct agent_point *point = points; point; point = point->next) {
+        const struct agent_site *site = agent_point_sites(point);
+        while (site && !is_at(jni, site, access))
+            site = site->next;
+        if (site && agent_point_count(point, max) && (*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
+            show(jni, point->name, access, site->type);
+            (*jni)->PopLocalFrame(jni, NULL);
+        }
+    }
+}
+
+/* Comes before the write, so the field still holds the old value. */
+static void JNICALL on_field_modification(jvmtiEnv *env, JNIEnv *jni, jthread thread,
+                                          jmethodID method, jlocation location, jclass klass,
+                                          jobject object, jfieldID field, char type,
+                                          jvalue new_value)
+{
+    if (!agent_enter())
+        return;
+    count_and_show(jni, &(struct access){thread, klass, object, field, &new_value});
+    agent_leave();
+}
+
+static void JNICALL on_field_access(jvmtiEnv *env, JNIEnv *jni, jthread thread, jmethodID method,
+                                    jlocation location, jclass klass, jobject object,
+                                    jfieldID field)
+{
+    if (!agent_enter())
+        return;
+    if (!is_own_read())
+        count_and_show(jni, &(struct access){thread, klass, object, field, NULL});
+    agent_leave();
+}
+
+/* Two points can name one field, and a class can be found twice. */
+static bool is_done(jvmtiError error, const char *call)
+{
+    return error == JVMTI_ERROR_DUPLICATE || error == JVMTI_ERROR_NOT_FOUND ||
+           agent_check(error, call);
+}
+
+/* An inherited field is watched in the class that declares it. The site has the class that was
+ * named, so that only its objects are shown. */
+static void watch(JNIEnv *jni, struct agent_point *point, jclass klass)
+{
+    jclass declaring;
+    jint modifiers;
+    char *nearest, *descriptor = NULL;
+    jfieldID field = agent_find_field(jvmti, jni, klass, point->member, &declaring, &nearest);
+    if (!field) {
+        agent_point_lacks(point, "field", nearest);
+    } else if (AGENT_OK((*jvmti)->GetFieldModifiers(jvmti, declaring, field, &modifiers)) &&
+               AGENT_OK((*jvmti)->GetFieldName(jvmti, declaring, field, NULL, &descriptor, NULL))) {
+        struct agent_site site = {modifiers & JVM_ACC_STATIC ? declaring : klass, field,
+                                  .type = descriptor[0]};
+        if (agent_point_add_site(point, jni, site) &&
+            is_done((*jvmti)->SetFieldModificationWatch(jvmti, declaring, field), "watch writes") &&
+            reads)
+            is_done((*jvmti)->SetFieldAccessWatch(jvmti, declaring, field), "watch reads");
+    }
+    agent_release(jvmti, descriptor);
+    free(nearest);
+}
+
+static void unwatch(JNIEnv *jni, const struct agent_site *site)
+{
+    jclass klass = (*jni)->NewLocalRef(jni, site->klass), declaring; /* NULL if it is unloaded */
+    if (klass &&
+        AGENT_OK((*jvmti)->GetFieldDeclaringClass(jvmti, klass, site->field, &declaring))) {
+        is_done((*jvmti)->ClearFieldModificationWatch(jvmti, declaring, site->field), "unwatch");
+        is_done((*jvmti)->ClearFieldAccessWatch(jvmti, declaring, site->field), "unwatch");
+        (*jni)->DeleteLocalRef(jni, declaring);
+    }
+    (*jni)->DeleteLocalRef(jni, klass);
+}
+
+/* The class has its fields now, and none of its code has run: not even the static initialiser. */
+static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass klass)
+{
+    if (!agent_enter())
+        return;
+    agent_points_match(points, jvmti, jni, klass, watch);
+    agent_leave();
+}
+
+/* HotSpot grants the first two capabilities only at start-up, and to one environment. So both are
+ * taken, whatever the options: after standby, a later attach may ask for reads. */
+static bool setup(JavaVM *vm)
+{
+    if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    jvmtiCapabilities capabilities = {
+        .can_generate_field_modification_events = 1,
+        .can_generate_field_access_events = 1,
+        .can_get_source_file_name = 1,
+        .can_get_line_numbers = 1,
+    };
+    jvmtiEventCallbacks callbacks = {
+        .FieldModification = on_field_modification,
+        .FieldAccess = on_field_access,
+        .ClassPrepare = on_class_prepare,
+    };
+    return agent_add_capabilities(jvmti, &capabilities) &&
+           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+}
+
+static bool check(void)
+{
+    struct agent_point *trial;
+    bool ok = agent_points_init(&trial, "field", field_list, AGENT_POINT_MEMBER) &&
+              (trial || agent_fail("Name a field, as in field=com.acme.Order.total"));
+    agent_points_finish(&trial, NULL);
+    return ok;
+}
+
+/* While a field event is enabled, HotSpot runs every thread in the interpreter. */
+static bool start(JNIEnv *jni)
+{
+    bool ok = agent_points_init(&points, "field", field_list, AGENT_POINT_MEMBER) &&
+              agent_set_events(jvmti, JVMTI_ENABLE, events) &&
+              agent_points_match_loaded(points, jvmti, jni, watch);
+    if (ok && !agent_starting_up())
+        agent_points_explain(points, jvmti, jni);
+    return ok;
+}
+
+static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
+{
+    if (cause != AGENT_PERIOD)
+        agent_points_explain(points, jvmti, jni);
+    agent_points_report(out, points, agent_cause_name(cause), reads ? "reads and writes" : "writes",
+                        max);
+}
+
+static void stop(JNIEnv *jni)
+{
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
+    for (const struct agent_point *point = points; point; point = point->next) {
+        for (const struct agent_site *site = agent_point_sites(point); site; site = site->next)
+            unwatch(jni, site);
+    }
+    agent_points_finish(&points, jni);
+    agent_methods_finish();
+}
+
+static const struct agent agent = {
+    .name = "fieldWatch",
+    .purpose = "shows who changes a field, from what to what",
+    .options = options,
+    .formats = AGENT_JSON,
+    .setup = setup,
+    .check = check,
+    .start = start,
+    .report = report,
+    .stop = stop,
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_load(&agent, vm, args);
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_attach(&agent, vm, args);
+}
