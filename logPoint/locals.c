@@ -1,0 +1,113 @@
+/* A frame has numbered slots, and no names or types. Those are in a table that javac -g writes. */
+#include <classfile_constants.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "locals.h"
+
+/* The thread NULL is this one, and depth 0 its top frame. */
+static jvmtiError read_slot(jvmtiEnv *jvmti, jint slot, char type, jvalue *value)
+{
+    if (type == 'L' || type == '[')
+        return (*jvmti)->GetLocalObject(jvmti, NULL, 0, slot, &value->l);
+    if (type == 'J')
+        return (*jvmti)->GetLocalLong(jvmti, NULL, 0, slot, &value->j);
+    if (type == 'F')
+        return (*jvmti)->GetLocalFloat(jvmti, NULL, 0, slot, &value->f);
+    if (type == 'D')
+        return (*jvmti)->GetLocalDouble(jvmti, NULL, 0, slot, &value->d);
+
+    jint number = 0; /* the smaller types are ints in a frame */
+    jvmtiError error = (*jvmti)->GetLocalInt(jvmti, NULL, 0, slot, &number);
+    *value = type == 'Z'   ? (jvalue){.z = number != 0}
+             : type == 'B' ? (jvalue){.b = (jbyte)number}
+             : type == 'C' ? (jvalue){.c = (jchar)number}
+             : type == 'S' ? (jvalue){.s = (jshort)number}
+                           : (jvalue){.i = number};
+    return error;
+}
+
+static void write_unreadable(struct agent_text *out, const char *key)
+{
+    if (agent_format() == AGENT_JSON) {
+        agent_json_open(out, key, '{');
+        agent_json_bool(out, "unreadable", true);
+        agent_json_close(out, '}');
+    } else {
+        agent_appendf(out, "(unreadable)");
+    }
+}
+
+static void write_local(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method,
+                        const char *name, jint slot, char type)
+{
+    jvalue value;
+    bool is_json = agent_format() == AGENT_JSON;
+    bool is_read = read_slot(jvmti, slot, type, &value) == JVMTI_ERROR_NONE;
+    bool is_unfinished = is_read && slot == 0 && type == 'L' && value.l &&
+                         strcmp(agent_method_of(jvmti, jni, method)->name, "<init>") == 0;
+    struct agent_text key = {0};
+    agent_append(&key, "", 0);
+    agent_append_name(&key, name, is_json ? "\"\\\t" : "");
+    if (!is_json)
+        agent_appendf(out, "    %s = ", key.failed ? "" : key.bytes);
+    if (key.failed)
+        out->failed = true;
+    else if (!is_read)
+        write_unreadable(out, key.bytes);
+    else if (is_unfinished) /* a constructor's `this` */
+        agent_write_identity(out, key.bytes, jvmti, jni, value.l);
+    else if (is_json)
+        agent_json_value(out, key.bytes, jvmti, jni, type, value);
+    else
+        agent_append_value(out, jvmti, jni, type, value);
+    if (!is_json)
+        agent_append(out, "\n", 1);
+    if (is_read && (type == 'L' || type == '['))
+        (*jni)->DeleteLocalRef(jni, value.l);
+    agent_text_finish(&key);
+}
+
+/* The first slots hold `this` and the arguments, whose types are in the method's descriptor. */
+static void write_arguments(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method)
+{
+    jint modifiers, slot = 0, number = 0;
+    char *descriptor;
+    if (!AGENT_OK((*jvmti)->GetMethodModifiers(jvmti, method, &modifiers)) ||
+        !AGENT_OK((*jvmti)->GetMethodName(jvmti, method, NULL, &descriptor, NULL)))
+        return;
+    if (!(modifiers & JVM_ACC_STATIC))
+        write_local(out, jvmti, jni, method, "this", slot++, 'L');
+    for (const char *type = descriptor + 1; *type != ')'; type++) {
+        char name[16];
+        snprintf(name, sizeof name, "arg%d", (int)number++);
+        write_local(out, jvmti, jni, method, name, slot, *type);
+        slot += *type == 'J' || *type == 'D' ? 2 : 1;
+        type += strspn(type, "[");
+        if (*type == 'L')
+            type += strcspn(type, ";");
+    }
+    agent_release(jvmti, descriptor);
+}
+
+bool write_locals(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method,
+                  jlocation location)
+{
+    jint count, slots;
+    jvmtiLocalVariableEntry *table;
+    if ((*jvmti)->GetLocalVariableTable(jvmti, method, &count, &table) != JVMTI_ERROR_NONE) {
+        write_arguments(out, jvmti, jni, method);
+        return AGENT_OK((*jvmti)->GetMaxLocals(jvmti, method, &slots)) && slots == 0;
+    }
+    for (jint i = 0; i < count; i++) {
+        /* Outside this range the slot is not set yet, or belongs to another variable. */
+        const jvmtiLocalVariableEntry *local = &table[i];
+        if (location >= local->start_location && location < local->start_location + local->length)
+            write_local(out, jvmti, jni, method, local->name, local->slot, local->signature[0]);
+        agent_release(jvmti, local->name);
+        agent_release(jvmti, local->signature);
+        agent_release(jvmti, local->generic_signature);
+    }
+    agent_release(jvmti, table);
+    return true;
+}
