@@ -1,0 +1,265 @@
+/* cpuSampler: where does the time go? Teaches thread CPU timers, and sampling from an agent thread.
+ *
+ * A thread of the agent's wakes a hundred times a second, and reads each thread's CPU clock. Where
+ * the clock has moved it takes the stack, and charges to it the time that the thread has used. To
+ * count RUNNABLE threads would be simpler, but one that sleeps in accept or read is RUNNABLE too.
+ * async.c has another way, which JVMTI does not offer. */
+#include <stdlib.h>
+
+#include "agent_words.h"
+#include "async.h"
+#include "threads.h"
+
+enum {
+    DORMANT_TICKS = 50,   /* a thread that has not run for so long is dormant */
+    DORMANT_PER_TICK = 32 /* about so many of those are looked at in one tick */
+};
+
+static jvmtiEnv *jvmti;
+static struct agent_worker *sampler;
+static struct view view;
+static const char *mode;
+
+static const struct agent_option options[] = {
+    {"mode", "cpu", "weigh by CPU time, or by elapsed time", .text = &mode, .shown = "=cpu|wall"},
+    {"async", NULL, "sample from a signal, between safepoints too (Linux)", .flag = &view.async},
+    {"interval", "10ms", "time between samples", .nanos = &view.interval, .min = 1000000,
+     .max = INT64_C(3600000000000)},
+    {"depth", "256", "keep this many frames of a stack", .number = &view.depth, .min = 1,
+     .max = 2048},
+    {"threads", NULL, "keep the stacks of each thread name apart", .flag = &view.by_thread},
+    {"max", "20", "list at most this many rows", .number = &view.max},
+    {0},
+};
+
+static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START, 0};
+
+/* Negative if the thread has ended. */
+static jlong cpu_time(jthread thread)
+{
+    jlong nanos;
+    return (*jvmti)->GetThreadCpuTime(jvmti, thread, &nanos) == JVMTI_ERROR_NONE ? nanos : -1;
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    if (!agent_enter())
+        return;
+    threads_add(jni, thread, cpu_time(thread));
+    agent_leave();
+}
+
+/* Many a thread lives and dies between two ticks. Its time has no stack, but is not lost. */
+static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    if (!agent_enter())
+        return;
+    jlong used;
+    if (AGENT_OK((*jvmti)->GetCurrentThreadCpuTime(jvmti, &used)))
+        threads_remove(jni, thread, used);
+    agent_leave();
+}
+
+/* Reading a clock is a system call. Of hundreds of dormant threads, only some are asked each time:
+ * what one has used meanwhile stays on its clock. */
+static bool has_run(struct thread *thread, int64_t elapsed, size_t stride)
+{
+    if (++thread->idle_ticks > DORMANT_TICKS &&
+        thread->idle_ticks % stride != thread->turn % stride)
+        return false;
+    jlong now = cpu_time(thread->object);
+    if (now <= thread->cpu)
+        return false;
+    thread->was_busy = thread->idle_ticks == 1 && now - thread->cpu > elapsed * 9 / 10;
+    thread->cpu = now;
+    thread->idle_ticks = 0;
+    thread->is_placed = false;
+    return true;
+}
+
+/* A thread that has worked since the last tick may be back at rest, and its stack then says nothing
+ * of that work. In a native method the state cannot tell, but the clock can: is it still moving? */
+static bool is_running(const struct thread *thread, const jvmtiStackInfo *info)
+{
+    jint telling = JVMTI_THREAD_STATE_RUNNABLE | JVMTI_THREAD_STATE_SUSPENDED;
+    if ((info->state & telling) != JVMTI_THREAD_STATE_RUNNABLE)
+        return false;
+    bool is_native = info->frame_count == 0 || info->frame_buffer[0].location == -1;
+    return !is_native || thread->was_busy || thread->is_moving;
+}
+
+static const char *state_name(jint state)
+{
+    if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        return "BLOCKED";
+    if (state & JVMTI_THREAD_STATE_WAITING)
+        return state & JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT ? "TIMED_WAITING" : "WAITING";
+    return state & JVMTI_THREAD_STATE_IN_NATIVE ? "RUNNABLE in native code" : "RUNNABLE";
+}
+
+static void record(JNIEnv *jni, struct thread *thread, const jvmtiStackInfo *info)
+{
+    thread->is_placed = true;
+    if (view.wall) {
+        thread->stack = info->frame_count == 0
+                            ? NULL
+                            : stack_of(jni, info->frame_buffer, info->frame_count,
+                                       state_name(info->state), threads_name(jni, thread));
+    } else if (is_running(thread, info)) { /* or else the time waits for a tick at which it is */
+        charge(stack_of(jni, info->frame_buffer, info->frame_count,
+                        info->frame_count ? NULL : NO_FRAMES, threads_name(jni, thread)),
+               1, thread->cpu - thread->charged);
+        thread->charged = thread->cpu;
+    }
+}
+
+/* The JVM stops the threads at safepoints to walk them, all in one pause. */
+static void take_stacks(JNIEnv *jni, struct thread **chosen, jthread *objects, jint count)
+{
+    for (jint i = 0; i < count; i++) {
+        jthread mounted = agent_mounted_thread(jvmti, chosen[i]->object);
+        objects[i] = mounted ? mounted : chosen[i]->object; /* a carrier's stack ends at its own */
+        chosen[i]->is_moving = !view.wall && cpu_time(chosen[i]->object) > chosen[i]->cpu;
+    }
+    jvmtiStackInfo *stacks = NULL;
+    jvmtiError error =
+        (*jvmti)->GetThreadListStackTraces(jvmti, count, objects, (jint)view.depth + 1, &stacks);
+    if (error == JVMTI_ERROR_THREAD_NOT_ALIVE || !agent_check(error, "GetThreadListStackTraces"))
+        return; /* a virtual thread has just ended */
+    for (jint i = 0; stacks && i < count; i++)
+        record(jni, chosen[i], &stacks[i]);
+    agent_release(jvmti, stacks);
+}
+
+static void sample(JNIEnv *jni, struct agent_table *threads, int64_t elapsed)
+{
+    size_t size = agent_table_count(threads), stride = view.wall ? 1 : 1 + size / DORMANT_PER_TICK;
+    struct thread **chosen = agent_calloc(size, sizeof(void *));
+    jthread *objects = agent_calloc(size, sizeof(jthread));
+    jint count = 0;
+    for (struct thread *t = agent_table_first(threads); t && chosen && objects;
+         t = agent_table_next(t)) {
+        if (has_run(t, elapsed, stride) || (view.wall && !t->is_placed && cpu_time(t->object) >= 0))
+            chosen[count++] = t;
+    }
+    agent_declare_references(jni, 2 * count);
+    if (count > 0)
+        take_stacks(jni, chosen, objects, count);
+    /* A thread that has not run is where it was, so even wall time needs few stacks. */
+    for (struct thread *t = agent_table_first(threads); t && view.wall; t = agent_table_next(t))
+        charge(t->stack, 1, elapsed);
+    free(objects);
+    free(chosen);
+}
+
+/* The waits are uneven, so that the ticks cannot fall into step with a timer of the program's. */
+static void run_sampler(struct agent_worker *worker, JNIEnv *jni, void *unused)
+{
+    int64_t last = agent_now(), wait = 0;
+    while (agent_worker_sleep_until(worker, agent_now() + wait) && agent_enter()) {
+        int64_t now = agent_now();
+        if (!agent_worker_cancelled(worker) && (*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
+            if (view.async)
+                async_drain(jni);
+            else
+                threads_visit(jni, sample, now - last);
+            (*jni)->PopLocalFrame(jni, NULL);
+            wait = view.interval / 2 + view.interval * (now % 997) / 997;
+        }
+        agent_check_jni(jni, "take a sample");
+        last = now;
+        agent_leave();
+    }
+}
+
+static bool setup(JavaVM *vm)
+{
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    jvmtiCapabilities capabilities = {
+        .can_get_thread_cpu_time = 1,
+        .can_get_current_thread_cpu_time = 1,
+        .can_get_source_file_name = 1,
+        .can_get_line_numbers = 1,
+    };
+    jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
+    agent_add_virtual_threads(jvmti);
+    return agent_add_capabilities(jvmti, &capabilities) &&
+           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+}
+
+static bool check(void)
+{
+    view.wall = agent_same_word(mode, "wall");
+    if (!view.wall && !agent_same_word(mode, "cpu"))
+        return agent_fail("Option mode needs cpu or wall, not \"%.100s\"", mode);
+    if (view.wall && view.async)
+        return agent_fail("Option async follows a CPU timer, so it cannot go with mode=wall");
+    return !view.async || async_check();
+}
+
+static bool watch_threads(JNIEnv *jni, jthread own)
+{
+    jint count;
+    jthread *all;
+    if (!threads_start(jni, own, &view) || !agent_set_events(jvmti, JVMTI_ENABLE, events) ||
+        !AGENT_OK((*jvmti)->GetAllThreads(jvmti, &count, &all)))
+        return false;
+    agent_declare_references(jni, count);
+    for (jint i = 0; i < count; i++)
+        threads_add(jni, all[i], cpu_time(all[i]));
+    agent_release(jvmti, all);
+    return true;
+}
+
+static bool start(JNIEnv *jni)
+{
+    jthread own = agent_new_thread(jni, "sampler");
+    if (own && samples_start(jvmti, &view) &&
+        (view.async ? async_start(jni, &view) : watch_threads(jni, own)))
+        sampler = agent_worker_start(jvmti, own, JVMTI_THREAD_MAX_PRIORITY, run_sampler, NULL);
+    return sampler != NULL;
+}
+
+static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
+{
+    bool is_last = cause == AGENT_STOP || cause == AGENT_EXIT;
+    if (view.async && is_last)
+        async_last_samples(jni);
+    else if (!view.async && (is_last || agent_is_delta()))
+        threads_settle(jni);
+    write_report(out, samples_table(), &view, cause);
+}
+
+static void stop(JNIEnv *jni)
+{
+    agent_worker_cancel(&sampler);
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
+    async_stop();
+    threads_stop(jni);
+    samples_stop();
+    agent_methods_finish();
+}
+
+static const struct agent agent = {
+    .name = "cpuSampler",
+    .purpose = "samples stacks, to find where CPU time or elapsed time goes",
+    .options = options,
+    .formats = AGENT_JSON | AGENT_PROFILES,
+    .setup = setup,
+    .check = check,
+    .start = start,
+    .report = report,
+    .stop = stop,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
+};
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_load(&agent, vm, args);
+}
+
+JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
+{
+    return agent_attach(&agent, vm, args);
+}

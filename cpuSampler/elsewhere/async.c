@@ -1,0 +1,24 @@
+/* The option async, on a system that is not Linux. */
+#include "../async.h"
+
+bool async_check(void)
+{
+    return agent_fail("Option async needs Linux");
+}
+
+bool async_start(JNIEnv *jni, const struct view *view)
+{
+    return async_check();
+}
+
+void async_drain(JNIEnv *jni)
+{
+}
+
+void async_last_samples(JNIEnv *jni)
+{
+}
+
+void async_stop(void)
+{
+}

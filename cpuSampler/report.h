@@ -1,0 +1,26 @@
+/* The options, and how the samples are written. */
+#ifndef REPORT_H
+#define REPORT_H
+
+#include "agent.h"
+
+/* A stack's values. Its label is the thread's state, or what stands in for frames that it lacks.
+ * Its number is the address of its thread's name, or 0. */
+enum {
+    SAMPLES,
+    TIME
+};
+
+#define NO_FRAMES "[no Java frames]"
+#define NOT_CAUGHT "[not caught running]"
+#define NOT_WALKED "[not walked: " /* and why */
+
+struct view {
+    bool wall, async, by_thread;
+    int64_t interval, depth, max;
+};
+
+void write_report(struct agent_text *out, const struct agent_stack_table *stacks,
+                  const struct view *view, enum agent_cause cause);
+
+#endif

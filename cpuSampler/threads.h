@@ -1,0 +1,35 @@
+/* The platform threads now alive, and what the sampler knows of each. Times are in nanoseconds. */
+#ifndef THREADS_H
+#define THREADS_H
+
+#include "samples.h"
+
+struct thread {
+    jthread object;
+    jlong cpu, charged; /* its clock as last read, and how much of that some stack has been given */
+    size_t idle_ticks;  /* since the clock last moved */
+    size_t turn;        /* spreads the dormant threads over the ticks */
+    bool was_busy;      /* for nearly all of the last tick */
+    bool is_moving;     /* its clock, during this tick */
+    bool is_placed;     /* its stack has been taken since it last ran */
+    struct agent_stack *stack; /* with mode=wall: where it was last seen */
+};
+
+/* The sampler's own thread is left out. */
+bool threads_start(JNIEnv *jni, jthread own, const struct view *view);
+void threads_stop(JNIEnv *jni);
+
+/* Each is given the thread's CPU time now. To add a thread twice does no harm. */
+void threads_add(JNIEnv *jni, jthread thread, jlong cpu);
+void threads_remove(JNIEnv *jni, jthread thread, jlong cpu);
+
+/* Gives the visitor the table of struct thread. None of them can end meanwhile. */
+typedef void thread_visitor(JNIEnv *jni, struct agent_table *threads, int64_t elapsed);
+void threads_visit(JNIEnv *jni, thread_visitor *visitor, int64_t elapsed);
+/* For a visitor: the name for stack_of, or NULL without the option threads. */
+const char *threads_name(JNIEnv *jni, const struct thread *thread);
+
+/* Charges to NOT_CAUGHT the CPU time that is still waiting for a stack. */
+void threads_settle(JNIEnv *jni);
+
+#endif
