@@ -1,0 +1,101 @@
+"""docs/walk-through.md, step by step, on Debian's Tomcat while clients keep it busy."""
+
+import http.client
+import re
+import socket
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from harness import JARS, PATIENCE, ROOT, agent, build_jdk, command, wait_for
+
+HERE = Path(__file__).parent
+TOMCAT = f"{JARS}/tomcat10-embed-core.jar:{JARS}/tomcat10-annotations-api.jar"
+STEPS = dict(
+    re.findall(
+        r"^```text\n\$ jvmti-attach PID (.*)\n((?:.*\n)*?)```",
+        (ROOT / "docs/walk-through.md").read_text(),
+        re.M,
+    )
+)
+
+
+def buy(port, times, coupon="10"):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+    for _ in range(times):
+        connection.request("GET", f"/shop/buy?coupon={coupon}")
+        assert connection.getresponse().read() in (b"90", b"100")
+    connection.close()
+
+
+@contextmanager
+def load(port):
+    """Two clients, each with at most 20,000 requests."""
+    done = threading.Event()
+
+    def client():
+        for _ in range(1000):
+            buy(port, 20)
+            if done.wait(0.02):
+                return
+
+    clients = [threading.Thread(target=client) for _ in range(2)]
+    for thread in clients:
+        thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        for thread in clients:
+            thread.join()
+
+
+def shape(text):
+    return re.sub(r"@\w+|\d+| ", "", text)
+
+
+def step(jvm, line):
+    """Runs a command of the page. Its output must have each piece that the page shows."""
+    output = jvm.attach(*line.replace("'", "").split(" ")).stdout
+    for piece in re.split(r"\n|\[\.\.\.\]", STEPS[line]):
+        assert shape(piece) in shape(output), output[:6000]
+    return output
+
+
+def test_four_planted_faults(jdk, launch):
+    if jdk.version < 11:
+        pytest.skip("Tomcat 10 needs JDK 11")
+    javac = [build_jdk().tool("javac"), "--release", "11", "-Xlint:all,-path,-classfile", "-Werror"]
+    command(*javac, "-cp", TOMCAT, "-d", "server", HERE / "Server.java")
+    command(*javac, "-cp", TOMCAT, "-d", "app/WEB-INF/classes", HERE / "shop/Shop.java")
+    flags = [
+        "-Xmx256m",
+        agent("exceptionTracker", "standby"),
+        "-cp",
+        f"{TOMCAT}:{Path.cwd()}/server",
+    ]
+    jvm = launch(jdk, *flags, "Server", Path.cwd() / "app")
+    port = int(re.search(r"port (\d+)", jvm.stdout)[1])
+
+    buy(port, 3000)
+    assert "\n3000 objects, " in jvm.attach("whyAlive", "class=shop.Shop.Receipt").stdout
+    with load(port):
+        step(jvm, "heapViewer max=1")
+        step(jvm, "whyAlive 'class=long[],max=1'")
+
+        jvm.attach("exceptionTracker", "class=java.lang.NumberFormatException,depth=4")
+        buy(port, 7, coupon="TEN")
+        assert re.search(r"\b7\b", step(jvm, "exceptionTracker stop"))
+
+    jvm.tell("deploy anew")
+    with load(port):
+        step(jvm, "whyAlive loaders")
+
+        stuck = [socket.create_connection(("127.0.0.1", port)) for _ in range(2)]
+        for connection, path in zip(stuck, (b"restock", b"refund")):
+            connection.sendall(b"GET /shop/%s HTTP/1.0\r\n\r\n" % path)
+        wait_for(lambda: "Deadlock" in jvm.attach("threadViewer").stdout)
+        step(jvm, "threadViewer thread=http")
+    for connection in stuck:
+        connection.close()
