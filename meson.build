@@ -36,6 +36,7 @@ foreach line : import('fs').read('agents.txt').split('\n')
   endif
 endforeach
 
+subdir('examples')
 subdir('scripts')
 if not is_disabler(cmocka)
   subdir('tests/classfile')
