@@ -1,0 +1,1 @@
+"""The exercises of the course, and what checks them: see README.md."""

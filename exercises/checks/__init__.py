@@ -1,0 +1,1 @@
+"""A module for each lesson. check_N checks exercise N, and its docstring is the hint."""
