@@ -1,13 +1,19 @@
-/* The least that an exact stack for every object costs: the JVM's event, and a walk of six frames
- * that is thrown away. JDK 11 and later. */
+/* The least that the parts of exact tracking cost. The JVM's event comes for every object. The
+ * option `walk` adds a walk of six frames, and `weak` a weak reference. JDK 11 and later. */
 #include <jvmti.h>
+#include <string.h>
+
+static int walks, refers;
 
 static void JNICALL on_allocation(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object,
                                   jclass klass, jlong size)
 {
     jvmtiFrameInfo frames[6];
     jint count;
-    (*jvmti)->GetStackTrace(jvmti, NULL, 0, 6, frames, &count);
+    if (walks)
+        (*jvmti)->GetStackTrace(jvmti, NULL, 0, 6, frames, &count);
+    if (refers)
+        (*jni)->DeleteWeakGlobalRef(jni, (*jni)->NewWeakGlobalRef(jni, object));
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
@@ -16,6 +22,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
     jvmtiCapabilities capabilities = {.can_generate_sampled_object_alloc_events = 1};
     jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_allocation};
     jvmtiEvent event = JVMTI_EVENT_SAMPLED_OBJECT_ALLOC;
+    walks = args && strcmp(args, "walk") == 0;
+    refers = args && strcmp(args, "weak") == 0;
     return (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) ||
            (*jvmti)->AddCapabilities(jvmti, &capabilities) ||
            (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) ||

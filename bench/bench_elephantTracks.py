@@ -3,8 +3,8 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from measure import BUILD, CLASSES, H2, RHINO, WORKLOADS, Command, Sample
-from measure import java, run, samples, table
+from measure import BUILD, CLASSES, H2, JAVAC, RHINO, WORKLOADS, Command, Sample
+from measure import bare, in_four_threads, java, run, samples, shortened, table
 
 ETRACE = str(BUILD / "elephantTracks/etrace")
 
@@ -30,6 +30,7 @@ def slowdown(title: str, work: Command, idle: Command, scratch: str) -> None:
     """Traces to a file, and checks that file. `idle` only starts the program."""
     plain = samples({"work": java(*work), "idle": java(*idle)}, rounds=5)
     traced = run(java(tracer(f"outputFile={scratch}/t"), *work))
+    floor = run(java(bare("Probes", "lock"), *work))
     checked = run([ETRACE, "check", f"{scratch}/t.trace"])
     base, millions = seconds(plain["work"]), records(traced) / 1e6
     gigabytes = Path(scratch, "t.trace").stat().st_size / 1e9
@@ -37,6 +38,7 @@ def slowdown(title: str, work: Command, idle: Command, scratch: str) -> None:
         ["No agent", f"{base:.2f} s, of which {seconds(plain['idle']):.2f} s start-up"],
         ["Traced", f"{traced.seconds:.1f} s, {traced.megabytes:.0f} MB"],
         ["Slowdown", f"{traced.seconds / base:.0f}×"],
+        ["Floor, for entries and returns alone", f"{floor.seconds / base:.0f}×"],
         ["Records", f"{millions:.0f} million, {gigabytes:.1f} GB"],
         ["Records a second, traced", f"{millions / traced.seconds:.1f} million"],
         ["Records a second, `etrace check`", f"{millions / checked.seconds:.1f} million"],
@@ -45,9 +47,8 @@ def slowdown(title: str, work: Command, idle: Command, scratch: str) -> None:
 
 
 def short_rhino() -> None:
-    script = (WORKLOADS / "words.js").read_text().replace("400000", "100000")
     with tempfile.TemporaryDirectory() as scratch:
-        slowdown("A quarter of Rhino", rhino(script), rhino("1"), scratch)
+        slowdown("A quarter of Rhino", shortened(RHINO, 4).args, rhino("1"), scratch)
 
 
 def short_h2() -> None:
@@ -58,6 +59,17 @@ def short_h2() -> None:
         idle.write_text("SELECT 1;")
         h2 = H2.args[:-1]
         slowdown("A quarter of H2", [*h2, str(work)], [*h2, str(idle)], scratch)
+
+
+def javac() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        slowdown("javac", JAVAC.args, [*JAVAC.args[:2], "-version"], scratch)
+
+
+def four_threads() -> None:
+    work = in_four_threads(shortened(RHINO, 40)).args
+    with tempfile.TemporaryDirectory() as scratch:
+        slowdown("A fortieth of Rhino in each of four threads", work, [*work[:-1], "1"], scratch)
 
 
 def memory() -> None:
@@ -79,4 +91,4 @@ def memory() -> None:
     table("Live objects", ["`bufferSize`", "Records", "Peak memory"], rows)
 
 
-PARTS = [short_rhino, short_h2, memory]
+PARTS = [short_rhino, short_h2, javac, four_threads, memory]

@@ -1,12 +1,11 @@
-import re
-import tempfile
-from pathlib import Path
 from statistics import median
 
 from measure import (
-    BUILD,
     CLASSES,
+    FOUR,
     H2,
+    REAL,
+    bare,
     HELLO,
     RHINO,
     WORKLOADS,
@@ -14,8 +13,8 @@ from measure import (
     agent,
     compare,
     java,
-    run,
     samples,
+    shortened,
     table,
 )
 
@@ -47,26 +46,45 @@ def longer() -> None:
 
 
 def exact() -> None:
-    for name, args in PROGRAMS.items():
+    for name, workload in REAL.items():
+        args = workload.args
         commands = {
             "no agent": java(*args),
-            "`depth=1`": tracked("depth=1", *args),
             "default depth": tracked("", *args),
-            "the event and the walk alone": java(
-                f"-agentpath:{BUILD}/bench/libbareStacks.so", *args
-            ),
+            "hprof `heap=sites`": java(agent("hprof", "heap=sites"), *args),
+            "`probes`": tracked("probes", *args),
+            "`depth=1`": tracked("depth=1", *args),
+            "`walk`": tracked("walk", *args),
+            "floor: the JVM's event": java(bare("Stacks"), *args),
+            "floor: the event and a weak reference": java(bare("Stacks", "weak"), *args),
+            "floor: a probe and a weak reference": java(bare("Probes", "weak"), *args),
         }
         compare(f"{name}, exact", commands, rounds=1)
 
 
+def threads() -> None:
+    for name, workload in FOUR.items():
+        commands = {
+            "no agent": java(*workload.args),
+            "default depth": tracked("", *workload.args),
+            "`probes`": tracked("probes", *workload.args),
+            "`depth=1`": tracked("depth=1", *workload.args),
+            "floor: the event and a weak reference": java(bare("Stacks", "weak"), *workload.args),
+            "floor: a probe and a weak reference": java(bare("Probes", "weak"), *workload.args),
+        }
+        compare(name, commands, rounds=1)
+
+
 def hprof() -> None:
-    """Debian's H2 does not run on JDK 8."""
+    """The one exact peer with stacks. Debian's H2 does not run on JDK 8."""
+    args = shortened(RHINO, 4).args
     commands = {
-        "no agent": java(*RHINO.args, version=8),
-        "default depth": tracked("", *RHINO.args, version=8),
-        "`hprof=heap=sites`": java("-agentlib:hprof=heap=sites", *RHINO.args, version=8),
+        "no agent": java(*args, version=8),
+        "default depth": tracked("", *args, version=8),
+        "hprof `heap=sites`": java(agent("hprof", "heap=sites"), *args, version=8),
+        "JDK 8's HPROF, `heap=sites`": java("-agentlib:hprof=heap=sites", *args, version=8),
     }
-    compare("Rhino, JDK 8", commands, rounds=2)
+    compare("A quarter of Rhino, JDK 8", commands, rounds=2)
 
 
 def memory() -> None:
@@ -94,19 +112,4 @@ def startup() -> None:
     compare("Hello world, with the report", commands, rounds=7)
 
 
-def page() -> None:
-    """From the start of Chromium to a picture of the page."""
-    browser = ["chromium", "--headless", "--no-sandbox", "--user-data-dir=.", "--screenshot"]
-    browser += ["--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1920,1080"]
-    with tempfile.TemporaryDirectory() as pages:
-        commands = {}
-        for levels in 3, 16:
-            path = f"{pages}/{levels}.html"
-            options = f"depth=20,include=Branches,file={path}"
-            run(tracked(options, "-cp", CLASSES, "Branches", str(levels)))
-            frames = len(re.findall(r"^\d+,\d+,\d+", Path(path).read_text(), re.M))
-            commands[f"{frames:,} frames"] = [*browser, path]
-        compare("Flame graph", commands, rounds=5)
-
-
-PARTS = [sampled, longer, exact, hprof, memory, startup, page]
+PARTS = [sampled, longer, exact, threads, hprof, memory, startup]

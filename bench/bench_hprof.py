@@ -1,12 +1,12 @@
+import subprocess
+import tempfile
 from statistics import median
 
-from measure import CLASSES, REAL, RHINO, WORKLOADS, Command, agent, compare, java, samples, table
+from measure import BUILD, CLASSES, REAL, RHINO, Command, Workload
+from measure import agent, bare, compare, in_four_threads, java, samples, shortened, table
 
-SHORT_RHINO = [
-    *RHINO.args[:-1],
-    "-e",
-    (WORKLOADS / "words.js").read_text().replace("400000", "20000"),
-]
+SHORT_RHINO = shortened(RHINO, 20).args
+TIMED = {"A twentieth of Rhino": shortened(RHINO, 20), "H2": REAL["H2"], "javac": REAL["javac"]}
 
 
 def big_heap(millions: int) -> Command:
@@ -35,6 +35,58 @@ def race(title: str, mode: str, args: Command, *more_options: str) -> None:
 
 def times() -> None:
     race("short Rhino", "cpu=times", SHORT_RHINO)
+
+
+def times_on_25(workloads: dict[str, Workload] = TIMED) -> None:
+    for name, workload in workloads.items():
+        args = workload.args
+        commands = {
+            "no agent": java(*args),
+            "`cpu=times`": java(agent("hprof", "cpu=times"), *args),
+            "floor: a native call and the clock": java(bare("Probes"), *args),
+        }
+        compare(name, commands, rounds=2)
+
+
+def times_in_four_threads() -> None:
+    times_on_25({f"{name} in four threads": in_four_threads(w) for name, w in TIMED.items()})
+
+
+def virtual_threads() -> None:
+    args = ["-cp", CLASSES, "Parked", "100000"]
+    commands = {"no agent": java(*args), "`cpu=times`": java(agent("hprof", "cpu=times"), *args)}
+    compare("100,000 live virtual threads", commands, rounds=2)
+
+
+def dump_times(millions: int) -> dict[str, float]:
+    """Each is that of one attach to a JVM with so many objects."""
+    program = ["LeakInBigHeap", "list", str(250_000 * millions)]
+    command = java("-Xms1g", "-Xmx1g", "-cp", CLASSES, *program)
+    pipes = subprocess.PIPE
+    with tempfile.TemporaryDirectory() as scratch, subprocess.Popen(
+        command, stdin=pipes, stdout=pipes, stderr=subprocess.DEVNULL
+    ) as jvm:
+        assert jvm.stdout and jvm.stdout.readline() == b"ready\n"
+        jattach = ["jattach", str(jvm.pid)]
+        hprof = [str(BUILD.parent / "scripts/attach"), str(jvm.pid), "hprof"]
+        options = "heap=dump,format=b,duration=1ms"
+        commands = {
+            "`jcmd GC.heap_dump`": [*jattach, "jcmd", f"GC.heap_dump -overwrite {scratch}/heap"],
+            "`dumper=jvm`": [*hprof, f"{options},dumper=jvm"],
+            "`track=n`": [*hprof, f"{options},track=n"],
+            "floor: a walk that tags each object": [
+                *[*jattach, "load", f"{BUILD}/bench/libbareFollow.so", "true", "tag"]
+            ],
+        }
+        found = samples(commands, rounds=1)
+    return {name: median(sample.seconds for sample in runs) for name, runs in found.items()}
+
+
+def attached_dump() -> None:
+    small, large = dump_times(1), dump_times(10)
+    jcmd = large["`jcmd GC.heap_dump`"]
+    rows = [[n, f"{t:.2f} s", f"{t / jcmd:.1f}×", f"{t / small[n]:.1f}×"] for n, t in large.items()]
+    table("Ten million objects, by attach", ["Time", "Ratio", "Growth from one million"], rows)
 
 
 def sites() -> None:
@@ -92,4 +144,17 @@ def growth_on_25() -> None:
     growth(25)
 
 
-PARTS = [times, sites, long_sites, dump, sampling, sampling_on_25, growth, growth_on_25]
+PARTS = [
+    times,
+    times_on_25,
+    times_in_four_threads,
+    virtual_threads,
+    attached_dump,
+    sites,
+    long_sites,
+    dump,
+    sampling,
+    sampling_on_25,
+    growth,
+    growth_on_25,
+]

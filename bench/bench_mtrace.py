@@ -1,24 +1,30 @@
 import re
 from statistics import median
 
-from measure import CLASSES, HELLO, REAL, WORKLOADS, RHINO, agent, compare, java, samples, table
+from measure import CLASSES, FOUR, HELLO, REAL, RHINO, Workload
+from measure import agent, bare, compare, java, samples, shortened, table
 
 
-def slowdown() -> None:
-    for name, workload in REAL.items():
-        own = agent("mtrace", f"include={workload.package}")
+def slowdown(workloads: dict[str, Workload] = REAL) -> None:
+    for name, workload in workloads.items():
+        own = f"include={workload.package}"
         commands = {
             "no agent": java(*workload.args),
-            "mtrace, application classes": java(own, *workload.args),
+            "mtrace, application classes": java(agent("mtrace", own), *workload.args),
+            "floor: empty probes in those": java(bare("Probes", f"empty,{own}"), *workload.args),
             "mtrace, every class": java(agent("mtrace"), *workload.args),
+            "floor: empty probes in all": java(bare("Probes", "empty"), *workload.args),
         }
         compare(name, commands, rounds=5)
 
 
+def four_threads() -> None:
+    slowdown(FOUR)
+
+
 def peers() -> None:
     """On a twentieth of the Rhino workload, since HPROF needs minutes for the whole."""
-    script = (WORKLOADS / "words.js").read_text().replace("400000", "20000")
-    short = [*RHINO.args[:-1], "-e", script]
+    short = shortened(RHINO, 20).args
     commands = {
         "no agent": java(*short, version=8),
         "mtrace, every class": java(agent("mtrace"), *short, version=8),
@@ -73,9 +79,12 @@ def startup() -> None:
         "no agent": java(*HELLO),
         "mtrace, every class": java(agent("mtrace"), *HELLO),
         "mtrace, application classes": java(agent("mtrace", "include=Hello"), *HELLO),
+        "floor: each class retransformed as it is": java(bare("Retransform"), *HELLO),
+        "floor: each class copied as it loads": java(bare("Retransform", "early"), *HELLO),
+        "`-Xshare:off`, no agent": java("-Xshare:off", *HELLO),
         "JFR": java("-XX:StartFlightRecording", *HELLO),
     }
     compare("Hello world, with the report", commands, rounds=11)
 
 
-PARTS = [slowdown, peers, threads, memory, startup]
+PARTS = [slowdown, four_threads, peers, threads, memory, startup]

@@ -36,10 +36,31 @@ H2 = Workload(
 )
 JAVAC = Workload(
     ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", "."]
-    + sorted(map(str, ROOT.glob("tests/cases/*.java"))),
+    + sorted(map(str, ROOT.glob("tests/java/cases/*.java"))),
     "com.sun.tools.javac.",
 )
 REAL = {"Rhino": RHINO, "H2": H2, "javac": JAVAC}
+
+
+def in_four_threads(workload: Workload) -> Workload:
+    jar, main, *rest = (
+        workload.args[1:] if workload.args[0] == "-cp" else ["", "", *workload.args[2:]]
+    )
+    entry = [jar, main, "main"] if jar else [".", "com.sun.tools.javac.Main", "compile"]
+    return Workload(["-cp", CLASSES, "Together", *entry, *rest], workload.package)
+
+
+def shortened(workload: Workload, divisor: int) -> Workload:
+    """Rhino with that part of its words."""
+    script = (WORKLOADS / "words.js").read_text().replace("400000", str(400000 // divisor))
+    return Workload([*workload.args[:-1], "-e", script], workload.package)
+
+
+FOUR = {
+    "A quarter of Rhino in each of four threads": in_four_threads(shortened(RHINO, 4)),
+    "H2 in four threads": in_four_threads(H2),
+    "javac in four threads": in_four_threads(JAVAC),
+}
 HELLO = ["-cp", CLASSES, "Hello"]
 
 
@@ -63,6 +84,11 @@ def java(*args: str, version: int = 25) -> Command:
 
 def agent(name: str, options: str = "") -> str:
     return f"-agentpath:{BUILD}/{name}/lib{name}.so" + (f"={options}" if options else "")
+
+
+def bare(name: str, options: str = "") -> str:
+    """One of the agents here that do the least possible."""
+    return f"-agentpath:{BUILD}/bench/libbare{name}.so" + (f"={options}" if options else "")
 
 
 def run(command: Command) -> Sample:

@@ -1,16 +1,30 @@
 custom_target(output: 'programs.jar', command: sample['command'], build_by_default: true, input: [
   'programs/EmptyHook.java',
+  'programs/BesideIdlers.java',
   'programs/Churn.java',
   'programs/Contention.java',
   'programs/Hello.java',
   'programs/HotMethod.java',
+  'programs/IdleThreads.java',
+  'programs/LeakInBigHeap.java',
+  'programs/Locking.java',
+  'programs/Parked.java',
   'programs/Ring.java',
+  'programs/Rounds.java',
   'programs/ShortThreads.java',
+  'programs/Throwing.java',
   'programs/TimedHeap.java',
+  'programs/Together.java',
   'workloads/BigHeap.java',
-  '../tests/programs/Branches.java',
+  '../tests/java/programs/Branches.java',
+  '../tests/java/programs/Splits.java',
 ])
 
 shared_library('bareStacks', 'bareStacks.c', dependencies: jdk_headers)
+shared_library('bareRetransform', 'bareRetransform.c', dependencies: jdk_headers)
 shared_library('emptyWalk', 'emptyWalk.c', dependencies: jdk_headers)
 shared_library('emptyCallback', 'emptyCallback.c', dependencies: jdk_headers)
+shared_library('bareFollow', 'bareFollow.c', dependencies: jdk_headers)
+shared_library('bareProbes', 'bareProbes/bareProbes.c', '../hprof/cpu/clock.c',
+  custom_target(input: 'bareProbes/Hook.java', output: 'bareProbes_hook.c', command: embed_hook),
+  dependencies: instrument, gnu_symbol_visibility: 'hidden')
