@@ -75,7 +75,10 @@ class WindowsJdk(ForeignJdk):
             "WINEDEBUG": "-all",
             "LC_ALL": "C.UTF-8",
         }
-        self.wine = "env " + " ".join(f"'{k}={v}'" for k, v in self.settings.items()) + " wine"
+        parent, source = scratch / "parent.exe", ROOT / "tests/ports/parent.c"
+        command("x86_64-w64-mingw32-gcc", "-Wall", "-Werror", source, "-o", parent)
+        settings = " ".join(f"'{k}={v}'" for k, v in self.settings.items())
+        self.wine = f"env {settings} wine '{parent}'"
         # Or else the JVM warns that wine has no processor groups.
         self.wrap("java", f"{self.wine} '{self.real_home}/bin/java.exe' -XX:-PrintWarnings")
         self.wrap("etrace", f"{self.wine} '{self.archive}/bin/etrace.exe'")
