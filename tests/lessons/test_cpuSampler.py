@@ -26,8 +26,10 @@ def time_in(report, method):
 
 
 def shares(report, root):
-    whole = time_in(report, root)
-    return [100 * time_in(report, name) / whole for name in ("seventy", "twenty", "ten")]
+    """Of the three methods together: the root also spends time on reading its clock."""
+    times = [time_in(report, name) for name in ("seventy", "twenty", "ten")]
+    assert sum(times) > 0.9 * time_in(report, root)
+    return [100 * time / sum(times) for time in times]
 
 
 def test_shares_by_cpu_time(jdk):
@@ -43,9 +45,11 @@ def test_async_sees_inlined_loops_and_safepoints_do_not(jdk):
     shutil.copy(library("cpuSampler"), "copy.so")
     plain = f"-agentpath:{Path.cwd()}/copy.so=under=Splits.inlined,file=plain.json"
     flags = "-XX:+UseSerialGC", "-Xbatch", "-XX:-TieredCompilation", plain
-    report = profile(jdk, "async,under=Splits.inlined", "inlined", *flags)
+    # The 500 samples of a single run scatter by more than a point.
+    report = profile(jdk, "async,under=Splits.inlined", "inlined " * 4, *flags)
     assert shares(report, "inlined") == pytest.approx([70, 20, 10], abs=3)
-    assert shares(records(Path("plain.json"))[0], "inlined")[0] < 35
+    (biased,) = records(Path("plain.json"))
+    assert time_in(biased, "seventy") < 0.35 * time_in(biased, "inlined")
 
 
 def test_bursts_native_work_and_brief_threads(jdk):
