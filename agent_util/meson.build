@@ -28,6 +28,14 @@ agent_kwargs = {'gnu_symbol_visibility': 'hidden', 'name_prefix': is_windows ? '
 
 cc.has_header('uthash.h', required: true)
 
+# zlib goes in statically, so that an agent still needs only libc; Debian's libz.a links into a shared
+# library only if its symbols are hidden. On macOS zlib is a part of the system. A cross file may say
+# where libz.a is.
+zlib_dirs = meson.get_external_property('zlib_dirs', [])
+zlib = cc.find_library('z', static: host_machine.system() != 'darwin' or zlib_dirs.length() > 0,
+  dirs: zlib_dirs, has_headers: 'zlib.h')
+hide_zlib = is_linux ? ['-Wl,--exclude-libs,libz.a'] : []
+
 flame_page = custom_target(output: 'flame_page.c',
   command: [find_program('python3'), files('profile/flame/join.py'), '@OUTPUT@'],
   depend_files: files('profile/flame/page.html', 'profile/flame/page.css',
@@ -71,12 +79,14 @@ agent_util_lib = static_library('agent_util',
   'os/windows_sockets.c',
   'os/windows_text.c',
   'os/windows_tree.c',
+  'output/earlier.c',
   'output/file.c',
   'output/gzip.c',
   'output/json.c',
   'output/log.c',
   'output/output.c',
   'output/series.c',
+  'output/stream.c',
   'output/terminal.c',
   'output/text.c',
   'output/wrap.c',
@@ -93,7 +103,8 @@ agent_util_lib = static_library('agent_util',
 agent_util = declare_dependency(
   link_with: agent_util_lib,
   include_directories: 'include',
-  dependencies: [jdk_headers, system_libraries])
+  link_args: hide_zlib,
+  dependencies: [jdk_headers, system_libraries, zlib])
 
 if install_libraries
   install_subdir('include', install_dir: get_option('includedir') / 'agent_util',
@@ -101,21 +112,6 @@ if install_libraries
   import('pkgconfig').generate(agent_util_lib,
     description: 'Options, output, attach and safe shutdown for JVMTI agents',
     subdirs: is_linux ? 'agent_util' : ['agent_util', 'agent_util/md'],
-    libraries: system_flags,
+    libraries: system_flags + (is_linux ? ['-l:libz.a'] : ['-lz']) + hide_zlib,
     extra_cflags: jdk_flags)
 endif
-
-# For agent_stream.h. zlib goes in statically, so that an agent still needs only libc; Debian's
-# libz.a links into a shared library only if its symbols are hidden. On macOS zlib is a part of the
-# system. A cross file may say where libz.a is.
-zlib_dirs = meson.get_external_property('zlib_dirs', [])
-zlib = cc.find_library('z', static: host_machine.system() != 'darwin' or zlib_dirs.length() > 0,
-  dirs: zlib_dirs, has_headers: 'zlib.h', disabler: true,
-  required: meson.is_subproject() ? false : get_option('zlib'))
-agent_streams = declare_dependency(
-  link_with: static_library('agent_streams', 'output/stream.c',
-    include_directories: ['include', '.'],
-    dependencies: jdk_headers,
-    gnu_symbol_visibility: 'hidden'),
-  link_args: is_linux ? ['-Wl,--exclude-libs,ALL'] : [],
-  dependencies: [agent_util, zlib])

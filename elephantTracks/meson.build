@@ -9,7 +9,7 @@ shared_library('ElephantTracks',
   'rewrite/classes.c', 'rewrite/emit.c', 'rewrite/invokes.c', 'rewrite/natives.c', 'rewrite/probes.c',
   'rewrite/uses.c', 'trace/names.c', 'trace/trace.c', 'trace/writer.c',
   custom_target(input: 'Hook.java', output: 'elephantTracks_hook.c', command: embed_hook),
-  dependencies: [shadow_heap, instrument, agent_streams], kwargs: agent)
+  dependencies: [shadow_heap, instrument], kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)
 
 executable('etrace',
@@ -17,4 +17,4 @@ executable('etrace',
   'companion/program.c', 'companion/reader.c', 'companion/summary.c',
   'companion/check/allocations.c', 'companion/check/calls.c', 'companion/check/deaths.c',
   'companion/check/replay.c', 'companion/check/slots.c',
-  dependencies: agent_streams, install: true)
+  dependencies: agent_util, install: true)

@@ -8,5 +8,5 @@ shared_library('hprof',
   'output/net.c', 'output/output.c', 'output/records.c', 'output/tally.c', 'output/threads.c',
   'output/traces.c',
   custom_target(input: ['Hook.java', hook_base], output: 'hprof_hook.c', command: embed_hook),
-  dependencies: [allocations, agent_streams], kwargs: agent)
+  dependencies: allocations, kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)

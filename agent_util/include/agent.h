@@ -64,6 +64,8 @@ struct agent {
     AGENT_STAND_IN_MEMBERS /* only for an agent that replaces an older tool */
 
         unsigned takes; /* the AGENT_TAKES_ bits of agent_report.h; the other options are refused */
+
+    bool shows_values; /* of the program's variables, so only the user may read its files */
 };
 
 /* The bodies of Agent_OnLoad and Agent_OnAttach. */

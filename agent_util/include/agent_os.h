@@ -110,6 +110,10 @@ int agent_claim_file(const char *path, int flags);
 bool agent_borrow_file(const char *path, int *fd);
 /* Puts a new file with these bytes, in one step, in the place of the claimed one. */
 bool agent_replace_file(int *fd, const char *path, const char *bytes, size_t size);
+/* Replaces any file at `to`, which must not be open. */
+bool agent_rename_file(const char *from, const char *to);
+bool agent_copy_permissions(int from, int to);
+int64_t agent_modified_time(int fd); /* since 1970 */
 bool agent_has_moved(int fd, const char *path);
 /* Takes bytes off the end: all of them, if there are not so many. */
 bool agent_shorten_file(int fd, uint64_t size);

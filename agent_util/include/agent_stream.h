@@ -1,6 +1,5 @@
 /* An output too large to put together in memory: buffered, and compressed if its name ends in
- * .gz. Locking is the caller's, and no function calls the JVM. An agent that uses this links
- * with the `agent_streams` dependency, which brings zlib. */
+ * .gz. Locking is the caller's, and no function calls the JVM. */
 #ifndef AGENT_STREAM_H
 #define AGENT_STREAM_H
 

@@ -10,7 +10,7 @@
 
 /* In the order of the bits of enum agent_format. */
 static const struct {
-    const char *name, *extensions[4];
+    const char *name, *extensions[2];
 } formats[] = {
     {"text", {".txt", ".log"}},
     {"json", {".json", ".jsonl"}},
@@ -18,7 +18,7 @@ static const struct {
     {"html", {".html", ".htm"}},
     {"perfmap", {".map"}},
     {"jitdump", {".dump", ".jitdump"}},
-    {"pprof", {".pprof", ".pb", ".pprof.gz", ".pb.gz"}},
+    {"pprof", {".pprof", ".pb"}},
 };
 
 enum {
@@ -38,17 +38,10 @@ static void list_formats(const struct agent *agent, struct agent_text *out)
     }
 }
 
-/* Either may be NULL. */
-static bool ends_with(const char *path, const char *extension)
-{
-    return path && extension && strlen(path) >= strlen(extension) &&
-           agent_same_word(path + strlen(path) - strlen(extension), extension);
-}
-
 static bool has_extension(const char *path, int format)
 {
     for (size_t i = 0; i < sizeof formats->extensions / sizeof *formats->extensions; i++) {
-        if (ends_with(path, formats[format].extensions[i]))
+        if (agent_has_extension(path, formats[format].extensions[i]))
             return true;
     }
     return false;
@@ -81,7 +74,8 @@ static bool choose_format(const struct agent *agent, struct agent_run *run,
         return false;
     }
     run->output.format = 1 << format;
-    run->output.is_gzip = run->output.format == AGENT_PPROF && ends_with(run->path, ".gz");
+    run->output.file.is_for_perf = run->output.format & (AGENT_PERFMAP | AGENT_JITDUMP);
+    run->output.file.secret = agent->shows_values;
     run->output.file.replaced = run->output.format & AGENT_PROFILES;
     if (run->output.appends && (run->output.file.replaced || run->output.format == AGENT_JITDUMP)) {
         agent_appendf(

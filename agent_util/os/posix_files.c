@@ -59,8 +59,30 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* A descriptor for this file that the JVM inherited or the program opened, or -1. One that writes
- * is preferred. Those of agents are close-on-exec, and are passed over. */
+/* Every agent marks the files that it has claimed with O_NONBLOCK, which means nothing to a regular
+ * file. Close-on-exec would not tell them from the host's: the JVM's own logs have that too. */
+static void mark_as_claimed(int fd)
+{
+    fcntl(fd, F_SETFL, O_APPEND | O_NONBLOCK);
+}
+
+static bool is_claimed(int fd, const struct stat *file)
+{
+    return S_ISREG(file->st_mode) && (fcntl(fd, F_GETFL) & O_NONBLOCK) &&
+           (fcntl(fd, F_GETFD) & FD_CLOEXEC);
+}
+
+/* Can a report be added here without harm? A file that the program both reads and writes, such as a
+ * database, is no log. */
+static bool is_log(int fd, const struct stat *file)
+{
+    int flags = fcntl(fd, F_GETFL), access = flags & O_ACCMODE;
+    return access == O_WRONLY ||
+           (access == O_RDWR && (fd == STDOUT_FILENO || fd == STDERR_FILENO || (flags & O_APPEND) ||
+                                 S_ISSOCK(file->st_mode)));
+}
+
+/* A descriptor for this file that the JVM inherited or opened, or -1. That of a log is preferred. */
 static int hosts_descriptor(const struct stat *file)
 {
     int found = -1;
@@ -69,8 +91,7 @@ static int hosts_descriptor(const struct stat *file)
         struct stat status;
         int fd = (int)strtol(entry->d_name, NULL, 10);
         if (entry->d_name[0] != '.' && fstat(fd, &status) == 0 && is_same_file(&status, file) &&
-            !(fcntl(fd, F_GETFD) & FD_CLOEXEC) &&
-            (found < 0 || (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY))
+            !is_claimed(fd, file) && (found < 0 || is_log(fd, file)))
             found = fd;
     }
     if (all)
@@ -89,7 +110,7 @@ bool agent_borrow_file(const char *path, int *fd)
         return false;
     if (hosts < 0) { /* a device or a pipe; with no reader, fail and do not wait */
         *fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    } else if ((fcntl(hosts, F_GETFL) & O_ACCMODE) == O_RDONLY) {
+    } else if (!is_log(hosts, &status)) {
         *fd = -1;
         errno = EBUSY;
     } else { /* a copy shares the position, so neither writes over the other */
@@ -106,6 +127,7 @@ int agent_claim_file(const char *path, int flags)
         open(path, mode | (flags & AGENT_NEW ? O_EXCL : 0), flags & AGENT_SECRET ? 0600 : 0666);
     if (fd < 0)
         return -1;
+    mark_as_claimed(fd);
     if (!(flags & AGENT_TRUSTED) && (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
                                      status.st_uid != geteuid() || status.st_nlink != 1))
         errno = EPERM;
@@ -117,22 +139,38 @@ int agent_claim_file(const char *path, int flags)
     return -1;
 }
 
+bool agent_rename_file(const char *from, const char *to)
+{
+    return rename(from, to) == 0;
+}
+
+bool agent_copy_permissions(int from, int to)
+{
+    struct stat status;
+    return fstat(from, &status) == 0 && fchmod(to, status.st_mode & 0777) == 0;
+}
+
+int64_t agent_modified_time(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 ? nanos_of(status.st_mtim) : -1;
+}
+
 /* The draft's name is short, since the file's own may be as long as a name can be. */
 bool agent_replace_file(int *fd, const char *path, const char *bytes, size_t size)
 {
-    struct stat status;
     char draft[PATH_MAX + 8];
     const char *slash = strrchr(path, '/');
     snprintf(draft, sizeof draft, "%.*s.XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
     int next = mkostemp(draft, O_CLOEXEC | O_APPEND);
     if (next < 0)
         return false;
-    bool ok = fstat(*fd, &status) == 0 && fchmod(next, status.st_mode & 0777) == 0 &&
-              agent_write(next, bytes, size) == size && rename(draft, path) == 0;
+    mark_as_claimed(next);
+    flock(next, LOCK_EX | LOCK_NB);
+    bool ok = agent_copy_permissions(*fd, next) && agent_write(next, bytes, size) == size &&
+              agent_rename_file(draft, path);
     int cause = errno;
-    if (ok)
-        flock(next, LOCK_EX | LOCK_NB);
-    else
+    if (!ok)
         unlink(draft);
     close(ok ? *fd : next);
     *fd = ok ? next : *fd;

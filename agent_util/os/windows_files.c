@@ -210,6 +210,27 @@ int agent_claim_file(const char *path, int flags)
     return -1;
 }
 
+bool agent_rename_file(const char *from, const char *to)
+{
+    wchar_t *wide_from = agent_wide_path(from), *wide_to = wide_from ? agent_wide_path(to) : NULL;
+    bool ok = wide_to && agent_succeeded(MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING));
+    free(wide_from);
+    free(wide_to);
+    return ok;
+}
+
+/* Here a file inherits its permissions from its directory. */
+bool agent_copy_permissions(int from, int to)
+{
+    return true;
+}
+
+int64_t agent_modified_time(int fd)
+{
+    struct agent_file_mark mark;
+    return mark_handle(handle_of(fd), &mark) ? mark.modified : -1;
+}
+
 /* Makes a file in the directory of the path, and gives its name, which the caller frees. */
 static HANDLE create_beside(const char *path, DWORD flags, char **name)
 {
@@ -233,12 +254,11 @@ bool agent_replace_file(int *fd, const char *path, const char *bytes, size_t siz
 {
     char *draft;
     int next = descriptor_of(create_beside(path, 0, &draft));
-    wchar_t *from = next < 0 ? NULL : agent_wide_path(draft),
-            *to = from ? agent_wide_path(path) : NULL;
-    bool is_written = to && lock(next) && agent_write(next, bytes, size) == size;
+    wchar_t *from = next < 0 ? NULL : agent_wide_path(draft);
+    bool is_written = from && lock(next) && agent_write(next, bytes, size) == size;
     if (is_written)
         agent_close(*fd);
-    bool ok = is_written && agent_succeeded(MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING));
+    bool ok = is_written && agent_rename_file(draft, path);
     int cause = errno;
     if (is_written)
         *fd = ok ? next : agent_claim_file(path, AGENT_KEEP);
@@ -248,7 +268,6 @@ bool agent_replace_file(int *fd, const char *path, const char *bytes, size_t siz
         DeleteFileW(from);
     free(draft);
     free(from);
-    free(to);
     errno = cause;
     return ok;
 }

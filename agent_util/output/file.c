@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent_words.h"
 #include "output/internal.h"
 
 /* Replaces %p, %t, %n and %%, and starts a relative path from base. */
@@ -29,19 +30,83 @@ static void expand(struct agent_text *path, const struct agent_file *file, const
     }
 }
 
-/* False with errno set. */
+/* Do the first `size` bytes of a path end so, in any letter case? */
+static bool ends_with(const char *path, size_t size, const char *ending)
+{
+    char tail[16] = "";
+    size_t length = strlen(ending);
+    if (length > size || length >= sizeof tail)
+        return false;
+    memcpy(tail, path + size - length, length);
+    return agent_same_word(tail, ending);
+}
+
+static bool is_gzip(const char *path)
+{
+    return ends_with(path, strlen(path), ".gz");
+}
+
+bool agent_has_extension(const char *path, const char *extension)
+{
+    return path && extension &&
+           ends_with(path, strlen(path) - (is_gzip(path) ? strlen(".gz") : 0), extension);
+}
+
+/* Plain text under such a name would be a file that no program opens. */
+static bool promises_other_compression(const char *path)
+{
+    static const char *const endings[] = {".zip", ".xz", ".bz2", ".zst", ".lz4", ".7z", ".tgz"};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        if (agent_has_extension(path, endings[i]))
+            return true;
+    }
+    return false;
+}
+
+/* The file is claimed, and holds an earlier report. Moves that aside, and claims a new file. */
+static bool claim_new(struct agent_file *file, const char *path, int flags)
+{
+    int earlier = file->fd;
+    if (agent_has_moved(earlier, path)) { /* a JVM that starts at this moment was quicker */
+        agent_close(earlier);
+        errno = EWOULDBLOCK;
+        return false;
+    }
+    if (!agent_keep_earlier_report(path)) {
+        bool can_add = !file->replaced && !file->whole;
+        agent_warn("cannot give the earlier %s another name (%s): %s", path, strerror(errno),
+                   can_add ? "adding to it" : "the next report takes its place");
+        if (file->whole)
+            agent_shorten_file(earlier, UINT64_MAX);
+        return true;
+    }
+    file->fd = agent_claim_file(path, flags | AGENT_KEEP);
+    if (file->fd >= 0)
+        agent_copy_permissions(earlier, file->fd);
+    agent_close(earlier);
+    return file->fd >= 0;
+}
+
+/* With AGENT_KEEP or `append`, what the file holds stays in it. False with errno set. */
 static bool claim(struct agent_file *file, const char *path, int flags)
 {
     flags |= (file->users_choice ? AGENT_TRUSTED : 0) | (file->secret ? AGENT_SECRET : 0) |
              (file->appends ? AGENT_KEEP : 0);
     file->borrowed = file->users_choice && !file->number && agent_borrow_file(path, &file->fd);
-    if (!file->borrowed)
-        file->fd = agent_claim_file(path, flags);
-    return file->fd >= 0;
+    if (file->borrowed)
+        return file->fd >= 0;
+    file->fd = agent_claim_file(path, file->is_for_perf ? flags : flags | AGENT_KEEP);
+    bool has_earlier = file->fd >= 0 && !(flags & AGENT_KEEP) && agent_last_byte(file->fd) >= 0;
+    return has_earlier ? claim_new(file, path, flags) : file->fd >= 0;
 }
 
 bool agent_file_open(struct agent_file *file, const char *pattern, const char *base)
 {
+    if (promises_other_compression(pattern))
+        return agent_fail("Cannot write %s: the one compressed form is gzip, for a name that ends "
+                          "in .gz",
+                          pattern);
+    file->compressed = is_gzip(pattern);
     struct agent_text path = {0};
     file->time = file->time ? file->time : agent_wall_time();
     expand(&path, file, pattern, base);
@@ -143,7 +208,7 @@ bool agent_file_write(struct agent_file *file, const char *bytes, size_t size)
 
 void agent_file_end_line(struct agent_file *file)
 {
-    int last = file->borrowed ? -1 : agent_last_byte(file->fd);
+    int last = file->borrowed || file->compressed ? -1 : agent_last_byte(file->fd);
     if (last >= 0 && last != '\n')
         append(file, "\n", 1);
 }

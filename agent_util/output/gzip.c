@@ -1,43 +1,33 @@
-/* A gzip file (RFC 1952) of blocks that are stored as they are (RFC 1951), which takes no zlib. */
-#include "output/internal.h"
+/* Compressed files, by zlib. */
+#include <limits.h>
+
+#include "output/gzip.h"
 
 enum {
-    LONGEST_BLOCK = 0xFFFF
+    GZIP_WINDOW = MAX_WBITS + 16, /* zlib's way of asking for a gzip header */
+    ZLIB_MEMORY_LEVEL = 8,
+    CHUNK = 4096
 };
 
-static void put_little_endian(struct agent_text *out, uint32_t value, int size)
+bool agent_gzip_begin(z_stream *zlib, int level)
 {
-    for (; size > 0; size--, value >>= 8)
-        agent_append(out, &(unsigned char){value}, 1);
-}
-
-static uint32_t checksum(const struct agent_text *text)
-{
-    uint32_t crc = UINT32_MAX;
-    for (size_t i = 0; i < text->size; i++) {
-        crc ^= (unsigned char)text->bytes[i];
-        for (int bit = 0; bit < 8; bit++)
-            crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320 : 0);
-    }
-    return ~crc;
+    return deflateInit2(zlib, level, Z_DEFLATED, GZIP_WINDOW, ZLIB_MEMORY_LEVEL,
+                        Z_DEFAULT_STRATEGY) == Z_OK;
 }
 
 void agent_gzip(struct agent_text *text)
 {
-    static const unsigned char header[] = {0x1F, 0x8B, 8 /* deflate */, [9] = 0xFF /* any OS */};
-    struct agent_text out = {.failed = text->failed};
-    agent_append(&out, header, sizeof header);
-    size_t done = 0;
-    do {
-        size_t size = text->size - done < LONGEST_BLOCK ? text->size - done : LONGEST_BLOCK;
-        put_little_endian(&out, done + size == text->size, 1); /* is it the last? */
-        put_little_endian(&out, size, 2);
-        put_little_endian(&out, ~size, 2);
-        agent_append(&out, text->bytes + done, size);
-        done += size;
-    } while (done < text->size);
-    put_little_endian(&out, checksum(text), 4);
-    put_little_endian(&out, text->size, 4);
+    z_stream zlib = {.next_in = (unsigned char *)text->bytes, .avail_in = (uInt)text->size};
+    struct agent_text out = {.failed = text->failed || text->size > UINT_MAX ||
+                                       !agent_gzip_begin(&zlib, Z_DEFAULT_COMPRESSION)};
+    for (int result = Z_OK; result == Z_OK && !out.failed;) {
+        unsigned char packed[CHUNK];
+        zlib.next_out = packed;
+        zlib.avail_out = sizeof packed;
+        result = deflate(&zlib, Z_FINISH);
+        agent_append(&out, packed, sizeof packed - zlib.avail_out);
+    }
+    deflateEnd(&zlib);
     agent_text_finish(text);
     *text = out;
 }

@@ -17,10 +17,11 @@ void agent_forget_messages(void);
 /* file.c */
 
 struct agent_file {
-    /* Set before the file is opened. The last three are as in struct agent_target. */
+    /* Set before the file is opened. From `whole` to `instead`, as in struct agent_target. */
     bool replaced; /* each write replaces the file in one step */
     bool appends;  /* what the file holds is kept */
-    bool users_choice, secret;
+    bool is_for_perf; /* an earlier file describes code that is gone, and is not worth keeping */
+    bool whole, users_choice, secret;
     const char *instead;
     int64_t number; /* for %n, from 1; 0 if the file is not one of a series */
     int64_t time;   /* for %t; 0 for that of the first opening */
@@ -28,9 +29,13 @@ struct agent_file {
     int fd;
     char *path;    /* NULL if there is no file */
     bool borrowed; /* a pipe, a device, or a descriptor of the host's: only ever added to */
+    bool compressed; /* the name ends in .gz, so the writer must compress */
     int broken;    /* the errno after which nothing more is written, or 0 */
 };
 
+/* Does a path end with this extension, in any letter case, and perhaps then with .gz? Either may be
+ * NULL. */
+bool agent_has_extension(const char *path, const char *extension);
 /* Opens the pattern's path, from the directory `base` if that is not NULL. */
 bool agent_file_open(struct agent_file *file, const char *pattern, const char *base);
 /* Has the file been renamed or removed, as by log rotation? */
@@ -55,9 +60,13 @@ bool agent_is_series(const char *pattern);
 /* Closes a report's file, and gives it the next number. */
 void agent_series_next(struct agent_series *series, struct agent_file *file);
 
-/* gzip.c and wrap.c: these change a text in place. */
+/* earlier.c */
 
-void agent_gzip(struct agent_text *text);
+/* Gives the claimed file at this path another name. False with errno set. */
+bool agent_keep_earlier_report(const char *path);
+
+/* wrap.c: changes a text in place. */
+
 void agent_wrap(struct agent_text *text, int64_t width);
 
 /* terminal.c: the terminal of scripts/attach, which gives a directory of files to write to. */
@@ -85,7 +94,7 @@ bool agent_show(int stream, const char *bytes, size_t size);
 
 struct agent_output {
     enum agent_format format;
-    bool appends, is_attached, is_gzip;
+    bool appends, is_attached;
     int64_t width;     /* of text, or 0 for any */
     char *directory;   /* of the user who attached, or NULL */
     char *destination; /* the path of the file or of the agent's latest stream, or NULL */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output/gzip.h"
 #include "output/internal.h"
 
 /* Its holder never calls the JVM, so any callback may wait for it. */
@@ -110,13 +111,14 @@ static bool is_ready(struct agent_output *output)
 
 static void emit(struct agent_text *out)
 {
-    if (current && current->width && out->bytes)
+    bool is_wanted = current && out->bytes && !out->failed && is_ready(current);
+    if (is_wanted && current->width)
         agent_wrap(out, current->width);
-    if (current && current->is_gzip && out->bytes)
+    if (is_wanted && current->file.compressed)
         agent_gzip(out);
     if (out->failed)
         agent_out_of_memory();
-    else if (current && out->bytes && is_ready(current))
+    else if (is_wanted)
         write_out(&current->file, out);
     agent_text_finish(out);
 }

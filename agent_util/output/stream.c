@@ -2,32 +2,28 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "agent_stream.h"
+#include "output/gzip.h"
 #include "output/internal.h"
 
 enum {
-    BUFFER_SIZE = 256 * 1024,
-    GZIP_WINDOW = MAX_WBITS + 16, /* zlib's way of asking for a gzip header */
-    ZLIB_MEMORY_LEVEL = 8,
+    BUFFER_SIZE = 256 * 1024
 };
 
 struct agent_stream {
     struct agent_file file;
-    bool compressed, failed, has_strayed;
+    bool failed, has_strayed;
     z_stream zlib;
     size_t used;
     unsigned char plain[BUFFER_SIZE], packed[BUFFER_SIZE];
 };
 
-static struct agent_stream *create(struct agent_file *file, bool compressed)
+static struct agent_stream *create(struct agent_file *file)
 {
     struct agent_stream *stream = agent_calloc(1, sizeof *stream);
-    if (stream && (!compressed || deflateInit2(&stream->zlib, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW,
-                                               ZLIB_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK)) {
+    if (stream && (!file->compressed || agent_gzip_begin(&stream->zlib, Z_BEST_SPEED))) {
         stream->file = *file;
-        stream->compressed = compressed;
         return stream;
     }
     agent_out_of_memory();
@@ -40,7 +36,7 @@ struct agent_stream *agent_stream_open(const struct agent_target *target)
 {
     struct agent_output *output = agent_current_output();
     struct agent_file file = {
-        .users_choice = target->users_choice, .secret = target->secret, .instead = target->instead};
+        .whole = target->whole, .users_choice = target->users_choice, .secret = target->secret, .instead = target->instead};
     if (output && output->appends && target->whole) {
         agent_fail(
             "This format holds one run: put %%p or %%t in the file's name, in place of append");
@@ -48,15 +44,14 @@ struct agent_stream *agent_stream_open(const struct agent_target *target)
     }
     if (!agent_output_open_file(output, &file, target->path))
         return NULL;
-    const char *dot = strrchr(target->path, '.');
-    return create(&file, dot && strcmp(dot, ".gz") == 0);
+    return create(&file);
 }
 
 struct agent_stream *agent_stream_adopt(int fd, const char *name)
 {
     struct agent_file file = {.fd = fd, .path = agent_strdup(name), .borrowed = true};
     if (file.path)
-        return create(&file, false);
+        return create(&file);
     agent_close(fd);
     return NULL;
 }
@@ -75,7 +70,7 @@ static void put(struct agent_stream *stream, const unsigned char *bytes, size_t 
 static void drain(struct agent_stream *stream, int flush)
 {
     z_stream *zlib = &stream->zlib;
-    if (!stream->compressed) {
+    if (!stream->file.compressed) {
         put(stream, stream->plain, stream->used);
     } else if (stream->used > 0 || zlib->total_in > 0) {
         zlib->next_in = stream->plain;
@@ -126,7 +121,7 @@ bool agent_stream_close(struct agent_stream *stream)
     bool whole = agent_stream_flush(stream);
     if (stream->has_strayed)
         agent_warn("%s was moved or removed while it was being written", stream->file.path);
-    if (stream->compressed)
+    if (stream->file.compressed)
         deflateEnd(&stream->zlib);
     agent_file_close(&stream->file);
     free(stream);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "agent_os.h"
+#include "agent_words.h"
 #include "etrace.h"
 
 static const char usage[] =
@@ -65,6 +66,22 @@ static void find_names(struct agent_text *path, const char *trace)
     names = needed(path->bytes);
 }
 
+/* Only an earlier page may be replaced. So a slip of the hand, as in --page x.trace, destroys
+ * nothing, under whatever name or link it reaches the file. */
+static void check_page(void)
+{
+    static const char start[] = "<!doctype html";
+    char found[sizeof start] = "";
+    /* It stays open: closing a pipe would end the pipe's reader. */
+    static FILE *file;
+    file = agent_open_file(page, "r+");
+    if (!file || fseek(file, 0, SEEK_END) != 0 || ftell(file) == 0)
+        return;
+    if (fseek(file, 0, SEEK_SET) != 0 || !fgets(found, sizeof found, file) ||
+        !agent_same_word(found, start))
+        give_up("--page would replace %s, which is not a web page: choose another name", page);
+}
+
 int main(int argc, char **argv)
 {
     agent_begin_program(&argc, &argv);
@@ -79,6 +96,8 @@ int main(int argc, char **argv)
         give_up("Unknown command: %s (the commands are check and summary)", command);
     if (checks && page)
         give_up("--page is for summary");
+    if (page)
+        check_page();
 
     /* These last until the process ends. */
     static struct agent_text default_names;

@@ -71,3 +71,13 @@ def test_it_is_legible(page, width):
     bars = page.each("rect", "[e.textContent, e.getBBox().height]")
     assert ["1 object", 3] in bars and ["0 objects", 0] in bars
     assert "Below 4k: 1 object" in page.each("li", "e.textContent")
+
+
+@pytest.mark.parametrize("name", ["t.trace", "t.names", "link"])
+def test_a_page_replaces_only_a_page(name):
+    summarize()
+    summarize()
+    Path("link").symlink_to("t.trace")
+    before = Path(name).read_bytes()
+    error = command(ETRACE, "summary", "--page", name, "t.trace", status=2).stderr
+    assert "which is not a web page" in error and Path(name).read_bytes() == before

@@ -155,6 +155,6 @@ def test_other_systems_refuse_async(newest_jdk):
     jdk = build_jdk().home / "include"
     flags = ["-shared", "-fPIC", f"-I{ROOT}/agent_util/include", f"-I{jdk}", f"-I{jdk}/linux"]
     archive = library("cpuSampler").parent.parent / "agent_util/libagent_util.a"
-    command("cc", *flags, *sources, archive, "-Wl,--no-undefined", "-o", "plain.so")
+    command("cc", *flags, *sources, archive, "-lz", "-Wl,--no-undefined", "-o", "plain.so")
     error = newest_jdk.run(f"-agentpath:{Path.cwd()}/plain.so=async", "Frames", status=3).stderr
     assert error == "ERROR: Option async needs Linux [cpuSampler]\n"

@@ -1,5 +1,6 @@
 """A report reaches the file that the user named, and erases nothing else."""
 
+import gzip
 import os
 import socket
 import subprocess
@@ -14,6 +15,7 @@ WRITERS = {
     "page": ("waiters", "format=html", "</html>"),
     "stream": ("hprof", "cpu=samples,verbose=n", "CPU SAMPLES END"),
 }
+UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 writers = pytest.mark.parametrize("name, options, mark", WRITERS.values(), ids=WRITERS)
 
 
@@ -40,6 +42,87 @@ def test_stdout_may_be_a_socket(newest_jdk):
     with ours, theirs:
         subprocess.run(args, stdout=theirs, check=True, timeout=PATIENCE)
         assert b"Heap View" in ours.recv(100000)
+
+
+@writers
+def test_the_jvms_own_log_is_only_added_to(jdk, launch, name, options, mark):
+    log = Path("gc.log").resolve()
+    flag = f"-Xloggc:{log}" if jdk.version == 8 else f"-Xlog:gc:file={log}"
+    jvm = launch(jdk, flag, "Puppet")
+    command(jdk.tool("jcmd"), jvm.pid, "GC.run")
+    before = log.read_text()
+    assert "Full" in before
+    jvm.attach(name, f"{options},duration=1ms,file={log}")
+    command(jdk.tool("jcmd"), jvm.pid, "GC.run")
+    earlier, later = log.read_text().split(mark)
+    assert earlier.startswith(before) and "Full" in later
+    assert [path.name for path in Path().glob("gc.log*")] == ["gc.log"]
+
+
+def test_a_file_that_the_program_reads_and_writes_is_refused(newest_jdk):
+    Path("database").write_text("mine")
+    with open("database", "r+") as given:
+        flag = agent("heapViewer", "file=database")
+        error = newest_jdk.run(flag, "Frames", pass_fds=[given.fileno()], status=3).stderr
+    assert "the program is reading it" in error and Path("database").read_text() == "mine"
+
+
+@writers
+def test_a_restart_keeps_the_last_five_reports(newest_jdk, name, options, mark):
+    path = Path("report")
+    for number in range(7):
+        error = newest_jdk.run(agent(name, f"{options},file={path}"), "Frames").stderr
+        said = f"{name}: kept the earlier report as {path.resolve()}.{(number - 1) % 5}\n"
+        assert error == (said if number else "")
+        with open(path, "a") as report:
+            print(f"\nrun {number}", file=report)
+    texts = {path.name: path.read_text() for path in Path().iterdir()}
+    assert all(text.count(mark) == 1 for text in texts.values())
+    runs = {name: int(text.split()[-1]) for name, text in texts.items()}
+    assert runs == {"report": 6, **{f"report.{run % 5}": run for run in range(1, 6)}}
+
+
+def test_keeping_a_report_spares_links_and_permissions(newest_jdk):
+    Path("victim").write_text("mine")
+    Path("real").write_text("yesterday")
+    Path("real").chmod(0o640)
+    os.symlink("real", "link")
+    os.symlink("victim", "real.0")
+    newest_jdk.run(agent("heapViewer", "file=link"), "Frames")
+    assert Path("link").is_symlink() and "Heap View" in Path("real").read_text()
+    assert Path("real").stat().st_mode & 0o777 == 0o640
+    assert (Path("victim").read_text(), Path("real.1").read_text()) == ("mine", "yesterday")
+
+
+def test_an_earlier_report_that_cannot_be_renamed_is_added_to(newest_jdk):
+    path = Path("shut/heap.txt")
+    path.parent.mkdir()
+    path.write_text("yesterday\n")
+    path.parent.chmod(0o555)
+    java = newest_jdk.java(agent("heapViewer", f"file={path}"), "Frames")
+    assert "adding to it" in command(*UNPRIVILEGED, *java).stderr
+    assert path.read_text().startswith("yesterday\nHeap View")
+
+
+def test_a_name_that_ends_in_gz_is_compressed(newest_jdk):
+    flags = [
+        agent("heapViewer", "max=9999,append,file=heap.json.gz"),
+        agent("mtrace", "include=Frames,file=calls.TXT.GZ"),
+        agent("heapTracker", "file=sites.pb.gz"),
+    ]
+    for _ in range(2):
+        newest_jdk.run(*flags, "Frames")
+    plain = {path.name: gzip.decompress(path.read_bytes()) for path in Path().glob("*.[gG][zZ]")}
+    assert [r["cause"] for r in records(plain["heap.json.gz"].decode())] == ["exit"] * 2
+    assert b"Class Frames " in plain["calls.TXT.GZ"]
+    assert b"inuse_space" in plain["sites.pb.gz"]
+    for name in "heap.json.gz", "sites.pb.gz":
+        assert Path(name).stat().st_size < len(plain[name]) * 0.7
+
+
+def test_other_compressed_names_are_refused(newest_jdk):
+    error = newest_jdk.run(agent("heapViewer", "file=heap.json.zst"), "Frames", status=3).stderr
+    assert "the one compressed form is gzip" in error and not os.listdir()
 
 
 def test_the_programs_input_is_refused(newest_jdk):
@@ -97,7 +180,6 @@ def test_a_page_in_a_directory_that_is_read_only(newest_jdk):
     page.parent.mkdir()
     page.touch()
     page.parent.chmod(0o555)
-    unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     flag = agent("waiters", f"file={page},period=50ms")
-    assert command(*unprivileged, *newest_jdk.java(flag, "Monitors")).stderr == ""
+    assert command(*UNPRIVILEGED, *newest_jdk.java(flag, "Monitors")).stderr == ""
     assert page.read_text().count("</html>") == 1 and "Monitors$Gate" in page.read_text()

@@ -31,7 +31,7 @@ def test_linux_runs_and_builds_from_its_archive(archives):
         f"-I{jdk.home}/include/linux",
     ]
     mine = [ROOT / "template/template.c", top / "lib/libagent_util.a"]
-    command("cc", "-shared", "-fPIC", *include, *mine, "-o", "libmine.so")
+    command("cc", "-shared", "-fPIC", *include, *mine, "-lz", "-o", "libmine.so")
     assert "threads started" in jdk.run("-agentpath:./libmine.so", "Frames").stdout
 
 

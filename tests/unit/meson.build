@@ -9,7 +9,7 @@ foreach name : [
 ]
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [agent_util, cmocka]))
 endforeach
-test('stream', executable('test_stream', 'test_stream.c', dependencies: [agent_streams, cmocka]))
+test('stream', executable('test_stream', 'test_stream.c', dependencies: [agent_util, cmocka]))
 
 test('pauses', executable('test_pauses', 'test_pauses.c', '../../gctest/pauses.c',
   include_directories: '../../gctest', dependencies: [agent_util, cmocka]))
