@@ -1,83 +1,138 @@
 package java.lang;
 
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.ForceInline;
 import jdk.internal.vm.annotation.Hidden;
 
 /** What the probes of allocation tracking call. context.c tells how the calling context works. */
 public class HookBase {
-    // As in context.h.
-    private static final int SITE_BITS = 20;
-    private static final int ROW_BITS = 10;
-    private static final int ROW_LENGTH =
-        8; // a cache line, which has near, far, and who wrote them
+    // As in context.c.
+    private static final int ROW_BITS = 11;
+    private static final int RING_LENGTH = 512;
+    private static final long ROW_BYTES = 8 * (RING_LENGTH + 8);
     private static final long SPREAD = 0x9e3779b97f4a7c15L;
-    private static final long THREE_SITES = (1L << 3 * SITE_BITS) - 1;
+    private static final long ONE_LEVEL = 1L << 32;
 
-    private static final long[] ROWS = new long[ROW_LENGTH << ROW_BITS];
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final long THREAD_ID = threadIdOffset();
+    /** Not cleared: a word counts only if it bears the salt of the thread that reads it. */
+    private static final long ROWS = UNSAFE.allocateMemory(ROW_BYTES << ROW_BITS);
+
+    /** Threads may race over it: any two values that lie far apart will do. */
+    private static int lastFreshLevel;
 
     HookBase() {}
 
-    // probes.c has these.
+    // Probes take few arguments and are not inlined, so that the program's frames stay small and its
+    // recursions do not overflow. The JIT sizes a frame by all that it has inlined.
 
-    public static native void allocating(int high, int low);
+    // The probes of objects. probes.c has the native methods.
 
-    public static native void allocated(Object object, int high, int low, int kind);
+    @Hidden
+    @DontInline
+    public static void allocating(int high, int low) {
+        countNew(high, low);
+    }
 
-    public static native void allocatedIn(
-        Object object, int high, int low, int kind, long near, long far);
+    @Hidden
+    @DontInline
+    public static void allocated(Object object, int high, int low) {
+        addObject(object, high, low, 0);
+    }
+
+    /** In a method that keeps the calling context. */
+    @Hidden
+    @DontInline
+    public static void allocatedIn(Object object, int high, int low) {
+        addObject(object, high, low, threadId());
+    }
+
+    private static native void countNew(int high, int low);
+
+    private static native void addObject(Object object, int high, int low, long thread);
 
     public static native byte[] lambdaClass(byte[] bytes);
 
-    // On entry, a method keeps these three in local variables.
+    // The probes of the calling context. A word has its level in the upper half.
 
+    /** Adds an entry with the high bits that the numbers of all the method's sites share. */
     @Hidden
-    @ForceInline
-    public static long salt() {
-        return threadId() * SPREAD;
+    @DontInline
+    public static void enter(int high) {
+        push(high);
     }
 
+    /** The same for a method that catches exceptions. It keeps the result for caught. */
     @Hidden
-    @ForceInline
-    public static long near(long salt) {
-        int row = (int) (salt >>> 64 - ROW_BITS) * ROW_LENGTH;
-        long near = ROWS[row] ^ salt;
-        return ROWS[row + 2] == salt ? near : 0;
+    @DontInline
+    public static int enterCatching(int high) {
+        return push(high);
     }
 
+    /** Before a call or an allocation: the top entry gets the low bits of the site's number. */
     @Hidden
-    @ForceInline
-    public static long far(long salt) {
-        return ROWS[(int) (salt >>> 64 - ROW_BITS) * ROW_LENGTH + 1] ^ salt;
+    @DontInline
+    public static void at(int low) {
+        long salt = threadId() * SPREAD;
+        long top = UNSAFE.getLong(null, rowOf(salt)) ^ salt;
+        long address = entryOf(salt, top);
+        long entry = UNSAFE.getLong(null, address) ^ salt;
+        if ((int) top == 0 && (entry ^ top) >>> 20 == 0) {
+            UNSAFE.putLong(null, address, (entry & ~0xffffL | low & 0xffff) ^ salt);
+        }
     }
 
-    /** Before a call or an allocation: the site goes in front, and the oldest one drops out. */
+    /** Before a return. */
     @Hidden
-    @ForceInline
-    public static void at(long salt, long near, long far, int high, int low) {
-        int site = high << 16 | low - Short.MIN_VALUE;
-        int row = (int) (salt >>> 64 - ROW_BITS) * ROW_LENGTH;
-        ROWS[row + 2] = salt;
-        ROWS[row + 1] = (far << SITE_BITS | near >>> 2 * SITE_BITS) & THREE_SITES ^ salt;
-        ROWS[row] = (near << SITE_BITS & THREE_SITES | site) ^ salt;
+    @DontInline
+    public static void leave() {
+        long salt = threadId() * SPREAD;
+        long top = UNSAFE.getLong(null, rowOf(salt)) ^ salt;
+        if ((int) top == 0) {
+            UNSAFE.putLong(null, rowOf(salt), top - ONE_LEVEL ^ salt);
+        }
     }
 
-    /** Before a return: the row is left as the method found it. */
+    /** Before a throw. Nobody can tell how many frames will go, so the top becomes nonsense. */
     @Hidden
-    @ForceInline
-    public static void leave(long salt, long near, long far) {
-        int row = (int) (salt >>> 64 - ROW_BITS) * ROW_LENGTH;
-        ROWS[row + 2] = salt;
-        ROWS[row + 1] = far ^ salt;
-        ROWS[row] = near ^ salt;
-    }
-
-    /** Where the context cannot be followed. */
-    @Hidden
+    @DontInline
     public static void lose() {
-        leave(salt(), 0, 0);
+        long salt = threadId() * SPREAD;
+        UNSAFE.putLong(null, rowOf(salt), ~salt);
+    }
+
+    /** In an exception handler: the method's own entry is on top again. */
+    @Hidden
+    @DontInline
+    public static void caught(int level) {
+        long salt = threadId() * SPREAD;
+        UNSAFE.putLong(null, rowOf(salt), level * ONE_LEVEL ^ salt);
+    }
+
+    @Hidden
+    @ForceInline
+    private static int push(int high) {
+        long salt = threadId() * SPREAD;
+        long top = UNSAFE.getLong(null, rowOf(salt)) ^ salt;
+        /* A thread that has lost its top goes on from a level below which it has no entries. */
+        top = (int) top == 0 ? top + ONE_LEVEL : (lastFreshLevel += 0x9e3779b9) * ONE_LEVEL;
+        UNSAFE.putLong(null, entryOf(salt, top), (top | high << 16) ^ salt);
+        UNSAFE.putLong(null, rowOf(salt), top ^ salt);
+        return (int) (top >>> 32);
+    }
+
+    /** The address of the thread's row, which begins with its top. */
+    @Hidden
+    @ForceInline
+    private static long rowOf(long salt) {
+        return ROWS + (salt >>> 64 - ROW_BITS) * ROW_BYTES;
+    }
+
+    @Hidden
+    @ForceInline
+    private static long entryOf(long salt, long top) {
+        return rowOf(salt) + 8 + 8 * (top >>> 32 & RING_LENGTH - 1);
     }
 
     /** Thread.getId is no use: it may have a probe, and a subclass may override it. */

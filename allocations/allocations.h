@@ -78,9 +78,12 @@ void allocations_record(JNIEnv *jni, jobject object, jclass klass, jlong size,
 /* Between start and stop. While paused, new objects are not recorded. */
 void allocations_pause(bool paused);
 
+/* For the `collect` of a struct agent: forces the collection that a census needs. It may be called
+ * beside any other function here. */
+bool allocations_collect(JNIEnv *jni, enum agent_cause cause);
 /* Brings every site's amounts up to date, and returns them all by number, or NULL if memory ran
- * out. The caller frees the array. `collected` says that a collection has just been forced;
- * without one, the census finds out what is reachable, which is slower. */
+ * out. The caller frees the array. `collected` is what allocations_collect has just returned;
+ * without a collection, the census finds out what is reachable, which is slower. */
 const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, size_t *count);
 
 /* Warns of each item in the filter's include that matches no method of a loaded class. */

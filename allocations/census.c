@@ -4,32 +4,10 @@
 
 #include "tracking.h"
 
-static const jlong REACHED = 1;
-
-static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
-                                 jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
-                                 jlong *referrer_tag, jint length, void *data)
-{
-    *tag = REACHED;
-    return JVMTI_VISIT_OBJECTS;
-}
-
-/* A new environment, in which all that is reachable is tagged. Disposing of it drops the tags. */
-static jvmtiEnv *tag_reachable(JNIEnv *jni)
-{
-    jvmtiEnv *jvmti = agent_tag_env(jni);
-    jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_reference};
-    if (!jvmti || AGENT_OK((*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &callbacks, NULL)))
-        return jvmti;
-    AGENT_OK((*jvmti)->DisposeEnvironment(jvmti));
-    return NULL;
-}
-
-/* NULL for the fillers that a collector puts in the gaps between objects. */
 static struct site *stackless_site(enum allocation_flavor flavor, jclass klass)
 {
     char *type = agent_class_signature(tracking_env, klass);
-    struct site *site = type && !agent_is_filler(type) ? sites_without_stack(flavor, type) : NULL;
+    struct site *site = type ? sites_without_stack(flavor, type) : NULL;
     free(type);
     return site;
 }
@@ -51,12 +29,12 @@ static void adopt(JNIEnv *jni, jobject object)
 
 void census_adopt_heap(JNIEnv *jni)
 {
-    jvmtiEnv *jvmti = tag_reachable(jni);
+    jvmtiEnv *jvmti = agent_tag_reachable(jni);
     if (!jvmti)
         return;
     jint count;
     jobject *objects;
-    if (AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, 1, &REACHED, &count, &objects, NULL))) {
+    if (AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong){AGENT_REACHED}, &count, &objects, NULL))) {
         agent_declare_references(jni, count);
         for (jint i = 0; i < count; i++)
             adopt(jni, objects[i]);
@@ -69,32 +47,17 @@ static bool was_reached(JNIEnv *jni, jweak object, struct site *site, void *cont
 {
     jvmtiEnv *jvmti = context;
     jlong tag;
-    return (*jvmti)->GetTag(jvmti, object, &tag) == JVMTI_ERROR_NONE && tag == REACHED;
+    return (*jvmti)->GetTag(jvmti, object, &tag) == JVMTI_ERROR_NONE && tag == AGENT_REACHED;
 }
 
-/* Does to our references what a collection would have. The heap walks of ZGC and Shenandoah then
- * pass over the garbage, which they visit for as long as a weak reference holds it. */
+/* Does to our references what a collection would have. */
 static void forget_unreachable(JNIEnv *jni)
 {
-    jvmtiEnv *jvmti = tag_reachable(jni);
+    jvmtiEnv *jvmti = agent_tag_reachable(jni);
     if (jvmti) {
         live_visit(jni, was_reached, jvmti);
         AGENT_OK((*jvmti)->DisposeEnvironment(jvmti));
     }
-}
-
-struct by_class {
-    struct allocation_amount *amounts; /* by the class's tag; 0 is that of a class too new */
-    jint count;
-};
-
-static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
-{
-    struct by_class *heap = data;
-    struct allocation_amount *amount = &heap->amounts[class_tag <= heap->count ? class_tag : 0];
-    amount->objects++;
-    amount->bytes += size;
-    return 0;
 }
 
 static void add_live(struct site *site, int64_t parts, int64_t bytes)
@@ -105,26 +68,21 @@ static void add_live(struct site *site, int64_t parts, int64_t bytes)
     }
 }
 
-/* Puts the whole heap into the unknown sites, one for each type. */
+/* Puts all that is reachable into the unknown sites, one for each type. */
 static void count_heap(JNIEnv *jni)
 {
-    jvmtiEnv *jvmti = tracking_env;
-    struct by_class heap;
-    jclass *classes = agent_loaded_classes(jvmti, jni, &heap.count);
-    heap.amounts = agent_calloc(heap.count + 1, sizeof *heap.amounts);
-    for (jint i = 0; i < heap.count; i++)
-        AGENT_OK((*jvmti)->SetTag(jvmti, classes[i], i + 1));
-    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
-    bool walked =
-        heap.amounts && AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, &heap));
-    for (jint i = 0; i < heap.count; i++) {
-        if (walked && heap.amounts[i + 1].objects > 0)
+    jint count;
+    jclass *classes = agent_loaded_classes(tracking_env, jni, &count);
+    struct agent_amount *amounts = agent_calloc(count + 1, sizeof *amounts);
+    bool walked = classes && amounts && agent_count_reachable(jni, classes, count, amounts);
+    for (jint i = 0; i < count; i++) {
+        if (walked && amounts[i + 1].objects > 0)
             add_live(stackless_site(ALLOCATION_UNKNOWN, classes[i]),
-                     heap.amounts[i + 1].objects * WHOLE, heap.amounts[i + 1].bytes);
+                     amounts[i + 1].objects * WHOLE, amounts[i + 1].bytes);
         (*jni)->DeleteLocalRef(jni, classes[i]);
     }
-    free(heap.amounts);
-    agent_release(jvmti, classes);
+    free(amounts);
+    agent_release(tracking_env, classes);
 }
 
 /* Takes the recorded objects out of the unknown sites again. */
@@ -171,12 +129,28 @@ static void publish(struct site *site)
     site->live_parts = site->live_bytes = 0;
 }
 
+/* A weak reference tells of its object only after a collection. So the census is of the objects that
+ * were recorded before the collection began: a later one may be garbage that only looks alive. */
+bool allocations_collect(JNIEnv *jni, enum agent_cause cause)
+{
+    if (cause == AGENT_EVENT) { /* the heap has run out, so the JVM has just collected it all */
+        live_cut();
+        return true;
+    }
+    struct agent_collection collection = {.quiet = true}; /* the census can do without one */
+    while (agent_should_collect(&collection, jni, cause)) {
+        live_cut();
+        AGENT_OK((*tracking_env)->ForceGarbageCollection(tracking_env));
+    }
+    return collection.done;
+}
+
 const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, size_t *count)
 {
-    /* The cut and the walk come first and close together: the program is still allocating. */
-    live_cut();
-    if (!collected)
+    if (!collected) {
+        live_cut();
         forget_unreachable(jni);
+    }
     if (tracking_is_complete())
         count_heap(jni);
     live_visit(jni, count_object, NULL);
@@ -209,6 +183,5 @@ static bool show_object(JNIEnv *jni, jweak object, struct site *site, void *cont
 
 void allocations_visit(JNIEnv *jni, allocation_visitor *visitor, void *context)
 {
-    live_cut();
-    live_visit(jni, show_object, &(struct visit){visitor, context});
+    live_visit_all(jni, show_object, &(struct visit){visitor, context});
 }

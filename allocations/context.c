@@ -1,16 +1,17 @@
 /* Keeps the calling context in bytecode.
  *
- * Each call and each allocation is a site with a number. Before one, a probe writes that number,
- * and those of the five calls that led to it, into the thread's row. A method reads the row into
- * local variables on entry, and puts it back on return. So there is no stack to keep in step, and
- * an exception needs no handler. HookBase.java has the arithmetic.
+ * Each call and each allocation is a site with a number. Each thread has a row in native memory: a
+ * ring with an entry for each level of its stack, and the level of the top entry. A method adds an
+ * entry as it begins, writes its site there before each call or allocation, and takes the entry off
+ * as it returns. A method that catches exceptions keeps its level in a local variable, and puts the
+ * top back in each handler. HookBase.java has the arithmetic.
  *
  * A context is only a guess, since native and hidden methods have no probes. shortcuts.c trusts one
  * once a real walk has shown just those frames.
  *
- * Threads share rows and take no lock. Each signs the row with a salt of its own, and mixes that
- * into the words as well, so that even in a race another thread's read as nonsense and cost a walk.
- * Virtual threads need nothing more. */
+ * Threads share rows and take no lock. Each word holds its level, mixed with a salt of the thread's
+ * own. So a word that another thread or a much deeper call has written over reads as nonsense, and
+ * costs a walk. Virtual threads need nothing more. */
 #include <classfile_constants.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -18,29 +19,31 @@
 #include "context.h"
 
 /* As in HookBase.java. */
-#define SITE_BITS 20
-#define ROW_BITS 10
-#define ROW_LENGTH 8
+#define ROW_BITS 11
+#define RING_LENGTH 512
+
+struct row {
+    _Atomic uint64_t top, ring[RING_LENGTH];
+    uint64_t padding[7]; /* to a whole number of cache lines */
+};
 
 enum {
+    SITE_BITS = 20,
     SITES = 1 << SITE_BITS,
-    UNKNOWN = 0,     /* these two are no site's number */
-    BOTTOM = 1,      /* the stack ends here */
-    ENTRY_SIZE = 32, /* the most bytes that the probes take */
-    SITE_SIZE = 14,
-    WIDE_SIZE = 6
-};
-enum local {
-    SALT,
-    NEAR,
-    FAR,
-    LOCALS
+    LOW_BITS = 0xffff, /* of a site's number. The others are the same for all of a method's sites */
+    UNKNOWN = 0,       /* no site has one of these two as its low bits */
+    BOTTOM = 1,        /* the stack ends here */
+    ENTRY_SIZE = 9,    /* the most bytes that each probe takes */
+    SITE_SIZE = 6,
+    EXIT_SIZE = 3,
+    HANDLER_SIZE = 7,
+    LEVEL = 0 /* the local variable of a method that catches exceptions */
 };
 
 /* These last for good, as calls with probes may. A site's number is the place of its hash here, so
  * a class gets the same bytes at each start. */
 static _Atomic uint64_t *hashes;
-static jlongArray rows;
+static struct row *rows;
 static jfieldID thread_id;
 
 bool context_start(JNIEnv *jni, jclass base)
@@ -49,10 +52,11 @@ bool context_start(JNIEnv *jni, jclass base)
         return true;
     if (!hashes && !(hashes = agent_reserve(SITES * sizeof *hashes)))
         return agent_fail("No address space for the call sites");
-    jfieldID field = (*jni)->GetStaticFieldID(jni, base, "ROWS", "[J");
+    jfieldID field = (*jni)->GetStaticFieldID(jni, base, "ROWS", "J");
     jclass thread = field ? (*jni)->FindClass(jni, "java/lang/Thread") : NULL;
     if (thread && (thread_id = (*jni)->GetFieldID(jni, thread, "tid", "J")))
-        rows = (*jni)->NewGlobalRef(jni, (*jni)->GetStaticObjectField(jni, base, field));
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        rows = (struct row *)(intptr_t)(*jni)->GetStaticLongField(jni, base, field);
     return agent_check_jni(jni, "find the rows of the calling context") && rows;
 }
 
@@ -73,18 +77,25 @@ static uint64_t hash_of(const char *class_name, const char *name, const char *de
     return (hash + ((uint64_t)bci << 32 | (uint32_t)(line > 0 ? line : 0))) * SPREAD ^ hash >> 32;
 }
 
+static int32_t high_bits_of(const struct classfile_method *method)
+{
+    uint64_t hash = hash_of(method->class_name, method->name, method->descriptor, 0, 0);
+    return (int32_t)(hash >> (64 - SITE_BITS)) & ~LOW_BITS;
+}
+
 /* UNKNOWN once the table is nearly full. */
-static int32_t number_of(const struct classfile_site *site)
+static int32_t low_bits_of(const struct classfile_site *site)
 {
     const struct classfile_method *method = site->method;
     uint64_t hash = hash_of(method->class_name, method->name, method->descriptor,
                             (int32_t)site->bci, classfile_line(site));
+    _Atomic uint64_t *part = &hashes[high_bits_of(method)];
     for (uint32_t tries = 0; tries < 64; tries++) {
-        int32_t number = (int32_t)(((hash >> (64 - SITE_BITS)) + tries) % SITES);
+        int32_t low = (int32_t)((hash >> 44) + tries) & LOW_BITS;
         uint64_t found = 0;
-        if (number > BOTTOM &&
-            (atomic_compare_exchange_strong(&hashes[number], &found, hash) || found == hash))
-            return number;
+        if (low > BOTTOM &&
+            (atomic_compare_exchange_strong(&part[low], &found, hash) || found == hash))
+            return low;
     }
     return UNKNOWN;
 }
@@ -92,34 +103,6 @@ static int32_t number_of(const struct classfile_site *site)
 static int32_t site_at(struct context context, int level)
 {
     return (int32_t)(((level < 3 ? context.near : context.far) >> level % 3 * SITE_BITS) % SITES);
-}
-
-/* The first `count` sites of a word, which may be asked for fewer than none or more than it has. */
-static uint64_t first_sites(uint64_t word, int count)
-{
-    return count <= 0 ? 0 : word & ((UINT64_C(1) << (count < 3 ? count : 3) * SITE_BITS) - 1);
-}
-
-/* How many of a word's three numbers come before the first that is no site's. */
-static int leading_sites(uint64_t word)
-{
-    int count = 0;
-    for (; count < 3 && word % SITES > BOTTOM; word >>= SITE_BITS)
-        count++;
-    return count;
-}
-
-bool context_cut(struct context *context, int depth)
-{
-    int known = leading_sites(context->near);
-    if (known == 3)
-        known += leading_sites(context->far);
-    if (known < depth && site_at(*context, known) == UNKNOWN)
-        return false;
-    int kept = known < depth ? known + 1 : depth;
-    *context =
-        (struct context){first_sites(context->near, kept), first_sites(context->far, kept - 3)};
-    return true;
 }
 
 bool context_matches(struct context context, int depth, const struct agent_frame *frames,
@@ -143,35 +126,75 @@ static uint64_t salt_of(JNIEnv *jni, jthread thread)
     return thread ? (uint64_t)(*jni)->GetLongField(jni, thread, thread_id) * SPREAD : 0;
 }
 
-static jsize row_of(uint64_t salt)
+static struct row *row_of(uint64_t salt)
 {
-    return (jsize)(salt >> (64 - ROW_BITS)) * ROW_LENGTH;
+    return &rows[salt >> (64 - ROW_BITS)];
 }
 
-static void set_site(JNIEnv *jni, jthread thread, uint64_t site)
+static uint64_t read_word(_Atomic uint64_t *word, uint64_t salt)
 {
-    uint64_t salt = salt_of(jni, thread);
-    jlong words[] = {(jlong)(site ^ salt), (jlong)salt, (jlong)salt};
-    (*jni)->SetLongArrayRegion(jni, rows, row_of(salt), 3, words);
+    return atomic_load_explicit(word, memory_order_relaxed) ^ salt;
+}
+
+static void write_word(_Atomic uint64_t *word, uint64_t salt, uint32_t level, uint32_t site)
+{
+    atomic_store_explicit(word, ((uint64_t)level << 32 | site) ^ salt, memory_order_relaxed);
+}
+
+static uint32_t read_site(uint64_t salt, uint32_t level)
+{
+    uint64_t entry = read_word(&row_of(salt)->ring[level % RING_LENGTH], salt);
+    bool is_known = entry >> 32 == level && (uint32_t)entry < SITES && (entry & LOW_BITS) != UNKNOWN;
+    return is_known ? (uint32_t)entry : UNKNOWN;
+}
+
+/* False if the thread has lost its top, to an exception or to another thread. */
+static bool read_top(uint64_t salt, uint32_t *level)
+{
+    uint64_t top = read_word(&row_of(salt)->top, salt);
+    *level = (uint32_t)(top >> 32);
+    return salt && (uint32_t)top == 0;
 }
 
 void context_begin_thread(JNIEnv *jni, jthread thread)
 {
-    set_site(jni, thread, BOTTOM);
+    uint64_t salt = salt_of(jni, thread);
+    write_word(&row_of(salt)->ring[0], salt, 0, BOTTOM);
+    write_word(&row_of(salt)->top, salt, 0, 0);
 }
 
 void context_use_up(JNIEnv *jni, jthread thread)
 {
-    set_site(jni, thread, UNKNOWN);
+    uint32_t top;
+    uint64_t salt = salt_of(jni, thread);
+    uint32_t site = read_top(salt, &top) ? read_site(salt, top) : UNKNOWN;
+    if (site > BOTTOM)
+        write_word(&row_of(salt)->ring[top % RING_LENGTH], salt, top, site & ~LOW_BITS);
+}
+
+static bool read_context(uint64_t salt, int skipped, struct context *context, int depth)
+{
+    uint32_t top;
+    *context = (struct context){0};
+    if (!read_top(salt, &top))
+        return false;
+    for (int i = 0; i < depth; i++) {
+        uint64_t site = read_site(salt, top - skipped - i);
+        *(i < 3 ? &context->near : &context->far) |= site << i % 3 * SITE_BITS;
+        if (site <= BOTTOM)
+            return site == BOTTOM;
+    }
+    return true;
+}
+
+bool context_of_callers(jlong thread, struct context *context, int depth)
+{
+    return read_context((uint64_t)thread * SPREAD, 1, context, depth);
 }
 
 bool context_of_thread(JNIEnv *jni, jthread thread, struct context *context, int depth)
 {
-    uint64_t salt = salt_of(jni, thread);
-    jlong words[3];
-    (*jni)->GetLongArrayRegion(jni, rows, row_of(salt), 3, words);
-    *context = (struct context){(uint64_t)words[0] ^ salt, (uint64_t)words[1] ^ salt};
-    return salt && (uint64_t)words[2] == salt && context_cut(context, depth);
+    return read_context(salt_of(jni, thread), 0, context, depth);
 }
 
 static void call(struct classfile_site *site, const char *name, const char *descriptor)
@@ -179,60 +202,51 @@ static void call(struct classfile_site *site, const char *name, const char *desc
     classfile_call(site, instrument_hook_name(), name, descriptor);
 }
 
-void context_push_callers(struct classfile_site *site)
-{
-    classfile_push_long(site, NEAR);
-    classfile_push_long(site, FAR);
-}
-
-bool context_probe_entry(struct classfile_site *site, uint32_t growth)
+enum context_probes context_probe_entry(struct classfile_site *site, uint32_t growth)
 {
     struct classfile_census census = classfile_census(site);
     /* A leaf adds nothing to any context. The frames of method handles are skipped where they make
      * a lambda, and are useless elsewhere, since hidden ones lie between them. */
     if (census.calls + census.allocations == 0 ||
         strncmp(site->method->class_name, "java/lang/invoke/", 17) == 0)
-        return false;
-    uint32_t each = SITE_SIZE + (census.locals + 2 * LOCALS > UINT8_MAX ? WIDE_SIZE : 0);
+        return CONTEXT_NONE;
+    if (census.handlers > 0)
+        classfile_declare_ints(site, 1);
+    classfile_push_int(site, high_bits_of(site->method) >> 16);
+    if (census.handlers > 0) {
+        call(site, "enterCatching", "(I)I");
+        classfile_set_int_local(site, LEVEL);
+    } else {
+        call(site, "enter", "(I)V");
+    }
     uint32_t size = site->method->code_size + ENTRY_SIZE + census.allocations * growth +
-                    each * (census.calls + census.allocations + census.exits);
-    if (size > INSTRUMENT_HUGE_METHOD) {
-        context_probe_throw(site);
-        return false;
-    }
-    classfile_declare_longs(site, LOCALS);
-    call(site, "salt", "()J");
-    classfile_set_long(site, SALT);
-    for (enum local which = NEAR; which <= FAR; which++) {
-        classfile_push_long(site, SALT);
-        call(site, which == NEAR ? "near" : "far", "(J)J");
-        classfile_set_long(site, which);
-    }
-    return true;
+                    SITE_SIZE * (census.calls + census.allocations) + EXIT_SIZE * census.exits +
+                    HANDLER_SIZE * census.handlers;
+    return size > CLASSFILE_HUGE_METHOD ? CONTEXT_FRAME_ONLY : CONTEXT_SITES;
 }
 
 void context_probe_site(struct classfile_site *site)
 {
     if (site->member.class_name && instrument_is_hook(site->member.class_name))
         return; /* another agent's probe */
-    int32_t number = number_of(site);
-    classfile_push_long(site, SALT);
-    context_push_callers(site);
-    /* In halves, which need no constant: a retransformation's time goes with their square. */
-    classfile_push_int(site, number >> 16);
-    classfile_push_int(site, (number & 0xffff) + INT16_MIN);
-    call(site, "at", "(JJJII)V");
+    /* 16 bits need no constant: a retransformation's time goes with the square of the constants. */
+    classfile_push_int(site, (int16_t)low_bits_of(site));
+    call(site, "at", "(I)V");
 }
 
 void context_probe_return(struct classfile_site *site)
 {
-    classfile_push_long(site, SALT);
-    context_push_callers(site);
-    call(site, "leave", "(JJJ)V");
+    call(site, "leave", "()V");
 }
 
 /* The frame that catches the exception may have no probes, and then would pass on this one's. */
 void context_probe_throw(struct classfile_site *site)
 {
     call(site, "lose", "()V");
+}
+
+void context_probe_handler(struct classfile_site *site)
+{
+    classfile_push_int_local(site, LEVEL);
+    call(site, "caught", "(I)V");
 }

@@ -24,7 +24,9 @@ void context_begin_thread(JNIEnv *jni, jthread thread);
 void context_use_up(JNIEnv *jni, jthread thread);
 
 /* The next two keep `depth` sites. They are false if one of these is not known. */
-bool context_cut(struct context *context, int depth);
+
+/* Reads that of the current method's callers. `thread` is the current thread's id. */
+bool context_of_callers(jlong thread, struct context *context, int depth);
 /* Reads that of the current thread, which is allocating. */
 bool context_of_thread(JNIEnv *jni, jthread thread, struct context *context, int depth);
 
@@ -33,13 +35,18 @@ bool context_of_thread(JNIEnv *jni, jthread thread, struct context *context, int
 bool context_matches(struct context context, int depth, const struct agent_frame *frames,
                      size_t count);
 
-/* The probes. The first is for on_entry, and its result says whether the method can have the
- * others. `growth` is the most bytes that other probes add for each allocation. */
-bool context_probe_entry(struct classfile_site *site, uint32_t growth);
+enum context_probes {
+    CONTEXT_NONE,
+    CONTEXT_FRAME_ONLY, /* the method is too long for probes at its sites, so these are unknown */
+    CONTEXT_SITES
+};
+
+/* The probes. The first is for on_entry, and its result says which of the others the method is to
+ * have. `growth` is the most bytes that other probes add for each allocation. */
+enum context_probes context_probe_entry(struct classfile_site *site, uint32_t growth);
 void context_probe_site(struct classfile_site *site);
 void context_probe_return(struct classfile_site *site);
 void context_probe_throw(struct classfile_site *site);
-/* Pushes `near` and `far` for the method's callers. */
-void context_push_callers(struct classfile_site *site);
+void context_probe_handler(struct classfile_site *site);
 
 #endif

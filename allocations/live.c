@@ -40,12 +40,10 @@ static struct shard {
 
 static atomic_uint pauses;
 
-/* Guards the next three. Its holder never calls the JVM. */
+/* Guards the rest. Its holder never calls the JVM. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
-static struct queue young, old;
-static bool is_cutting;
-
-static struct queue set_aside; /* only reports touch it */
+static struct queue young, old, set_aside;
+static int cuts_under_way;
 
 void JNICALL live_on_pause(jvmtiEnv *env)
 {
@@ -97,7 +95,7 @@ static struct batch *take_swept(JNIEnv *jni, struct queue *queue)
 {
     agent_lock(&lock);
     struct batch *batch = queue->first;
-    if (batch && batch->pauses != pauses && !is_cutting)
+    if (batch && batch->pauses != pauses && !cuts_under_way)
         queue->first = batch->next;
     else
         batch = NULL;
@@ -171,7 +169,7 @@ void live_add(JNIEnv *jni, jobject object, struct site *site)
 }
 
 /* The wait has a limit because a debugger can suspend a thread in the middle of a sweep. */
-static void cut_shards(void)
+static void cut_shards(struct queue *taken)
 {
     int64_t limit = agent_now() + PATIENCE;
     for (struct shard *shard = shards; shard < shards + SHARDS; shard++) {
@@ -182,30 +180,46 @@ static void cut_shards(void)
             agent_warn("a thread is held up in a sweep; this report lacks some objects' sites");
             continue;
         }
-        append(&set_aside, shard->batch, shard->batch);
+        append(taken, shard->batch, shard->batch);
         shard->batch = NULL;
         give_back(shard);
     }
 }
 
-void live_cut(void)
+/* Takes every batch that is not set aside. */
+static struct queue cut(void)
+{
+    struct queue taken = {0};
+    agent_lock(&lock);
+    cuts_under_way++; /* or a batch could leave its queue for a shard that has had its turn */
+    agent_unlock(&lock);
+    cut_shards(&taken);
+    agent_lock(&lock);
+    append(&taken, young.first, young.last);
+    append(&taken, old.first, old.last);
+    young = old = (struct queue){0};
+    cuts_under_way--;
+    agent_unlock(&lock);
+    return taken;
+}
+
+static void put_all(struct queue *queue, struct queue batches)
 {
     agent_lock(&lock);
-    is_cutting = true; /* or a batch could leave its queue for a shard that has had its turn */
-    agent_unlock(&lock);
-    cut_shards();
-    agent_lock(&lock);
-    append(&set_aside, young.first, young.last);
-    append(&set_aside, old.first, old.last);
-    young = old = (struct queue){0};
-    is_cutting = false;
+    append(queue, batches.first, batches.last);
     agent_unlock(&lock);
 }
 
-void live_visit(JNIEnv *jni, live_keeper *keep, void *context)
+void live_cut(void)
+{
+    put_all(&set_aside, cut());
+}
+
+/* Returns the batches that are left, packed. */
+static struct queue sweep_all(JNIEnv *jni, struct queue batches, live_keeper *keep, void *context)
 {
     struct queue kept = {0};
-    for (struct batch *batch = set_aside.first, *next; batch; batch = next) {
+    for (struct batch *batch = batches.first, *next; batch; batch = next) {
         next = batch->next;
         sweep(jni, batch, keep, context);
         while (kept.first && kept.last->count < CAPACITY && batch->count > 0)
@@ -215,5 +229,20 @@ void live_visit(JNIEnv *jni, live_keeper *keep, void *context)
         else
             free(batch);
     }
-    set_aside = kept;
+    return kept;
+}
+
+void live_visit(JNIEnv *jni, live_keeper *keep, void *context)
+{
+    agent_lock(&lock);
+    struct queue batches = set_aside;
+    set_aside = (struct queue){0};
+    agent_unlock(&lock);
+    put_all(&set_aside, sweep_all(jni, batches, keep, context));
+}
+
+void live_visit_all(JNIEnv *jni, live_keeper *keep, void *context)
+{
+    put_all(&young, sweep_all(jni, cut(), keep, context));
+    live_visit(jni, keep, context);
 }

@@ -70,6 +70,18 @@ int32_t places_original_bci(const struct agent_frame *frame, jmethodID id)
     return bci;
 }
 
+bool places_has_probes(JNIEnv *jni, jmethodID id)
+{
+    const struct agent_method *method = agent_method_of(tracking_env, jni, id);
+    struct agent_text key =
+        key_of(method->class_name, method->name, method->descriptor, size_of_code(id));
+    agent_lock(&lock);
+    bool is_known = !key.failed && agent_table_find(&places, key.bytes, key.size);
+    agent_unlock(&lock);
+    agent_text_finish(&key);
+    return is_known;
+}
+
 void places_forget(void)
 {
     agent_lock(&lock);

@@ -15,13 +15,18 @@ static jlong size_of(jobject object)
     return size;
 }
 
+static int32_t number_of(jint high, jint low)
+{
+    return high / PROBE_KINDS * PROBE_HALF + low;
+}
+
 /* After `new`, when the verifier lets nobody have the object yet. If its constructor throws, this
  * is all that is ever heard of it. To spare each object a second walk, it has just one frame. */
-static void JNICALL allocating(JNIEnv *jni, jclass hook, jint high, jint low)
+static void JNICALL count_new(JNIEnv *jni, jclass hook, jint high, jint low)
 {
     if (!tracking_enter())
         return;
-    struct site *site = shortcuts_site_of_probe(jni, high * PROBE_HALF + low);
+    struct site *site = shortcuts_site_of_probe(jni, number_of(high, low));
     if (site)
         site->usual++;
     agent_leave();
@@ -86,18 +91,18 @@ static void add_any(JNIEnv *jni, jobject object, struct sighting seen, enum prob
     (*jni)->DeleteLocalRef(jni, seen.klass);
 }
 
-static void JNICALL allocated_in(JNIEnv *jni, jclass hook, jobject object, jint high, jint low,
-                                 jint kind, jlong near, jlong far)
+/* `thread` is 0 in a method that keeps no calling context. */
+static void JNICALL add_object(JNIEnv *jni, jclass hook, jobject object, jint high, jint low,
+                               jlong thread)
 {
     if (!object || !tracking_enter())
         return;
-    int32_t probe = high * PROBE_HALF + low;
+    int32_t probe = number_of(high, low);
+    enum probe_kind kind = high % PROBE_KINDS;
     /* At a depth of 1, a probe needs no calling context. */
     struct sighting seen = {probe, .depth = tracking.depth, .has_context = tracking.depth <= 1};
-    if (rewriting_has_context()) {
-        seen.context = (struct context){(uint64_t)near, (uint64_t)far};
-        seen.has_context = context_cut(&seen.context, tracking.depth - 1);
-    }
+    if (thread && rewriting_has_context())
+        seen.has_context = context_of_callers(thread, &seen.context, tracking.depth - 1);
     if (kind == PROBE_INSTANCE)
         add_instance(jni, object, &seen);
     else if (kind == PROBE_ARRAY && tracking.depth <= 1)
@@ -107,12 +112,6 @@ static void JNICALL allocated_in(JNIEnv *jni, jclass hook, jobject object, jint 
     else
         add_any(jni, object, seen, kind);
     agent_leave();
-}
-
-static void JNICALL allocated(JNIEnv *jni, jclass hook, jobject object, jint high, jint low,
-                              jint kind)
-{
-    allocated_in(jni, hook, object, high, low, kind, 0, 0);
 }
 
 /* A lambda's class never comes to ClassFileLoadHook, yet it has the `new` of Foo::new. So the JDK's
@@ -141,9 +140,8 @@ static jbyteArray JNICALL lambda_class(JNIEnv *jni, jclass hook, jbyteArray orig
 bool probes_define_hook(JNIEnv *jni)
 {
     const JNINativeMethod natives[] = {
-        {"allocating", "(II)V", (void *)allocating},
-        {"allocated", "(Ljava/lang/Object;III)V", (void *)allocated},
-        {"allocatedIn", "(Ljava/lang/Object;IIIJJ)V", (void *)allocated_in},
+        {"countNew", "(II)V", (void *)count_new},
+        {"addObject", "(Ljava/lang/Object;IIJ)V", (void *)add_object},
         {"lambdaClass", "([B)[B", (void *)lambda_class},
     };
     jclass hook = instrument_define_hook(jni);

@@ -24,12 +24,14 @@ static const struct factory {
 };
 
 enum {
-    GROWTH = 36 /* the most bytes that the probes of one allocation take */
+    MOST_NAMED = 20,
+    GROWTH = 22 /* the most bytes that the probes of one allocation take */
 };
 
 /* What is known of the method that is being rewritten. */
 struct progress {
-    bool wants_objects, has_context;
+    bool wants_objects;
+    enum context_probes context;
     uint32_t code_size;
 };
 
@@ -37,10 +39,12 @@ struct progress {
 static const struct agent_filter lambda_makers = {.include =
                                                       LAMBDA_MAKER ";" HANDLE ".allocateInstance"};
 static const jvmtiEvent loads[] = {JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, 0};
+static const jvmtiEvent prepares[] = {JVMTI_EVENT_CLASS_PREPARE, 0};
 static const jvmtiEvent vm_objects[] = {JVMTI_EVENT_VM_OBJECT_ALLOC, 0};
 static const struct agent_filter everything;
 static atomic_int purposes; /* 0 while stopped */
-static atomic_bool is_ready, some_frame_unseen;
+static atomic_bool is_ready;
+static atomic_int methods_skipped;
 static atomic_bool some_class_refused; /* perhaps because its loader hides the hook class */
 
 /* Guards the rest. Its holder never calls the JVM. The keys are made of names, so a class that is
@@ -62,11 +66,21 @@ static const struct factory *factory_of(const char *class_name, const char *name
     return NULL;
 }
 
-/* VMObjectAlloc reports these allocations too, but only until the caller is compiled. */
-bool rewriting_covers(const struct agent_method *method)
+/* The native methods of Class that list its members may load classes. VMObjectAlloc then reports
+ * some of what the loader's Java code has allocated, as if the native method had. Only the objects
+ * that describe members are sure to be the JVM's. */
+static bool may_be_a_loaders(const struct agent_method *method, const char *type)
+{
+    return strcmp(method->class_name, "java.lang.Class") == 0 &&
+           strncmp(method->name, "get", 3) == 0 && strncmp(method->name, "getName", 7) != 0 &&
+           !strstr(type, "Ljava/lang/reflect/");
+}
+
+/* VMObjectAlloc reports the others too, but only until the caller is compiled. */
+bool rewriting_covers(const struct agent_method *method, const char *type)
 {
     return (purposes & FOR_OBJECTS) &&
-           (strcmp(method->class_name, "java.lang.reflect.Array") == 0 ||
+           (may_be_a_loaders(method, type) || strcmp(method->class_name, "java.lang.reflect.Array") == 0 ||
             strcmp(method->name, "allocateInstance") == 0 ||
             (strcmp(method->class_name, "java.lang.Object") == 0 &&
              strcmp(method->name, "clone") == 0));
@@ -119,9 +133,9 @@ const struct probe *rewriting_probe(int32_t number)
 }
 
 /* In halves, which need no constant: the JVM would keep those of every start for good. */
-static void push_number(struct classfile_site *site, int32_t number)
+static void push_number(struct classfile_site *site, int32_t number, enum probe_kind kind)
 {
-    classfile_push_int(site, number / PROBE_HALF);
+    classfile_push_int(site, number / PROBE_HALF * PROBE_KINDS + (int32_t)kind);
     classfile_push_int(site, number % PROBE_HALF);
 }
 
@@ -132,14 +146,9 @@ static void call_allocated(const struct progress *progress, struct classfile_sit
     if (!number)
         return;
     classfile_push_object(site);
-    push_number(site, number);
-    classfile_push_int(site, kind);
-    if (progress->has_context) {
-        context_push_callers(site);
-        classfile_call(site, instrument_hook_name(), "allocatedIn", "(Ljava/lang/Object;IIIJJ)V");
-    } else {
-        classfile_call(site, instrument_hook_name(), "allocated", "(Ljava/lang/Object;III)V");
-    }
+    push_number(site, number, kind);
+    classfile_call(site, instrument_hook_name(), progress->context ? "allocatedIn" : "allocated",
+                   "(Ljava/lang/Object;II)V");
 }
 
 static bool makes_lambdas(const char *class_name)
@@ -166,7 +175,7 @@ static void probe_new(void *context, struct classfile_site *site)
     int32_t number = !progress->wants_objects || is_lambda(site) ? 0 : number_of(site, site->type);
     if (!number)
         return;
-    push_number(site, number);
+    push_number(site, number, PROBE_INSTANCE);
     classfile_call(site, instrument_hook_name(), "allocating", "(II)V");
 }
 
@@ -203,13 +212,14 @@ static void probe_call(void *context, struct classfile_site *site)
 static void probe_entry(void *context, struct classfile_site *site)
 {
     struct progress *progress = context;
-    progress->has_context =
-        (purposes & FOR_CONTEXT) && context_probe_entry(site, purposes & FOR_OBJECTS ? GROWTH : 0);
+    progress->context = purposes & FOR_CONTEXT
+                            ? context_probe_entry(site, purposes & FOR_OBJECTS ? GROWTH : 0)
+                            : CONTEXT_NONE;
 }
 
 static void probe_before_call(void *context, struct classfile_site *site)
 {
-    if (((struct progress *)context)->has_context)
+    if (((struct progress *)context)->context == CONTEXT_SITES)
         context_probe_site(site);
 }
 
@@ -222,14 +232,20 @@ static void probe_before_allocation(void *context, struct classfile_site *site)
 
 static void probe_return(void *context, struct classfile_site *site)
 {
-    if (((struct progress *)context)->has_context)
+    if (((struct progress *)context)->context != CONTEXT_NONE)
         context_probe_return(site);
 }
 
 static void probe_athrow(void *context, struct classfile_site *site)
 {
-    if (((struct progress *)context)->has_context)
+    if (((struct progress *)context)->context != CONTEXT_NONE)
         context_probe_throw(site);
+}
+
+static void probe_handler(void *context, struct classfile_site *site)
+{
+    if (((struct progress *)context)->context != CONTEXT_NONE)
+        context_probe_handler(site);
 }
 
 /* The calling context is of use only if every method keeps it. */
@@ -252,7 +268,6 @@ static bool select_method(void *context, const struct classfile_method *method)
 static void keep_size(void *context, const struct classfile_method *method, uint32_t code_size)
 {
     ((struct progress *)context)->code_size = code_size;
-    instrument_warn_if_huge(context, method, code_size);
 }
 
 static void keep_places(void *context, const struct classfile_method *method,
@@ -264,14 +279,18 @@ static void keep_places(void *context, const struct classfile_method *method,
 static void warn_skipped(void *context, const char *class_name,
                          const struct classfile_method *method, const char *reason)
 {
-    if (!method)
+    if (method)
+        unseen_add_method(method->name, method->descriptor);
+    else
         some_class_refused = true;
-    if (!method || *method->name != '<') /* nothing can pass a call on in an initialiser's name */
-        some_frame_unseen = true;
-    if ((purposes & FOR_OBJECTS) && agent_first_time(reason))
-        agent_warn("cannot see the allocations of %s%s%s, or of others for this reason: %s",
-                   class_name ? class_name : "a class", method ? "." : "",
-                   method ? method->name : "", reason);
+    if (!(purposes & FOR_OBJECTS))
+        return;
+    if (method && ++methods_skipped <= MOST_NAMED)
+        agent_warn("cannot see the allocations of %s.%s: %s%s", class_name, method->name, reason,
+                   methods_skipped == MOST_NAMED ? " (further such methods are not named)" : "");
+    else if (!method && agent_first_time(reason))
+        agent_warn("cannot see the allocations of %s, or of others for this reason: %s",
+                   class_name ? class_name : "a class", reason);
 }
 
 static struct classfile_probes probes_with(struct progress *progress)
@@ -285,6 +304,7 @@ static struct classfile_probes probes_with(struct progress *progress)
         .before_allocation = probe_before_allocation,
         .on_return = probe_return,
         .before_athrow = probe_athrow,
+        .on_handler = purposes & FOR_CONTEXT ? probe_handler : NULL,
         .on_new = wants_objects ? probe_new : NULL,
         .on_constructed = wants_objects ? probe_constructed : NULL,
         .on_array = wants_objects ? probe_array : NULL,
@@ -324,12 +344,12 @@ bool rewriting_lambda(const uint8_t *data, size_t size, struct classfile_bytes *
 {
     struct classfile_probes wanted = probes_with(&(struct progress){0});
     wanted.select = select_in_lambda;
-    return is_ready && classfile_rewrite(data, size, &wanted, out);
+    return is_ready && instrument_rewrite_bytes(data, size, &wanted, out);
 }
 
 bool rewriting_has_context(void)
 {
-    return (purposes & FOR_CONTEXT) && is_ready && !some_frame_unseen;
+    return (purposes & FOR_CONTEXT) && is_ready && !some_class_refused;
 }
 
 static void forget(void)
@@ -340,7 +360,9 @@ static void forget(void)
     last_forgotten = last_number;
     agent_unlock(&lock);
     places_forget();
-    some_class_refused = some_frame_unseen = false;
+    unseen_forget();
+    some_class_refused = false;
+    methods_skipped = 0;
 }
 
 void rewriting_wake(JNIEnv *jni, int wanted)
@@ -365,6 +387,8 @@ bool rewriting_start(JNIEnv *jni, int wanted)
         agent_add_capabilities(tracking_env, &capabilities) &&
         agent_set_events(tracking_env, JVMTI_ENABLE, loads) &&
         retransform(jni, scope(), &(struct classfile_probes){.skipped = warn_skipped}) &&
+        (!(wanted & FOR_CONTEXT) ||
+         (agent_set_events(tracking_env, JVMTI_ENABLE, prepares) && unseen_add_loaded(jni))) &&
         (!(wanted & FOR_OBJECTS) || agent_set_events(tracking_env, JVMTI_ENABLE, vm_objects));
     return is_ready;
 }
@@ -378,6 +402,7 @@ void rewriting_stop(JNIEnv *jni, bool leave_dormant)
     purposes = 0;
     is_ready = false;
     agent_set_events(tracking_env, JVMTI_DISABLE, vm_objects);
+    agent_set_events(tracking_env, JVMTI_DISABLE, prepares);
     agent_set_events(tracking_env, JVMTI_DISABLE, loads);
     if (!stays) {
         retransform(jni, filter, NULL);

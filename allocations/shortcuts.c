@@ -26,6 +26,7 @@ struct shortcut {
     struct site *site;
     atomic_bool is_trusted;
     _Atomic uint32_t uses;
+    atomic_uint checked; /* the unseen_version with which it was found to be right */
 };
 
 static struct shortcut *_Atomic *buckets;
@@ -75,6 +76,7 @@ static struct shortcut *_Atomic *bucket_of(struct key key)
 
 static struct site *add(JNIEnv *jni, const struct sighting *seen, struct key key)
 {
+    unsigned version = unseen_version();
     struct guess guess = {.context = key.context};
     struct site *site = walk(jni, seen, &guess);
     struct shortcut *shortcut = malloc(sizeof *shortcut); /* if not, the next object walks too */
@@ -84,20 +86,34 @@ static struct site *add(JNIEnv *jni, const struct sighting *seen, struct key key
         free(shortcut);
         return site;
     }
-    *shortcut = (struct shortcut){NULL, key, klass, site, guess.is_right, 0};
+    *shortcut = (struct shortcut){NULL, key, klass, site, guess.is_right, 0, version};
     while (!atomic_compare_exchange_weak(bucket_of(key), &shortcut->next, shortcut))
         continue;
     bytes += (int64_t)sizeof *shortcut;
     return site;
 }
 
-/* A method with no probes, which passes a call on to one of the same name, would go unnoticed. */
+static struct site *check_again(JNIEnv *jni, const struct sighting *seen, struct shortcut *shortcut)
+{
+    unsigned version = unseen_version();
+    struct guess guess = {.context = shortcut->key.context};
+    struct site *site = walk(jni, seen, &guess);
+    if (guess.is_right && site == shortcut->site)
+        shortcut->checked = version;
+    else
+        shortcut->is_trusted = false;
+    return site;
+}
+
+/* The spot checks are for frames that unseen.c does not know of, as those of native methods. */
 static struct site *take(JNIEnv *jni, const struct sighting *seen, struct shortcut *shortcut)
 {
     if (!shortcut->is_trusted)
         return walk(jni, seen, NULL);
     if (seen->depth <= 1 && seen->probe)
         return shortcut->site;
+    if (shortcut->checked != unseen_version())
+        return check_again(jni, seen, shortcut);
     /* Threads may race over the count, which need not be exact. */
     uint32_t uses = atomic_load_explicit(&shortcut->uses, memory_order_relaxed) + 1;
     atomic_store_explicit(&shortcut->uses, uses, memory_order_relaxed);

@@ -104,7 +104,7 @@ struct site **sites_all(size_t *count)
 static void walk(struct allocation *seen, jvmtiFrameInfo *frames, jint depth)
 {
     jvmtiEnv *jvmti = tracking_env;
-    jint skip = seen->probe ? 1 : 0; /* the hook */
+    jint skip = seen->probe ? 2 : 0; /* the hook's method, and the native one that it calls */
     seen->frames = frames;
     if ((*jvmti)->GetStackTrace(jvmti, NULL, skip, depth, frames, &seen->count) != JVMTI_ERROR_NONE)
         seen->count = 0;
@@ -150,7 +150,7 @@ static bool name_frames(JNIEnv *jni, const struct allocation *seen, struct agent
     const struct probe *probe = seen->probe ? rewriting_probe(seen->probe) : NULL;
     if (depth < (size_t)seen->count)
         return false; /* there was a hook on the stack: the object is some agent's own */
-    if (seen->probe ? !probe || depth == 0 : depth > 0 && rewriting_covers(frames[0].method))
+    if (seen->probe ? !probe || depth == 0 : depth > 0 && rewriting_covers(frames[0].method, seen->type))
         return false;
     for (size_t i = 0; !tracking.weight && i < depth; i++)
         frames[i].bci = places_original_bci(&frames[i], seen->frames[i].method);
@@ -203,7 +203,8 @@ static bool is_right(JNIEnv *jni, const struct allocation *seen, struct context 
     jint skipped = count_skipped(jni, seen), own = seen->probe ? 1 : 0;
     return !(own && skipped) && seen->count > 0 && name_frames(jni, seen, frames) &&
            context_matches(context, depth - own, frames + skipped + own,
-                           seen->count - skipped - own);
+                           seen->count - skipped - own) &&
+           !unseen_may_call(frames + skipped, seen->count - skipped, depth);
 }
 
 static struct site *look_up(JNIEnv *jni, struct allocation *seen)

@@ -137,6 +137,7 @@ bool allocations_setup(JavaVM *vm, const struct allocation_options *options)
         .VMObjectAlloc = on_object_alloc,
         .GarbageCollectionFinish = live_on_pause,
         .ThreadStart = on_thread_start,
+        .ClassPrepare = unseen_on_prepare,
         .ClassFileLoadHook = rewriting_on_load,
     };
     if (!agent_add_capabilities(jvmti, &capabilities) ||
@@ -263,7 +264,6 @@ void allocations_stop(JNIEnv *jni)
     agent_set_events(tracking_env, JVMTI_DISABLE, pauses);
     rewriting_stop(jni, stays);
     shortcuts_stop(jni);
-    live_cut();
-    live_visit(jni, forget, NULL);
+    live_visit_all(jni, forget, NULL);
     sites_stop();
 }

@@ -78,16 +78,31 @@ struct site *shortcuts_site_of_probe(JNIEnv *jni, int32_t probe);
 void places_keep(const struct classfile_method *method, uint32_t code_size,
                  const struct classfile_place *all, size_t count);
 int32_t places_original_bci(const struct agent_frame *frame, jmethodID id);
+bool places_has_probes(JNIEnv *jni, jmethodID id);
 void places_forget(void);
+
+/* unseen.c: the methods whose frames the calling context cannot see. */
+
+void unseen_add_method(const char *name, const char *descriptor);
+bool unseen_add_loaded(JNIEnv *jni);
+void JNICALL unseen_on_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass klass);
+/* Could another stack, with one of those frames in it, have the same context as these frames? */
+bool unseen_may_call(const struct agent_frame *frames, size_t count, int depth);
+/* Changes whenever the answers do. */
+unsigned unseen_version(void);
+void unseen_forget(void);
 
 /* live.c */
 
 void live_add(JNIEnv *jni, jobject object, struct site *site);
-/* Sets the objects added so far aside for live_visit, which sees no later ones. */
+/* Sets the objects added so far aside for live_visit, which sees no later ones. Any thread
+ * may call this, at any time. */
 void live_cut(void);
 /* Forgets the objects that were collected, and those for which `keep` returns false. */
 typedef bool live_keeper(JNIEnv *jni, jweak object, struct site *site, void *context);
 void live_visit(JNIEnv *jni, live_keeper *keep, void *context);
+/* The same for every object, set aside or not. */
+void live_visit_all(JNIEnv *jni, live_keeper *keep, void *context);
 /* For GarbageCollectionFinish. */
 void JNICALL live_on_pause(jvmtiEnv *env);
 
@@ -115,6 +130,7 @@ enum probe_kind {
     PROBE_NESTED, /* the arrays in it are new too */
     PROBE_RESULT, /* of a call, so of any type */
     PROBE_CLONE,  /* the same, if the clone method that ran was Object's */
+    PROBE_KINDS /* a probe passes its kind with the quotient: quotient * PROBE_KINDS + kind */
 };
 
 /* What the probes are for: either or both. */
@@ -140,7 +156,7 @@ void rewriting_stop(JNIEnv *jni, bool leave_dormant);
 const struct probe *rewriting_probe(int32_t number);
 /* From 0 for the first probe that is not one of those. Theirs is huge. */
 uint32_t rewriting_rank(int32_t number);
-/* Does a probe in the caller record what this method allocates? */
-bool rewriting_covers(const struct agent_method *method);
+/* May a probe have recorded an object of this type that VMObjectAlloc reports in this method? */
+bool rewriting_covers(const struct agent_method *method, const char *type);
 
 #endif

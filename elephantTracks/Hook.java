@@ -25,7 +25,7 @@ public final class Hook {
     /** With the first three reference arguments, which saves a native call for each. */
     @Hidden
     @DontInline
-    public static void enter(Object receiver, Object a, Object b, Object c, int method) {
+    public static void enterOn(Object receiver, Object a, Object b, Object c, int method) {
         if (receiver != null) {
             enter(method, receiver, hash(receiver), a, hash(a), b, hash(b), c, hash(c));
         } else { // a call of a native method is about to fail
@@ -39,6 +39,49 @@ public final class Hook {
     @DontInline
     public static void enter(Object a, Object b, Object c, int method) {
         enter(method, null, 0, a, hash(a), b, hash(b), c, hash(c));
+    }
+
+    @Hidden
+    @DontInline
+    public static void enterOn(Object receiver, int method) {
+        enterOn(receiver, null, null, null, method);
+    }
+
+    @Hidden
+    @DontInline
+    public static void enterOn(Object receiver, Object a, int method) {
+        enterOn(receiver, a, null, null, method);
+    }
+
+    @Hidden
+    @DontInline
+    public static void enterOn(Object receiver, Object a, Object b, int method) {
+        enterOn(receiver, a, b, null, method);
+    }
+
+    @Hidden
+    @DontInline
+    public static void enter(int method) {
+        enter(null, null, null, method);
+    }
+
+    @Hidden
+    @DontInline
+    public static void enter(Object a, int method) {
+        enter(a, null, null, method);
+    }
+
+    @Hidden
+    @DontInline
+    public static void enter(Object a, Object b, int method) {
+        enter(a, b, null, method);
+    }
+
+    @Hidden
+    @DontInline
+    public static Throwable thrown(Throwable exception, int method) {
+        exception(exception, method, 'X');
+        return exception;
     }
 
     @Hidden

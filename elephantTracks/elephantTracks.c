@@ -87,6 +87,7 @@ static bool setup(JavaVM *vm)
 static bool start(JNIEnv *jni)
 {
     static const jvmtiEvent events[] = {JVMTI_EVENT_VM_OBJECT_ALLOC, JVMTI_EVENT_THREAD_END, 0};
+    instrument_probe_at_any_cost();
     jclass hook = instrument_define_hook(jni);
     if (!hook || !hooks_register(jni, hook) || !frames_register(jni, hook) ||
         !births_register(jni, hook) || !stores_register(jni, hook) || !classes_start(jni, hook))

@@ -11,6 +11,7 @@
 
 #include "allocations.h"
 #include "report.h"
+#include "weights.h"
 
 enum {
     ATTACH_INTERVAL = 512 << 10,
@@ -52,22 +53,6 @@ static const struct agent_option options[] = {
 
 static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
 
-/* 1 - exp(-x), without libm: the chance of a hit in x, from the chance in half of x. */
-static double chance_of_hit(double x)
-{
-    if (x < 1e-4)
-        return x - x * x / 2;
-    double in_half = chance_of_hit(x / 2);
-    return in_half * (2 - in_half);
-}
-
-/* A large object is likelier to be picked than a small one. So that neither is favoured, a sample
- * counts for as many objects as it takes, on average, to have one of its size picked. */
-static double weight_of_sample(jlong size)
-{
-    return 1 / chance_of_hit((double)size / (double)interval);
-}
-
 /* Runs on the allocating thread, before the object's constructor. The references are local ones:
  * to outlive this call without keeping the object alive, it takes a weak global reference. */
 static void JNICALL on_sampled_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread thread,
@@ -75,13 +60,15 @@ static void JNICALL on_sampled_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread 
 {
     if (!agent_enter())
         return;
+    int64_t samples = weights_count_samples(jni, size);
     /* Not on the thread's stack, of which little may be left. */
-    jvmtiFrameInfo *frames = agent_calloc(max_frames, sizeof *frames);
+    jvmtiFrameInfo *frames = samples > 0 ? agent_calloc(max_frames, sizeof *frames) : NULL;
     jint count;
     if (frames) {
         if ((*env)->GetStackTrace(env, NULL, 0, max_frames, frames, &count) != JVMTI_ERROR_NONE)
             count = 0; /* a thread that is still attaching */
-        allocations_record(jni, object, klass, size, frames, count);
+        for (int64_t i = 0; i < samples; i++)
+            allocations_record(jni, object, klass, size, frames, count);
     }
     free(frames);
     agent_leave();
@@ -102,14 +89,14 @@ static bool set_event(jvmtiEventMode mode, jvmtiEvent event)
 }
 
 /* Only one environment in a JVM can have this capability, so it is held only while in use. */
-static bool take_sampler(void)
+static bool take_sampler(jint jvm_interval)
 {
     jvmtiError error = (*jvmti)->AddCapabilities(jvmti, &sampler);
     if (error == JVMTI_ERROR_NOT_AVAILABLE)
         return agent_fail(
             "Another agent holds the JVM's allocation sampler: stop it, or use exact");
     has_sampler = AGENT_OK(error);
-    return has_sampler && AGENT_OK((*jvmti)->SetHeapSamplingInterval(jvmti, (jint)interval));
+    return has_sampler && AGENT_OK((*jvmti)->SetHeapSamplingInterval(jvmti, jvm_interval));
 }
 
 /* Works out what the options leave open. */
@@ -126,7 +113,7 @@ static struct allocation_options choose_mode(void)
         .always_walk = walk,
         .always_probe = probes,
         .dormant = dormant,
-        .weight = interval ? weight_of_sample : NULL,
+        .weight = interval ? weights_of_sample : NULL,
     };
 }
 
@@ -166,13 +153,13 @@ static bool start(JNIEnv *jni)
     struct allocation_options mode = choose_mode();
     view.allocated |= agent_is_delta() && !view.diff; /* live bytes belong to no interval */
     max_frames = mode.depth + ALLOCATIONS_EXTRA_FRAMES;
-    /* Until JDK-8356372, the JVM lost count when an object did not fit the thread's buffer. */
-    view.biased = interval && agent_java_version(jvmti) < 25;
+    jint jvm_interval = interval ? weights_start(jvmti, jni, (jint)interval) : 0;
+    view.biased = interval && weights_are_biased();
     if (view.biased)
         agent_warn("%s; use exact to be sure", BIAS);
     if (!agent_filter_init(&filter) || !allocations_start(jni, &mode))
         return false;
-    if (interval && !(take_sampler() && set_event(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC)))
+    if (interval && !(take_sampler(jvm_interval) && set_event(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC)))
         return false;
     exhausted = false;
     if (on_oom)
@@ -180,21 +167,10 @@ static bool start(JNIEnv *jni)
     return !on_oom || set_event(JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED);
 }
 
-/* A weak reference is cleared only when its object is collected, so each report needs a collection.
- * The JVM may skip one, or hang in it at exit: agent_should_collect knows when. */
-static bool collect(JNIEnv *jni, enum agent_cause cause)
-{
-    struct agent_collection collection = {0};
-    while (agent_should_collect(&collection, jni, cause))
-        AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti));
-    return collection.done;
-}
-
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     size_t count;
-    bool collected = agent_collected() || cause == AGENT_EVENT;
-    const struct allocation_site **sites = allocations_census(jni, collected, &count);
+    const struct allocation_site **sites = allocations_census(jni, agent_collected(), &count);
     view.cause = cause;
     if (sites)
         write_report(out, sites, count, &view);
@@ -224,7 +200,7 @@ static const struct agent agent = {
     .setup = setup,
     .check = check,
     .start = start,
-    .collect = collect,
+    .collect = allocations_collect,
     .report = report,
     .stop = stop,
     .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,

@@ -4,7 +4,7 @@
 
 #include "allocations.h"
 
-#define BIAS "before JDK 25, estimates are biased where large arrays mix with small objects"
+#define BIAS "this JVM has no count of a thread's bytes, so estimates are biased"
 
 struct view {
     enum agent_cause cause;

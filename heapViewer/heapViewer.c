@@ -1,9 +1,9 @@
-/* heapViewer: what fills the heap? Teaches tags and heap iteration.
+/* heapViewer: what fills the heap? Teaches tags and heap walks.
  *
  * A heap walk tells of each object's size, but names its class only by that class's tag: a number
  * that an agent may attach to any object. So each class is tagged with the number of its row in a
- * table, and the walk adds up the rows. No other object is tagged, so memory follows the classes.
- */
+ * table, and the walk adds up the rows. agent_util/jvm/heap.c has the walk, which heapTracker and
+ * hprof need too. The tags in this file lead from a class to its row in the previous report. */
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -28,10 +28,11 @@ static const struct agent_option options[] = {
 };
 
 /* Gives a class a row, and the row's number as its tag. */
-static void add_class(struct census *census, jclass klass)
+static void add_class(struct census *census, jclass klass, struct agent_amount amount)
 {
     jlong old_tag, tag = (jlong)census->count++;
     struct row *row = &census->rows[tag];
+    row->now = amount;
     if (AGENT_OK((*jvmti)->GetTag(jvmti, klass, &old_tag)) && old_tag != UNTAGGED &&
         old_tag < (jlong)previous.count)
         row->before = previous.rows[old_tag].now;
@@ -44,16 +45,6 @@ static void add_class(struct census *census, jclass klass)
     AGENT_OK((*jvmti)->SetTag(jvmti, klass, tag)); /* a tag does not keep its object alive */
 }
 
-/* Runs for each object while the JVM stands still, so it may call no JNI and almost no JVMTI. */
-static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
-{
-    struct census *census = data;
-    struct amount *amount = &census->rows[class_tag < (jlong)census->count ? class_tag : 0].now;
-    amount->objects++;
-    amount->bytes += size;
-    return 0; /* go on */
-}
-
 static bool take_census(JNIEnv *jni, struct census *census)
 {
     jint count;
@@ -61,31 +52,25 @@ static bool take_census(JNIEnv *jni, struct census *census)
     if (!AGENT_OK((*jvmti)->GetLoadedClasses(jvmti, &count, &classes)))
         return false;
     agent_declare_references(jni, count); /* each is a local reference, until the report ends */
-    census->rows = agent_calloc(count + 1, sizeof *census->rows);
+    struct agent_amount *amounts = agent_calloc(count + 1, sizeof *amounts);
+    if (amounts && agent_count_reachable(jni, classes, count, amounts))
+        census->rows = agent_calloc(count + 1, sizeof *census->rows);
     if (census->rows) {
-        census->count = 1; /* the row of UNTAGGED: classes that load while this runs */
+        census->rows[census->count++].now = amounts[0]; /* classes that loaded while this ran */
         for (jint i = 0; i < count; i++)
-            add_class(census, classes[i]);
+            add_class(census, classes[i], amounts[i + 1]);
     }
+    free(amounts);
     AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)classes));
-
-    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
-    if (!census->rows ||
-        !AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, census)))
-        return false;
-    for (size_t i = 0; i < census->count; i++) {
-        if (agent_is_filler(census->rows[i].signature)) /* the gaps that the collection left */
-            census->rows[i].now = (struct amount){0};
-    }
-    return true;
+    return census->rows != NULL;
 }
 
-/* The walk visits garbage too, under most collectors, so a collection comes before each report.
+/* Only a collection unloads the classes that are no longer used, so one comes before each report.
  * The call can hang at exit, and can succeed without collecting: hence the question, and the loop.
  */
 static bool collect(JNIEnv *jni, enum agent_cause cause)
 {
-    struct agent_collection collection = {0};
+    struct agent_collection collection = {.quiet = true}; /* garbage is never counted */
     while (agent_should_collect(&collection, jni, cause))
         AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti));
     return collection.done;

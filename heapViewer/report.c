@@ -8,8 +8,8 @@
 
 struct line {
     const char *signature;
-    struct amount now;
-    struct amount ranked; /* the same, or with diff the growth */
+    struct agent_amount now;
+    struct agent_amount ranked; /* the same, or with diff the growth */
 };
 
 struct table {
@@ -34,9 +34,9 @@ static bool passes(const struct row *row, const struct agent_filter *filter)
     return wanted;
 }
 
-static struct amount total_of(const struct census *census, const struct agent_filter *filter)
+static struct agent_amount total_of(const struct census *census, const struct agent_filter *filter)
 {
-    struct amount total = {0};
+    struct agent_amount total = {0};
     for (size_t i = 0; i < census->count; i++) {
         if (!passes(&census->rows[i], filter))
             continue;
@@ -48,7 +48,7 @@ static struct amount total_of(const struct census *census, const struct agent_fi
 
 static struct line line_of(const struct row *row, const struct view *view)
 {
-    struct amount growth = {row->now.objects - row->before.objects,
+    struct agent_amount growth = {row->now.objects - row->before.objects,
                             row->now.bytes - row->before.bytes};
     return (struct line){row->signature ? row->signature : "(classes not yet listed)", row->now,
                          view->diff ? growth : row->now};

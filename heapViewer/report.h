@@ -8,13 +8,9 @@ enum {
     UNTAGGED = 0
 };
 
-struct amount {
-    int64_t objects, bytes;
-};
-
 struct row {
     char *signature; /* NULL if the class is not known */
-    struct amount now, before;
+    struct agent_amount now, before;
 };
 
 struct census {

@@ -1,5 +1,6 @@
 package java.lang;
 
+import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.Hidden;
 
 /** What probes call. calls.c has the native methods. */
@@ -11,8 +12,16 @@ public final class Hook extends HookBase {
 
     /** The event is a frame's number times four, plus what happens to it: see calls.h. */
     @Hidden
+    @DontInline
     public static void call(int event) {
         record(threadId(), event);
+    }
+
+    @Hidden
+    @DontInline
+    public static Throwable thrown(Throwable exception, int event) {
+        record(threadId(), event);
+        return exception;
     }
 
     private static native void record(long thread, int event);

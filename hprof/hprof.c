@@ -2,6 +2,7 @@
  * together from their sections. README.md has a map of the other files. */
 #include <string.h>
 
+#include "allocations.h"
 #include "cpu/calls.h"
 #include "cpu/samples.h"
 #include "cpu/times.h"
@@ -15,7 +16,7 @@
 #include "output/threads.h"
 
 static JavaVM *java_vm;
-static struct agent agent;
+static _Atomic bool counts_sites, dumps_heap; /* for collect, which runs beside the rest */
 
 static bool is_timing(void)
 {
@@ -129,8 +130,8 @@ static bool open_run(const char *path)
 
 static bool start(JNIEnv *jni)
 {
-    agent.collects =
-        settings.jvm_dumps ? agent_concurrent_collector() : settings.dump || settings.sites;
+    counts_sites = settings.track && settings.sites;
+    dumps_heap = settings.jvm_dumps ? agent_concurrent_collector() : settings.dump;
     /* The agent's threads are made first, so that it does not see their constructors run. */
     bool may_sample = settings.samples || settings.net;
     jthread sampler = may_sample ? agent_new_thread(jni, "sampler") : NULL;
@@ -293,6 +294,14 @@ static void obey(JNIEnv *jni, const struct command *command)
     output_end();
 }
 
+/* A command from net= is an AGENT_EVENT, and net.c has collected for it. */
+static bool collect(JNIEnv *jni, enum agent_cause cause)
+{
+    if (cause == AGENT_EVENT)
+        return false;
+    return counts_sites ? allocations_collect(jni, cause) : dumps_heap && agent_collect(jni, cause);
+}
+
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     if (cause == AGENT_EXIT && !settings.doe)
@@ -308,7 +317,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     samples_pause(false);
 }
 
-static struct agent agent = {
+static const struct agent agent = {
     .name = "hprof",
     .purpose = "profiles the heap, CPU time and monitors",
     .options = options,
@@ -316,6 +325,7 @@ static struct agent agent = {
     .setup = setup,
     .open = open_run,
     .start = start,
+    .collect = collect,
     .report = report,
     .stop = stop,
     .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,

@@ -14,7 +14,6 @@ enum loader_tag {
 jvmtiEnv *instrument_env;
 int instrument_java_version;
 bool instrument_archiving, instrument_compiles_huge_methods;
-_Atomic unsigned instrument_huge_methods;
 
 /* Set before any event is enabled, and then never changed. */
 static char hook_name[128];
@@ -57,23 +56,14 @@ static bool get_environment(JNIEnv *jni)
                                   &(jvmtiCapabilities){.can_retransform_classes = 1});
 }
 
-/* VMSupport has the flags wherever they were given, and loads next to no classes to tell. */
 static void read_flags(JNIEnv *jni)
 {
-    const char *support =
-        instrument_java_version == 8 ? "sun/misc/VMSupport" : "jdk/internal/vm/VMSupport";
-    jobject all =
-        agent_call(jni, support, NULL, "getAgentProperties", "()Ljava/util/Properties;").l;
-    jstring key = (*jni)->NewStringUTF(jni, "sun.jvm.args");
-    (*jni)->ExceptionClear(jni);
-    const char *descriptor = "(Ljava/lang/Object;)Ljava/lang/Object;";
-    char *flags = agent_string(jni, agent_call(jni, NULL, all, "get", descriptor, key).l);
+    const char *flags = agent_jvm_flags(instrument_env, jni);
     if (!flags)
         return;
     instrument_compiles_huge_methods = strstr(flags, "-XX:-DontCompileHugeMethods");
     instrument_archiving =
         strstr(flags, "-XX:AOTMode=record") || strstr(flags, "-XX:AOTCacheOutput");
-    free(flags);
     if (instrument_archiving)
         agent_warn("the JVM is recording an AOT cache, so the JDK's core classes get no probes, "
                    "and the classes that do are left out of the cache");
@@ -126,7 +116,6 @@ static jclass define(JNIEnv *jni)
 
 jclass instrument_define_hook(JNIEnv *jni)
 {
-    instrument_huge_methods = 0;
     if (vm_error)
         return hook;
     if (!hook && get_environment(jni)) {

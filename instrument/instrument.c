@@ -30,24 +30,6 @@ bool instrument_selects(const struct agent_filter *filter, const struct classfil
            !read_as_getter && !jfr_stub;
 }
 
-/* A class's initialiser runs only once. */
-void instrument_warn_if_huge(void *context, const struct classfile_method *method,
-                             uint32_t code_size)
-{
-    enum {
-        MOST_NAMED = 20
-    };
-    if (method->code_size > INSTRUMENT_HUGE_METHOD || code_size <= INSTRUMENT_HUGE_METHOD ||
-        strcmp(method->name, "<clinit>") == 0 || instrument_compiles_huge_methods)
-        return;
-    unsigned count = ++instrument_huge_methods;
-    if (count <= MOST_NAMED)
-        agent_warn("probes take %s.%s past %d bytes, so the JVM will not compile it, and it runs "
-                   "many times slower: leave it out, or use -XX:-DontCompileHugeMethods%s",
-                   method->class_name, method->name, INSTRUMENT_HUGE_METHOD,
-                   count == MOST_NAMED ? " (further such methods are not named)" : "");
-}
-
 /* The JVM frees the new class with Deallocate, so it must come from Allocate. */
 bool instrument_answer(const struct instrument_load *load, const void *data, size_t size)
 {
@@ -58,6 +40,23 @@ bool instrument_answer(const struct instrument_load *load, const void *data, siz
     *load->new_data = memcpy(copy, data, size);
     *load->new_size = (jint)size;
     return true;
+}
+
+/* Set by an agent whose results are wrong without every probe. */
+static bool probes_at_any_cost;
+
+void instrument_probe_at_any_cost(void)
+{
+    probes_at_any_cost = true;
+}
+
+bool instrument_rewrite_bytes(const unsigned char *data, size_t size,
+                              const struct classfile_probes *probes, struct classfile_bytes *out)
+{
+    struct classfile_probes gentle = *probes;
+    gentle.small_frames = true;
+    gentle.stay_compilable = !instrument_compiles_huge_methods && !probes_at_any_cost;
+    return classfile_rewrite(data, size, &gentle, out);
 }
 
 struct classfile_bytes instrument_add_probes(JNIEnv *jni, const struct agent_filter *filter,
@@ -73,10 +72,7 @@ struct classfile_bytes instrument_add_probes(JNIEnv *jni, const struct agent_fil
         probes->skipped(probes->context, name, NULL, obstacle);
         return none;
     }
-    struct classfile_probes watched = *probes;
-    if (!watched.grown)
-        watched.grown = instrument_warn_if_huge;
-    return classfile_rewrite(data, size, &watched, &bytes) ? bytes : none;
+    return instrument_rewrite_bytes(data, size, probes, &bytes) ? bytes : none;
 }
 
 void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,

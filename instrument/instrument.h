@@ -54,13 +54,13 @@ struct classfile_bytes instrument_add_probes(JNIEnv *jni, const struct agent_fil
 void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,
                         const struct classfile_probes *probes, const struct instrument_load *load);
 
-enum {
-    INSTRUMENT_HUGE_METHOD = 8000 /* bytes: HotSpot compiles no method that is longer */
-};
-
-/* The `grown` callback of probes that have none. One that has its own calls this from it. */
-void instrument_warn_if_huge(void *context, const struct classfile_method *method,
-                             uint32_t code_size);
+/* classfile_rewrite, for a class that never comes to ClassFileLoadHook. Like the two functions above,
+ * it keeps frames small, and skips a method that probes would make too long for the JIT. */
+bool instrument_rewrite_bytes(const unsigned char *data, size_t size,
+                              const struct classfile_probes *probes, struct classfile_bytes *out);
+/* From now on such a method gets its probes too, and runs interpreted. This is for an agent whose
+ * results would be wrong, and not just incomplete, without them. */
+void instrument_probe_at_any_cost(void);
 
 /* Does the class pass the filter, and is it one that may be rewritten? */
 bool instrument_selects_class(const struct agent_filter *filter, const char *name);

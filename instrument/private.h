@@ -18,7 +18,6 @@ extern int instrument_java_version;
 /* Is the JVM recording an AOT cache? It crashes at the end if boot classes have been changed. */
 extern bool instrument_archiving;
 extern bool instrument_compiles_huge_methods;
-extern _Atomic unsigned instrument_huge_methods; /* made too long to compile, since the start */
 /* Is it one of the JDK's own loaders? Those are never closed, and never hide the hook class. */
 bool instrument_is_built_in(JNIEnv *jni, jobject loader);
 /* NULL if a class of this loader can call the hook class, or else why it must get no probes. */

@@ -5,9 +5,11 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
+import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.Hidden;
 
 /** What minst's probes call. It passes each method entry on, and keeps that from recursing. */
@@ -16,6 +18,8 @@ public final class Hook {
     private static final ThreadLocal<boolean[]> BUSY = new ThreadLocal<>();
     private static final boolean[] FIRST_BUSY = new boolean[1];
     private static final Thread FIRST = Thread.currentThread();
+
+    private static String[] names = {};
 
     private static volatile BiConsumer<String, String> userHook;
     private static volatile Throwable failure;
@@ -35,8 +39,10 @@ public final class Hook {
     /** Unlike System.out, this takes no Java lock that the traced code might hold or need. */
     private static native void print(String className, String methodName);
 
+    /** Inlined, this would double the size of the program's frames. */
     @Hidden
-    public static void enter(String className, String methodName) {
+    @DontInline
+    public static void enter(int className, int methodName) {
         boolean[] busy = null;
         try {
             busy = busy(); // a thread's first call allocates
@@ -44,7 +50,7 @@ public final class Hook {
                 return;
             }
             busy[0] = true;
-            methodEntry(className, methodName);
+            methodEntry(name(className), name(methodName));
         } catch (Throwable e) { // the program must not see it
             failure = e;
         }
@@ -52,6 +58,21 @@ public final class Hook {
             busy[0] = false;
         }
     }
+
+    /** Threads may race here: a name that gets lost is made again. */
+    private static String name(int number) {
+        String[] known = names;
+        if (number >= known.length) {
+            names = known = Arrays.copyOf(known, 2 * number + 1);
+        }
+        String name = known[number];
+        if (name == null) {
+            known[number] = name = newName(number).intern();
+        }
+        return name;
+    }
+
+    private static native String newName(int number);
 
     /** All that this calls must be free of probes: see NEEDED_BY_HOOK in minst.c. */
     @Hidden

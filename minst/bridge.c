@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "bridge.h"
+#include "names.h"
 
 #define STRING "Ljava/lang/String;"
 
@@ -82,8 +83,9 @@ static bool use(JNIEnv *jni, const char *user_class, const char *class_path)
 bool bridge_start(JNIEnv *jni, jclass hook_class, const char *user_class, const char *class_path)
 {
     hook = hook_class;
-    JNINativeMethod native = {"print", "(" STRING STRING ")V", (void *)print};
-    return instrument_register_natives(jni, hook, &native, 1) && use(jni, user_class, class_path);
+    JNINativeMethod natives[] = {{"print", "(" STRING STRING ")V", (void *)print},
+                                 {"newName", "(I)" STRING, (void *)names_string}};
+    return instrument_register_natives(jni, hook, natives, 2) && use(jni, user_class, class_path);
 }
 
 void bridge_check(JNIEnv *jni)

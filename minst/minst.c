@@ -1,14 +1,15 @@
 /* minst: the least instrumentation. Each method begins by calling a Java method:
  *
- *     int size() { Hook.enter("java.util.ArrayList", "size"); return n; }
+ *     int size() { Hook.enter(17, 42); return n; }
  *
- * The native code only puts that call in. What happens then is plain Java, and the JIT inlines it.
- */
+ * The numbers stand for the names of the class and of the method. The native code only puts that
+ * call in. What happens then is plain Java, which the JIT compiles like any other. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "bridge.h"
 #include "instrument.h"
+#include "names.h"
 
 static jvmtiEnv *jvmti;
 
@@ -35,18 +36,13 @@ static bool select_method(void *context, const struct classfile_method *method)
            instrument_selects(&filter, method);
 }
 
+/* Not string constants: the JVM makes those when they are first used, and if the heap is full just
+ * then, the program would get an OutOfMemoryError from the probe. */
 static void probe_entry(void *context, struct classfile_site *site)
 {
-    char *class_name = agent_strdup(site->method->class_name);
-    if (!class_name)
-        return;
-    for (char *slash = class_name; (slash = strchr(slash, '/'));)
-        *slash = '.';
-    classfile_push_string(site, class_name);
-    classfile_push_string(site, site->method->name);
-    classfile_call(site, instrument_hook_name(), "enter",
-                   "(Ljava/lang/String;Ljava/lang/String;)V");
-    free(class_name);
+    classfile_push_int(site, names_number(site->method->class_name));
+    classfile_push_int(site, names_number(site->method->name));
+    classfile_call(site, instrument_hook_name(), "enter", "(II)V");
 }
 
 static void warn_skipped(void *context, const char *class_name,

@@ -7,6 +7,7 @@
 #include "agent_fields.h"
 #include "agent_filter.h"
 #include "agent_gc.h"
+#include "agent_heap.h"
 #include "agent_jdk.h"
 #include "agent_jvm.h"
 #include "agent_log.h"

@@ -70,8 +70,6 @@ void agent_key_set(agent_key key, void *value);
 /* The process. */
 
 int agent_pid(void);
-/* Does the name of one of its threads start so? True if that cannot be told. */
-bool agent_has_thread_named(const char *const *prefixes);
 const char *agent_library_path(void);
 void agent_keep_library_loaded(void);
 /* Zeroed memory that costs nothing until it is touched, and the way to make it so again. */

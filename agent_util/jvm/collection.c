@@ -58,9 +58,9 @@ static jweak new_witness(JNIEnv *jni)
 static bool never_collects(JNIEnv *jni)
 {
     jvmtiEnv *jvmti = agent_own_env;
-    return agent_java_version(jvmti) > 8 && (agent_jvm_flag(jvmti, jni, "UseEpsilonGC") ||
-                                             (agent_jvm_flag(jvmti, jni, "UseShenandoahGC") &&
-                                              agent_jvm_flag(jvmti, jni, "DisableExplicitGC")));
+    return agent_jvm_flag(jvmti, jni, "UseEpsilonGC") ||
+           (agent_jvm_flag(jvmti, jni, "UseShenandoahGC") &&
+            agent_jvm_flag(jvmti, jni, "DisableExplicitGC"));
 }
 
 /* Judges the last try. A second pause may be a young collection, which takes the witness too. */

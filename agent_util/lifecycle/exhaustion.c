@@ -3,7 +3,7 @@
  * When main ends, the launcher attaches a new thread in order to shut the JVM down. If there is no
  * heap left for it, the process just exits, with no VMDeath. By then no thread can join the JVM.
  * So a Thread is made while there is room, and started if main ends with the heap nearly full, to
- * stand in for VMDeath when exit calls. ResourceExhausted would tell more surely, but while it is
+ * stand in for VMDeath as the process ends. ResourceExhausted would tell more surely, but while it is
  * enabled JDK 25 prints a line on the program's stdout for each OutOfMemoryError. */
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -18,6 +18,8 @@ static jvmtiEventVMDeath vm_death;
 static const _Atomic bool *owes_report;
 static struct agent_worker *_Atomic deputy;
 static atomic_bool is_done;
+static agent_key launcher_thread;
+static bool has_standard_launcher;
 
 static void deputize(struct agent_worker *worker, JNIEnv *jni, void *unused)
 {
@@ -33,38 +35,62 @@ void JNICALL agent_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
         return;
     jlong used = agent_call(jni, NULL, runtime, "totalMemory", "()J").j -
                  agent_call(jni, NULL, runtime, "freeMemory", "()J").j;
-    if (used > agent_call(jni, NULL, runtime, "maxMemory", "()J").j / 3 * 2)
-        deputy =
-            agent_worker_start(jvmti, deputy_thread, JVMTI_THREAD_NORM_PRIORITY, deputize, NULL);
+    if (used <= agent_call(jni, NULL, runtime, "maxMemory", "()J").j / 3 * 2)
+        return;
+    deputy = agent_worker_start(jvmti, deputy_thread, JVMTI_THREAD_NORM_PRIORITY, deputize, NULL);
+    if (has_standard_launcher)
+        agent_key_set(launcher_thread, &deputy); /* any value but NULL */
 }
 
-static void on_process_exit(void)
+static void wait_for_deputy(void *unused)
 {
     if (!*owes_report)
         return;
-    struct agent_worker *worker = deputy;
+    struct agent_worker *worker = atomic_exchange(&deputy, NULL);
     int64_t limit = worker ? agent_now() + PATIENCE : 0;
     agent_worker_cancel(&worker); /* which wakes it */
     while (!is_done && agent_now() < limit)
         agent_sleep(1000000);
-    if (!is_done)
+}
+
+static void on_process_exit(void)
+{
+#ifndef _WIN32 /* there a DLL hears of the exit only when all other threads are gone */
+    wait_for_deputy(NULL);
+#endif
+    if (*owes_report && !is_done)
         agent_fail("No report at exit: the process is ending without the JVM's VMDeath event");
 }
 
+/* The command java runs main on a thread of its own, and exits as soon as that thread has ended. So
+ * the thread's end is the last moment at which the deputy can run, on every system. Another program
+ * that embeds a JVM may run on long after its main thread. */
+static void watch_launcher_thread(jvmtiEnv *jvmti)
+{
+    char *launcher = NULL;
+    (*jvmti)->GetSystemProperty(jvmti, "sun.java.launcher", &launcher); /* an error if it has none */
+    has_standard_launcher = launcher && strcmp(launcher, "SUN_STANDARD") == 0 &&
+                            agent_key_create(&launcher_thread, wait_for_deputy);
+    agent_release(jvmti, launcher);
+}
+
+/* NULL if main has ended, and its thread waits for the others under the name DestroyJavaVM. */
 static jthread find_main(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     jint count;
+    bool has_ended = false;
     jthread found = NULL, *threads = agent_all_threads(jvmti, jni, &count);
     for (jint i = 0; i < count; i++) {
-        char *name = found ? NULL : agent_thread_name(jvmti, jni, threads[i]);
-        if (name && strcmp(name, "main") == 0)
+        char *name = agent_thread_name(jvmti, jni, threads[i]);
+        has_ended |= name && strcmp(name, "DestroyJavaVM") == 0;
+        if (!found && name && strcmp(name, "main") == 0)
             found = threads[i];
         else
             (*jni)->DeleteLocalRef(jni, threads[i]);
         free(name);
     }
     agent_release(jvmti, threads);
-    return found;
+    return has_ended ? NULL : found;
 }
 
 void agent_prepare_for_exhaustion(JNIEnv *jni, jvmtiEventVMDeath on_vm_death,
@@ -76,6 +102,7 @@ void agent_prepare_for_exhaustion(JNIEnv *jni, jvmtiEventVMDeath on_vm_death,
     vm_death = on_vm_death;
     owes_report = is_running;
     atexit(on_process_exit);
+    watch_launcher_thread(jvmti);
     runtime = (*jni)->NewGlobalRef(
         jni, agent_call(jni, "java/lang/Runtime", NULL, "getRuntime", "()Ljava/lang/Runtime;").l);
     deputy_thread = (*jni)->NewGlobalRef(jni, agent_new_thread(jni, "exit"));

@@ -39,15 +39,6 @@ bool agent_timer_start(jvmtiEnv *jvmti, jthread thread, int64_t period, int64_t 
 void agent_timer_cancel(void);
 bool agent_timer_is_current(uint64_t timer);
 
-/* beat.c */
-
-/* For an agent that collects before each periodic report, as it starts. */
-void agent_beat_join(JNIEnv *jni);
-/* The time of the next periodic report. */
-int64_t agent_beat_next(int64_t period);
-/* Calls `collect`, unless another agent has collected since that time. */
-bool agent_beat_collect(JNIEnv *jni, bool (*collect)(JNIEnv *jni, enum agent_cause cause));
-
 /* exhaustion.c */
 
 /* If the process exits while *is_running, on_vm_death is called, or the user told why not. */

@@ -127,8 +127,7 @@ static void finish(JNIEnv *jni, enum agent_cause cause)
 /* Every report of a running agent but the one at exit. False if the agent is not running. */
 static bool report(JNIEnv *jni, enum agent_cause cause, uint64_t timer)
 {
-    bool has_collected =
-        cause == AGENT_PERIOD ? agent_beat_collect(jni, collect) : collect(jni, cause);
+    bool has_collected = collect(jni, cause);
     agent_lock(&control);
     bool wanted = is_started && (timer == NO_TIMER || agent_timer_is_current(timer));
     collected = has_collected;
@@ -161,8 +160,8 @@ static bool start(JNIEnv *jni)
             agent_prepare_for_exhaustion(jni, on_vm_death, &is_started);
         bool timed = running->period || running->duration;
         jthread timer = timed ? agent_new_thread(jni, "timer") : NULL;
-        if (running->period && (agent->collects || agent->collect))
-            agent_beat_join(jni);
+        if (agent->collects || agent->collect)
+            agent_concurrent_collector(); /* reads the JVM's flags while the heap has room */
         begin_interval(running);
         is_started = (!timed || timer) && (!agent->start || agent->start(jni)) &&
                      listen(JVMTI_ENABLE, JVMTI_EVENT_DATA_DUMP_REQUEST) &&

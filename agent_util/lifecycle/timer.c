@@ -30,7 +30,7 @@ static void run_timer(struct agent_worker *worker, JNIEnv *jni, void *argument)
     /* A period begins when a report ends, so slow reports cannot take all of the host's time. */
     int64_t due;
     while (timer->period && !agent_worker_cancelled(worker) &&
-           (due = agent_beat_next(timer->period)) < timer->end &&
+           (due = agent_now() + timer->period) < timer->end &&
            agent_worker_sleep_until(worker, due))
         timer->tick(jni, AGENT_PERIOD, timer->number);
     if (agent_worker_sleep_until(worker, timer->end))

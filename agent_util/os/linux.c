@@ -2,8 +2,6 @@
 #include "agent_os.h"
 
 #ifdef __linux__
-#include <glob.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -41,25 +39,6 @@ bool agent_fence_all_threads(void)
     return syscall(SYS_membarrier, PRIVATE_EXPEDITED, 0, 0) == 0 ||
            (syscall(SYS_membarrier, REGISTER, 0, 0) == 0 &&
             syscall(SYS_membarrier, PRIVATE_EXPEDITED, 0, 0) == 0);
-}
-
-bool agent_has_thread_named(const char *const *prefixes)
-{
-    glob_t threads;
-    if (glob("/proc/self/task/*/comm", GLOB_NOSORT, NULL, &threads) != 0)
-        return true;
-    bool found = false;
-    for (size_t i = 0; i < threads.gl_pathc && !found; i++) {
-        char name[32];
-        FILE *file = fopen(threads.gl_pathv[i], "re");
-        bool has_name = file && fgets(name, sizeof name, file);
-        for (const char *const *prefix = prefixes; has_name && *prefix; prefix++)
-            found |= strncmp(name, *prefix, strlen(*prefix)) == 0;
-        if (file)
-            fclose(file);
-    }
-    globfree(&threads);
-    return found;
 }
 
 void agent_clear_reserved(void *memory, size_t size)

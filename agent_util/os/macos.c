@@ -3,7 +3,6 @@
 
 #ifdef __APPLE__
 #include <errno.h>
-#include <mach/mach.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -35,39 +34,10 @@ bool agent_wait_until(struct agent_condition *condition, struct agent_mutex *mut
                         agent_now() < deadline);
 }
 
-static bool is_named(thread_t thread, const char *const *prefixes)
-{
-    static const char mark[] = "Java: "; /* which HotSpot puts before each name */
-    thread_extended_info_data_t info;
-    mach_msg_type_number_t size = THREAD_EXTENDED_INFO_COUNT;
-    if (thread_info(thread, THREAD_EXTENDED_INFO, (thread_info_t)&info, &size) != KERN_SUCCESS)
-        return false;
-    const char *name = info.pth_name;
-    name += strncmp(name, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-    while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
-        prefixes++;
-    return *prefixes != NULL;
-}
-
 bool agent_fence_all_threads(void)
 {
     errno = ENOSYS;
     return false;
-}
-
-bool agent_has_thread_named(const char *const *prefixes)
-{
-    thread_act_array_t threads;
-    mach_msg_type_number_t count;
-    if (task_threads(mach_task_self(), &threads, &count) != KERN_SUCCESS)
-        return true;
-    bool found = false;
-    for (mach_msg_type_number_t i = 0; i < count; i++) {
-        found = found || is_named(threads[i], prefixes);
-        mach_port_deallocate(mach_task_self(), threads[i]);
-    }
-    vm_deallocate(mach_task_self(), (vm_address_t)threads, count * sizeof *threads);
-    return found;
 }
 
 /* MADV_DONTNEED would keep the contents. New pages take the place of the old in one step. */

@@ -5,7 +5,6 @@
 #include "os/win32.h"
 
 #include <locale.h>
-#include <tlhelp32.h>
 
 enum {
     PRECISE_TIMER = 2 /* CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, from Windows 10 1803 on */
@@ -175,39 +174,6 @@ void agent_key_set(agent_key key, void *value)
 int agent_pid(void)
 {
     return (int)GetCurrentProcessId();
-}
-
-static bool is_named(DWORD id, const char *const *prefixes)
-{
-    /* From Windows 10 1607 on. Before that, no thread has a name. */
-    HRESULT(*describe)
-    (HANDLE, wchar_t **) = (HRESULT(*)(HANDLE, wchar_t **))(void (*)(void))GetProcAddress(
-        GetModuleHandleW(L"kernelbase"), "GetThreadDescription");
-    HANDLE thread = describe ? OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, id) : NULL;
-    wchar_t *wide = NULL;
-    char *name = thread && SUCCEEDED(describe(thread, &wide)) ? agent_narrow(wide) : NULL;
-    while (name && *prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
-        prefixes++;
-    bool found = name && *prefixes;
-    free(name);
-    LocalFree(wide);
-    if (thread)
-        CloseHandle(thread);
-    return found;
-}
-
-bool agent_has_thread_named(const char *const *prefixes)
-{
-    HANDLE all = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
-    if (all == INVALID_HANDLE_VALUE)
-        return true;
-    bool found = false;
-    THREADENTRY32 entry = {.dwSize = sizeof entry};
-    for (BOOL more = Thread32First(all, &entry); more && !found; more = Thread32Next(all, &entry))
-        found = entry.th32OwnerProcessID == GetCurrentProcessId() &&
-                is_named(entry.th32ThreadID, prefixes);
-    CloseHandle(all);
-    return found;
 }
 
 static HMODULE own_library(DWORD flag)

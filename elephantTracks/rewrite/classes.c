@@ -25,6 +25,17 @@ static void skipped(void *context, const char *class_name, const struct classfil
                method ? method->name : "", reason);
 }
 
+/* A trace needs every store, so such a method keeps its probes. A class's initialiser runs once. */
+static void warn_if_huge(void *context, const struct classfile_method *method, uint32_t code_size)
+{
+    static const char slow[] =
+        "probes take %s.%s, and perhaps other methods, past %d bytes. The JVM interprets such a "
+        "method, unless it has -XX:-DontCompileHugeMethods";
+    if (method->code_size <= CLASSFILE_HUGE_METHOD && code_size > CLASSFILE_HUGE_METHOD &&
+        strcmp(method->name, "<clinit>") != 0 && agent_first_time(slow))
+        agent_warn(slow, method->class_name, method->name, CLASSFILE_HUGE_METHOD);
+}
+
 static struct type *given_type(jclass klass)
 {
     recorder_lock();
@@ -43,6 +54,7 @@ static void rewrite(JNIEnv *jni, jclass old, const struct instrument_load *load)
         return; /* memory has run out, and the trace has ended */
     struct classfile_probes probes = probes_for(&rewriting);
     probes.skipped = skipped;
+    probes.grown = warn_if_huge;
     instrument_rewrite(jni, &everything, &probes, load);
 
     recorder_lock();

@@ -34,21 +34,26 @@ void emit_uses(struct classfile_site *site, const char *kinds, size_t first, emi
     }
 }
 
+/* The hook has a method for each number of arguments: one that is not needed would still make the
+ * method's compiled frame larger. */
 void emit_entry(struct classfile_site *site, uint32_t method, bool is_static, const char *kinds,
                 emit_push *push)
 {
+    static const char *const descriptors[] = {
+        "(I)V",
+        "(" OBJECT "I)V",
+        "(" OBJECT OBJECT "I)V",
+        "(" OBJECT OBJECT OBJECT "I)V",
+        "(" OBJECT OBJECT OBJECT OBJECT "I)V",
+    };
     if (!is_static)
         push(site, 0);
     size_t next = !is_static;
-    for (int i = 0; i < ENTRY_USES; i++) {
+    int uses = 0;
+    for (; uses < ENTRY_USES && strchr(kinds + next, 'L'); uses++) {
         next += strcspn(kinds + next, "L");
-        if (kinds[next])
-            push(site, next++);
-        else
-            classfile_push_object(site); /* null: these sites have none */
+        push(site, next++);
     }
-    emit_call_with(
-        site, "enter",
-        is_static ? "(" OBJECT OBJECT OBJECT "I)V" : "(" OBJECT OBJECT OBJECT OBJECT "I)V", method);
+    emit_call_with(site, is_static ? "enter" : "enterOn", descriptors[!is_static + uses], method);
     emit_uses(site, kinds, next, push);
 }

@@ -116,8 +116,9 @@ static void on_throw(void *context, struct classfile_site *site)
     const struct rewriting *rewriting = context;
     if (!rewriting->has_frame)
         return;
-    classfile_push_object(site);
-    report_exception(context, site, 'X');
+    classfile_push_int(site, (int32_t)rewriting->method);
+    classfile_rethrow(site, instrument_hook_name(), "thrown",
+                      "(Ljava/lang/Throwable;I)Ljava/lang/Throwable;");
 }
 
 static void on_handler(void *context, struct classfile_site *site)

@@ -48,8 +48,11 @@ static void probe_return(void *context, struct classfile_site *site)
 
 static void probe_throw(void *context, struct classfile_site *site)
 {
-    if (!site->method->cannot_throw)
-        probe(context, site, CALL_LEFT);
+    if (site->method->cannot_throw)
+        return;
+    classfile_push_int(site, *(int32_t *)context * CALL_EVENTS + CALL_LEFT);
+    classfile_rethrow(site, instrument_hook_name(), "thrown",
+                      "(Ljava/lang/Throwable;I)Ljava/lang/Throwable;");
 }
 
 static void probe_catch(void *context, struct classfile_site *site)

@@ -62,6 +62,10 @@ struct classfile_place {
 
 typedef void classfile_probe(void *context, struct classfile_site *site);
 
+enum {
+    CLASSFILE_HUGE_METHOD = 8000 /* bytes: HotSpot compiles no method that is longer */
+};
+
 /* Any callback may be NULL. */
 struct classfile_probes {
     void *context;
@@ -122,6 +126,11 @@ struct classfile_probes {
     /* Before new, newarray, anewarray and multianewarray. The site has no type. */
     classfile_probe *before_allocation;
     classfile_probe *before_athrow;
+
+    /* Give a short method no more operand stack than its probes need. C1 sizes frames by it. */
+    bool small_frames;
+    /* Skip a method that probes would take past CLASSFILE_HUGE_METHOD, unless it runs only once. */
+    bool stay_compilable;
 };
 
 void classfile_push_int(struct classfile_site *site, int32_t value);
@@ -156,8 +165,12 @@ void classfile_set_operand(struct classfile_site *site, size_t index);
 /* Ends an after_invoke probe that has an object: pops a reference, which replaces that result. */
 void classfile_set_result(struct classfile_site *site);
 
-/* Gives the method's probes that many local variables of type long. The on_entry probe does this
- * first, and sets them all. on_throw cannot use them. */
+/* Gives the method's probes that many local variables, all of type int or all of type long. The
+ * on_entry probe does this first, and sets them all. on_throw cannot use them. Each makes every
+ * frame of the method larger, so a recursion overflows the stack sooner. */
+void classfile_declare_ints(struct classfile_site *site, uint8_t count);
+void classfile_push_int_local(struct classfile_site *site, uint8_t index);
+void classfile_set_int_local(struct classfile_site *site, uint8_t index); /* pops the value */
 void classfile_declare_longs(struct classfile_site *site, uint8_t count);
 void classfile_push_long(struct classfile_site *site, uint8_t index);
 void classfile_set_long(struct classfile_site *site, uint8_t index); /* pops the value */
@@ -167,12 +180,19 @@ struct classfile_census {
     uint32_t calls, allocations;
     uint32_t exits; /* returns and athrows */
     uint32_t locals;
+    uint32_t handlers; /* entries of the exception table */
 };
 struct classfile_census classfile_census(const struct classfile_site *site);
 
 /* Calls a static method of a class. */
 void classfile_call(struct classfile_site *site, const char *class_name, const char *name,
                     const char *descriptor);
+
+/* Ends an on_throw probe: calls a static method that takes the exception and then what the probe has
+ * pushed, and returns the Throwable to throw. The exception is then not kept during the call, which
+ * makes the method's compiled frame smaller. */
+void classfile_rethrow(struct classfile_site *site, const char *class_name, const char *name,
+                       const char *descriptor);
 
 /* The source line of site->bci, or -1. */
 int32_t classfile_line(const struct classfile_site *site);

@@ -121,6 +121,13 @@ static bool is_empty_finalizer(const struct classfile_method *method)
            strcmp(method->descriptor, "()V") == 0;
 }
 
+static bool becomes_huge(const struct code *code)
+{
+    return code->method.code_size <= CLASSFILE_HUGE_METHOD &&
+           code->scratch[NEW_CODE].size > CLASSFILE_HUGE_METHOD &&
+           strcmp(code->method.name, "<clinit>") != 0;
+}
+
 /* Gathers the sticky failures and checks the limits. True if the rewriting can go on. */
 static bool is_sound(struct code *code)
 {
@@ -130,6 +137,8 @@ static bool is_sound(struct code *code)
     code_fail(code, code->file->pool.error);
     if (code->scratch[NEW_CODE].size > UINT16_MAX)
         code_fail(code, "the code would be longer than 65535 bytes");
+    if (code->file->probes->stay_compilable && becomes_huge(code))
+        code_fail(code, "probes would take it past 8000 bytes, and the JVM would not compile it");
     if (code->new_max_stack > UINT16_MAX)
         code_fail(code, "the operand stack would be deeper than 65535 slots");
     if (code->new_max_locals > UINT16_MAX)

@@ -99,6 +99,15 @@ void classfile_push_object(struct classfile_site *site)
     cf_account(probe, (struct effect){.pushes = 1});
 }
 
+void classfile_rethrow(struct classfile_site *site, const char *class_name, const char *name,
+                       const char *descriptor)
+{
+    struct probe *probe = (struct probe *)site;
+    probe->depth++; /* the exception, which lies below the other arguments */
+    classfile_call(site, class_name, name, descriptor);
+    cf_account(probe, (struct effect){.pops = 1});
+}
+
 void classfile_push_holder(struct classfile_site *site)
 {
     struct probe *probe = (struct probe *)site;

@@ -119,6 +119,8 @@ static void execute(struct flow *flow, const struct instruction *instruction)
     }
     uint16_t *operands = flow->stack + depth - effect.pops;
     flow->state.depth = depth - effect.pops + effect.pushes;
+    flow->facts[instruction->bci].depth_before = depth;
+    flow->facts[instruction->bci].depth_after = flow->state.depth;
 
     for (uint32_t i = 0; i < effect.pops; i++)
         flow->facts[instruction->bci].takes_new_object |= operands[i] != OTHER;

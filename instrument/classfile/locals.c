@@ -2,32 +2,61 @@
  * frame has to name them. So this file follows the locals from frame to frame (JVMS 4.7.4). */
 #include "rewriter.h"
 
-void classfile_declare_longs(struct classfile_site *site, uint8_t count)
+static uint32_t width_of(enum item_tag type)
 {
-    struct code *code = cf_site_code(site);
-    code->long_count = count;
-    code->first_long = code->max_locals;
-    code->new_max_locals = code->max_locals += 2 * count;
+    return type == ITEM_LONG || type == ITEM_DOUBLE ? 2 : 1;
 }
 
-static void move_long(struct classfile_site *site, uint8_t opcode, uint8_t index,
-                      struct effect effect)
+static void declare(struct classfile_site *site, enum item_tag type, uint8_t count)
+{
+    struct code *code = cf_site_code(site);
+    code->own_type = type;
+    code->own_count = count;
+    code->first_own = code->max_locals;
+    code->new_max_locals = code->max_locals += width_of(type) * count;
+}
+
+void classfile_declare_ints(struct classfile_site *site, uint8_t count)
+{
+    declare(site, ITEM_INTEGER, count);
+}
+
+void classfile_declare_longs(struct classfile_site *site, uint8_t count)
+{
+    declare(site, ITEM_LONG, count);
+}
+
+/* The opcode is that for an int. The one for a long follows it. */
+static void move(struct classfile_site *site, enum item_tag type, uint8_t opcode, uint8_t index)
 {
     struct probe *probe = (struct probe *)site;
-    if (index >= probe->code->long_count)
-        code_fail(probe->code, "a probe asks for a value that it cannot have");
-    cf_put_local(probe->code, probe->out, opcode, probe->code->first_long + 2 * index);
-    cf_account(probe, effect);
+    struct code *code = probe->code;
+    uint32_t width = width_of(type);
+    if (index >= code->own_count || type != code->own_type)
+        code_fail(code, "a probe asks for a value that it cannot have");
+    cf_put_local(code, probe->out, opcode + (type == ITEM_LONG), code->first_own + width * index);
+    cf_account(probe, opcode == OP_ILOAD ? (struct effect){.pushes = width}
+                                         : (struct effect){.pops = width});
+}
+
+void classfile_push_int_local(struct classfile_site *site, uint8_t index)
+{
+    move(site, ITEM_INTEGER, OP_ILOAD, index);
+}
+
+void classfile_set_int_local(struct classfile_site *site, uint8_t index)
+{
+    move(site, ITEM_INTEGER, OP_ISTORE, index);
 }
 
 void classfile_push_long(struct classfile_site *site, uint8_t index)
 {
-    move_long(site, OP_ILOAD + 1, index, (struct effect){.pushes = 2});
+    move(site, ITEM_LONG, OP_ILOAD, index);
 }
 
 void classfile_set_long(struct classfile_site *site, uint8_t index)
 {
-    move_long(site, OP_ISTORE + 1, index, (struct effect){.pops = 2});
+    move(site, ITEM_LONG, OP_ISTORE, index);
 }
 
 void cf_append_local(struct code *code, struct item item)
@@ -79,16 +108,16 @@ void cf_put_locals(struct code *code, struct buffer *out)
     const struct item *items = (const struct item *)code->scratch[LOCALS].data;
     uint32_t count = code->scratch[LOCALS].size / sizeof *items, slots = 0;
     for (uint32_t i = 0; i < count; i++)
-        slots += items[i].tag == ITEM_LONG || items[i].tag == ITEM_DOUBLE ? 2 : 1;
-    if (slots > code->first_long) {
+        slots += width_of(items[i].tag);
+    if (slots > code->first_own) {
         code_fail(code, BAD_CODE);
         return;
     }
-    put_u2(out, count + code->first_long - slots + code->long_count);
+    put_u2(out, count + code->first_own - slots + code->own_count);
     for (uint32_t i = 0; i < count; i++)
         cf_put_item(out, items[i]);
-    for (; slots < code->first_long; slots++)
+    for (; slots < code->first_own; slots++)
         put_u1(out, ITEM_TOP);
-    for (uint32_t i = 0; i < code->long_count; i++)
-        put_u1(out, ITEM_LONG);
+    for (uint32_t i = 0; i < code->own_count; i++)
+        put_u1(out, code->own_type);
 }

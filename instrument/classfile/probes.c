@@ -15,10 +15,23 @@ static struct classfile_site site_at(struct code *code, const struct instruction
     };
 }
 
-/* The depth of the stack in mid-method is not worked out: it is taken to be the greatest. */
+/* Working out the depth of the stack takes time, and pays only where the frame is small. Elsewhere
+ * the depth is taken to be the greatest. */
+static void find_depth(struct code *code, uint32_t bci, bool is_after)
+{
+    enum {
+        SHORT_METHOD = 200
+    };
+    bool is_wanted = code->file->probes->small_frames && code->method.code_size <= SHORT_METHOD;
+    struct fact fact = is_wanted ? cf_fact(code, bci) : (struct fact){0};
+    code->depth_at_probe = !fact.reached ? code->max_stack
+                           : is_after    ? fact.depth_after
+                                         : fact.depth_before;
+}
+
 static void offer(struct code *code, classfile_probe *callback, struct classfile_site site)
 {
-    cf_emit(code, callback, site, code->max_stack);
+    cf_emit(code, callback, site, code->depth_at_probe);
 }
 
 void cf_probe_entry(struct code *code)
@@ -35,7 +48,8 @@ static bool allocates(uint8_t opcode)
 struct classfile_census classfile_census(const struct classfile_site *site)
 {
     const struct code *code = cf_site_code(site);
-    struct classfile_census census = {.locals = code->max_locals};
+    struct classfile_census census = {.locals = code->max_locals,
+ .handlers = code->handlers.left / HANDLER_SIZE};
     struct instruction at;
     for (uint32_t bci = 0; bci < code->method.code_size && cf_decode(&code->bytes, bci, &at);
          bci += at.size) {
@@ -79,6 +93,7 @@ void cf_probe_before(struct code *code, const struct instruction *instruction)
 {
     const struct classfile_probes *probes = code->file->probes;
     uint8_t opcode = instruction->opcode;
+    find_depth(code, instruction->bci, false);
     if (probes->on_handler || probes->before_instruction)
         probe_any_before(code, instruction);
     if (probes->on_return && op_is_return(opcode))
@@ -153,6 +168,7 @@ void cf_probe_after(struct code *code, const struct instruction *instruction)
 {
     const struct classfile_probes *probes = code->file->probes;
     uint8_t opcode = instruction->opcode;
+    find_depth(code, instruction->bci, true);
     if (probes->on_new && opcode == OP_NEW)
         probe_allocation(code, instruction, probes->on_new);
     else if (probes->on_array && opcode != OP_NEW && allocates(opcode))

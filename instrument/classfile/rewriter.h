@@ -50,6 +50,7 @@ struct fact {
     bool leaves_object;    /* and that object is then on top of the stack */
     bool takes_new_object; /* one of its operands is uninitialised */
     uint16_t new_bci;
+    uint16_t depth_before, depth_after; /* of the operand stack */
 };
 
 struct class_file {
@@ -76,10 +77,12 @@ struct code {
     struct reader attributes; /* from their count on */
 
     struct buffer *scratch;
+    uint32_t depth_at_probe; /* of the operand stack where the next probe goes, or more */
     uint32_t new_max_stack;
     uint32_t new_max_locals;
     uint32_t catch_all[PHASE_BODY + 1]; /* by phase: where its handler starts, or 0 */
-    uint32_t first_long, long_count;    /* the probes' own locals, which max_locals takes in */
+    uint32_t first_own, own_count;    /* the probes' own locals, which max_locals takes in */
+    uint8_t own_type; /* theirs, an enum item_tag */
     bool probed;
     const char *error; /* the first reason to leave the method as it was */
 };

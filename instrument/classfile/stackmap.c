@@ -111,7 +111,7 @@ void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out
     uint32_t count = read_u2(in);
     put_u2(out, count + !!code->catch_all[PHASE_PROLOGUE] + !!code->catch_all[PHASE_BODY]);
 
-    if (code->long_count)
+    if (code->own_count)
         cf_start_locals(code);
     /* A frame's delta counts from one past the previous frame. */
     uint32_t old_base = 0;
@@ -128,7 +128,7 @@ void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out
 
         uint32_t offset = cf_moved(code, bci);
         bool keeps_locals = old_base > 0 && (type == SAME_EXTENDED || type == ONE_ITEM_EXTENDED);
-        if (code->long_count && !keeps_locals) {
+        if (code->own_count && !keeps_locals) {
             expand_frame(code, in, type, offset - new_base, out);
         } else {
             put_frame_start(out, type, offset - new_base);

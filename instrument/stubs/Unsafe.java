@@ -13,6 +13,10 @@ public final class Unsafe {
         return 0;
     }
 
+    public long allocateMemory(long bytes) {
+        return 0;
+    }
+
     public native long getLong(Object base, long offset);
 
     public native void putLong(Object base, long offset, long value);

@@ -73,3 +73,15 @@ def test_probes_count_what_the_event_does(jdk):
     args = ["-XX:-DoEscapeAnalysis", "Contexts"]
     by_event, by_probes = (sites(jdk, way, is_made, *args) for way in ("walk", "probes"))
     assert len(by_event) > 10 and by_probes == by_event
+
+
+def test_a_frame_without_probes_is_not_lost(jdk, launch):
+    """The relay is a lambda that was linked before the attach, so it cannot get probes."""
+    shown = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+ShowHiddenFrames"]
+    jvm = launch(jdk, "-Xmx256m", *shown, "Relays")
+    jvm.attach("heapTracker", "exact,depth=2,maxDump=1000000,format=json")
+    jvm.tell("go")
+    result = jvm.attach("heapTracker", "stop")
+    items = [s for s in records(result.stdout)[0]["sites"] if s["class"] == "LRelays$Item;"]
+    callers = {site["stack"][1]["method"]: site["allocated_objects"] for site in items}
+    assert callers == {"call": 990, "run": 10}

@@ -179,6 +179,11 @@ def test_lambda_is_charged_to_its_line(jdk, options):
     assert site["live_objects"] == pytest.approx(50000, rel=0.5 if "sample" in options else 0)
 
 
+def test_an_object_made_during_reflection_counts_once(jdk):
+    report = only_report(jdk.run("-Xmx256m", tracker("depth=1"), "LoadsInReflection"))
+    assert counts(report, "[LLoadsInReflection;") == (20, 20)
+
+
 def test_fillers_are_not_objects(newest_jdk):
     report = only_report(newest_jdk.run("-XX:+UseSerialGC", tracker(), "Gaps"))
     assert counts(report, "LGaps$Item;", "Gaps.main") == (400000, 384000)
@@ -187,7 +192,9 @@ def test_fillers_are_not_objects(newest_jdk):
 
 def differences(ours, theirs, field):
     a, b = by_class(ours["sites"], f"live_{field}"), by_class(theirs["classes"], field)
-    return (a - b) + (b - a)
+    # heapViewer cannot reach what only an invokedynamic instruction holds.
+    linkage = Counter({k: n for k, n in a.items() if re.search(r"/invoke/|\$\$Lambda|Concat", k)})
+    return (a - b - linkage) + (b - a)
 
 
 def test_live_objects_under_each_collector(jdk, collector):
@@ -196,7 +203,7 @@ def test_live_objects_under_each_collector(jdk, collector):
     assert counts(ours, "LLiveHeap$Leaf;", "LiveHeap.main") == (25000, 5000)
     assert counts(ours, "LLiveHeap$Chain;", "LiveHeap.main") == (100000, 100000)
     assert counts(ours, "LLiveHeap$Junk;", "LiveHeap.main") == (20000, 0)
-    assert counts(ours, "LLiveHeap$Faint;") == (300, 0) or not theirs["collected"]
+    assert counts(ours, "LLiveHeap$Faint;") == (300, 0)
     assert ours["live_bytes"] == by_class(ours["sites"], "live_bytes").total()
     # heapViewer's collection is a second one, and frees a little that the first had to keep.
     assert differences(ours, theirs, "objects").total() < theirs["objects"] / 100
@@ -219,6 +226,18 @@ def test_request_counts_no_garbage(jdk, collector, launch):
     assert [counts(report, ITEM) for report in records(jvm.finish())] == [(5070, 70)] * 2
 
 
+@pytest.mark.parametrize("mode", ["", "probes", "sample=1k"])
+def test_a_running_program_shows_no_garbage(jdk, launch, mode):
+    if "sample" in mode:
+        needs_sampler(jdk)
+    jvm = launch(jdk, "-Xmx256m", tracker(f"depth=2,{mode}"), "BusyHeap")
+    for _ in range(3):
+        report = only_report(jvm.attach("heapTracker", "report"))
+        junk = sum(site["live_objects"] for site in sites(report, "LBusyHeap$Junk;"))
+        assert junk <= (2 * 65 if "sample" in mode else 2)  # a sample stands for 65 objects
+    assert counts(report, "LBusyHeap$Junk;")[0] > 1000
+
+
 def test_real_programs_agree_with_heapViewer(jdk, real_program):
     _, jar, *main = real_program
     flags = ["-Xverify:all", "-XX:+UseSerialGC", "-XX:MarkSweepAlwaysCompactCount=1"]
@@ -227,8 +246,6 @@ def test_real_programs_agree_with_heapViewer(jdk, real_program):
     # The JVM's own threads run between the two reports. There are some 30,000 objects.
     assert differences(ours, theirs, "objects").total() < 30
     apart = differences(ours, theirs, "bytes")
-    if jdk.version < 19:
-        del apart["[I"]  # the unused rest of such a thread's allocation buffer looks like one
     assert apart.total() < theirs["bytes"] / 1000, apart
     own = [s for s in ours["sites"] if s["class"].startswith(("Lorg/mozilla/", "Lorg/h2/"))]
     assert len(own) > 100 and all(site["stack"] for site in own)
@@ -318,7 +335,7 @@ def test_attach_exact_then_by_default_then_exact(jdk, launch):
 def test_estimates_are_within_five_percent(jdk):
     """For each figure, 5% is at least five standard deviations of the sampling."""
     needs_sampler(jdk)
-    error = 0.05 if jdk.version > 11 else 0.25  # JDK 11's sampler is itself biased
+    error = 0.05
     options = tracker("sample=32k,include=Shares")
     report = only_report(jdk.run("-XX:+UseSerialGC", "-Xms800m", options, "Shares", 800))
     assert report["estimated"]
@@ -331,14 +348,22 @@ def test_estimates_are_within_five_percent(jdk):
         assert site["live_bytes"] == pytest.approx(live, rel=error), method
 
 
-def test_estimates_are_right_or_called_biased(jdk):
+def test_estimates_where_large_arrays_mix_with_small_objects(jdk):
+    """Each site has about 2,000 samples, so 12% is over five standard deviations."""
     needs_sampler(jdk)
-    result = jdk.run("-Xmx256m", tracker("sample=256k"), "OutsideTlab")
+    result = jdk.run("-Xmx256m", tracker("sample=512k"), "OutsideTlab")
     report = only_report(result)
-    assert report["biased"] == ("estimates are biased" in result.stderr) == (jdk.version < 25)
+    assert not report["biased"] and result.stderr == ""
     for method in "small", "large":
         (site,) = sites(report, "[B", f"OutsideTlab.{method}")
-        assert report["biased"] or site["allocated_bytes"] == pytest.approx(1e9, rel=0.1)
+        assert site["allocated_bytes"] == pytest.approx(1e9, rel=0.12)
+
+
+def test_estimates_that_cannot_be_corrected_are_called_biased(jdk):
+    needs_sampler(jdk)
+    result = jdk.run("--limit-modules=java.base", tracker("sample=512k"), "Frames")
+    is_biased = jdk.version < 25
+    assert only_report(result)["biased"] == ("estimates are biased" in result.stderr) == is_biased
 
 
 def test_an_include_without_a_sample_has_still_matched(jdk):
@@ -353,7 +378,7 @@ def test_sampled_stacks_are_deep_and_labelled(jdk):
     output = jdk.run(agent("heapTracker", "sample=1k,maxDump=99"), "Branches", 20).stdout
     assert output.splitlines()[1] == "Estimates, from one sample in 1024 bytes"
     assert "nframes=22\n" in output
-    assert ("estimates are biased" in output) == (jdk.version < 25)
+    assert "biased" not in output
 
 
 def test_sampler_is_missing_or_taken(jdk):

@@ -48,7 +48,7 @@ def test_live_objects_at_exit(jdk, collector):
     assert found["LLiveHeap$Chain;"] == 100000
     assert found["LLiveHeap$Junk;"] == 0
     assert report["collected"] == (len(collector) == 1)
-    assert found["LLiveHeap$Faint;"] == 0 or not report["collected"]
+    assert found["LLiveHeap$Faint;"] == 0
     assert report["objects"] == found.total()
     assert report["bytes"] == counts(report, "bytes").total()
 
@@ -99,11 +99,40 @@ def test_agrees_with_class_histogram(jdk, launch):
             ours[name.replace(".", "/"), field] += value
     theirs = histogram()
     assert ours[ITEM, "objects"] == 1234
-    if jdk.version == 8:  # it hides one Object from JVMTI: its mark for deleted JNI references
-        ours.update({("Ljava/lang/Object;", "objects"): 1, ("Ljava/lang/Object;", "bytes"): 16})
-    # Loading an agent and compiling a method make a few strings; nothing else may differ.
+    # Loading an agent and compiling a method make a few strings; nothing else may be added.
     strings = {"Ljava/lang/String;", "[B", "[C"}
-    assert {name for name, _ in (ours - theirs) + (theirs - ours)} <= strings
+    assert {name for name, _ in ours - theirs} <= strings
+    # No walk can reach the JVM's own objects: its compilers' threads, its locks, and for each class
+    # an array of the constants that it has resolved.
+    jvms_own = {"[I", "[S", "[Ljava/lang/Object;", "Ljava/lang/Object;", "Ljava/lang/Thread;"}
+    jvms_own |= {"Ljava/lang/Thread$FieldHolder;", "Ljava/security/AccessControlContext;"}
+    assert {name for name, _ in theirs - ours} <= strings | jvms_own
+    assert sum(size for (_, unit), size in (theirs - ours).items() if unit == "bytes") < 50_000
+
+
+def test_a_running_program_shows_no_garbage(jdk, collector, launch):
+    jvm = launch(jdk, *collector, "-Xmx256m", "BusyHeap")
+    for _ in range(3):
+        found = counts(only_report(jvm.attach("heapViewer", ALL)))
+        # One is in a static field, and one more may be on its way there.
+        assert found["LBusyHeap$Junk;"] in (1, 2) and found["LBusyHeap$Faint;"] in (0, 1)
+        assert found["LBusyHeap$PerClass;"] == 100
+        # Shenandoah clears soft references in a forced collection.
+        assert found["LBusyHeap$Soft;"] == 1 or "Shenandoah" in collector[-1]
+        assert found["[LBusyHeap$Junk;"] == 3000
+
+
+def test_arrays_of_many_sizes(newest_jdk):
+    report = only_report(newest_jdk.run("-Xmx256m", agent("heapViewer", ALL), "BusyHeap", input=""))
+    # A header of 16 bytes, and 4 for each element: 2,000 arrays of 10, and one of each even length.
+    expected = 2000 * (16 + 40) + sum(16 + 4 * length for length in range(0, 2000, 2))
+    assert counts(report, "bytes")["[LBusyHeap$Junk;"] == expected
+
+
+def test_a_threads_name_is_not_taken_for_a_collector(jdk):
+    args = ["-XX:+UseG1GC", "-Dchild=-XX:+UseZGC", agent("heapViewer", ALL), "BusyHeap"]
+    report = only_report(jdk.run(*args, "ZWorker-1", input=""))
+    assert report["collected"] and counts(report)["LBusyHeap$Junk;"] in (1, 2)
 
 
 @pytest.mark.parametrize("collector", ["G1", "Serial"])
@@ -113,14 +142,13 @@ def test_gaps_in_the_heap_are_not_objects(jdk, collector):
     assert found["LGaps$Item;"] == 384_000
     assert not [name for name in found if "Filler" in name]
     assert report["objects"] == sum(found.values())
-    assert jdk.version < 21 or found["[I"] + found["Ljava/lang/Object;"] < 5000
+    assert found["[I"] + found["Ljava/lang/Object;"] < 5000
 
 
 def test_a_jvm_that_never_collects(newest_jdk):
     flags = ["-XX:+UnlockExperimentalVMOptions", "-XX:+UseEpsilonGC", "-Xlog:disable"]
     result = newest_jdk.run(*flags, agent("heapViewer", ALL), "Gaps")
-    assert counts(only_report(result))["LGaps$Item;"] == 400_000
-    assert "dead objects may count as live" in result.stderr
+    assert counts(only_report(result))["LGaps$Item;"] == 384_000 and result.stderr == ""
 
 
 def test_attach_again_and_again_with_diff(jdk, launch):

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, CLASSES, PATIENCE, agent, records, wait_for
+from harness import BUILD, CLASSES, PATIENCE, agent, command, records, wait_for
 
 SMALL = "-Xmx256m"
 
@@ -167,13 +167,74 @@ def test_a_class_whose_name_starts_with_a_digit(jdk, launch):
 
 
 @pytest.mark.parametrize("flags", [[], ["-XX:-DontCompileHugeMethods"]])
-def test_a_method_that_grows_too_long_to_compile_is_named(jdk, flags):
+def test_a_method_that_would_grow_too_long_to_compile_is_skipped(jdk, flags):
     sizes = {"Fits": 7900, "Crosses": 7999, "Huge": 8001}
     for name, size in sizes.items():
         write_class(f"p/{name}", size - 1)
     script = "deploy .\n" + "".join(f"make p.{name}\n" for name in sizes)
-    told = jdk.run(SMALL, *flags, agent("mtrace", "include=p."), "Hosts", input=script).stderr
-    assert re.findall(r"probes take (\S+) past", told) == ([] if flags else ["p/Crosses.make"])
+    flag = agent("mtrace", "include=p.,file=out.json")
+    jdk.run(SMALL, *flags, flag, "Hosts", input=script)
+    (report,) = records(Path("out.json"))
+    skipped = {row["class"]: row["reason"] for row in report["skipped"]}
+    assert list(skipped) == ([] if flags else ["p/Crosses"])
+    assert all("past 8000 bytes" in reason for reason in skipped.values())
+    assert calls(report) == {f"p/{name}.make": 1 for name in sizes if f"p/{name}" not in skipped}
+
+
+@pytest.mark.parametrize(
+    "name, options",
+    [("minst", "include=Wide"), ("hprof", "cpu=times,verbose=n"), ("heapTracker", "probes")],
+)
+def test_a_long_method_is_still_compiled(newest_jdk, name, options):
+    """The method has 7,998 bytes, of which each product takes 8."""
+    products = "n = n * 1000 + n;" * 998 + "n++; n++;"
+    Path("Wide.java").write_text(
+        f"public class Wide {{ static Object kept; static int run(int n) {{ kept = new int[1];"
+        f"{products} return n; }} public static void main(String[] args) {{"
+        "for (int i = 0; i < 500; i++) run(i); } }"
+    )
+    command(newest_jdk.tool("javac"), "Wide.java")
+    flags = ["-Xbatch", "-XX:+PrintCompilation", agent(name, f"{options},file=out.txt")]
+    result = newest_jdk.run(SMALL, *flags, "-cp", ".", "Wide")
+    assert "Wide::run (7998 bytes)" in result.stdout
+    assert re.search(r"Wide\.run\b.*past 8000 bytes", result.stderr)
+
+
+TIERS = {"interpreter": "-Xint", "C1": "-XX:TieredStopAtLevel=1", "C2": "-XX:-TieredCompilation"}
+WITH_PROBES = {
+    "mtrace": ("mtrace", "include=Recursions,file=out"),
+    "minst": ("minst", "include=Recursions,exclude=Recursions$Hook,hook=Recursions$Hook,file=out"),
+    "heapTracker": ("heapTracker", "file=out"),
+    "heapTracker=probes": ("heapTracker", "probes,file=out"),
+    "hprof": ("hprof", "cpu=times,verbose=n"),
+    "elephantTracks": ("elephantTracks", "traceFile=/dev/null"),
+}
+# The recursions that fall short of 60%, as docs/limits.md says, and what they do reach.
+SHORT_IN_C1 = {
+    "heapTracker": {"accept": 0.54},
+    "heapTracker=probes": {"accept": 0.54},
+    "elephantTracks": {"size": 0.4, "accept": 0.47},
+}
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_recursions_keep_most_of_their_depth(newest_jdk, tier):
+    def depths(*flags):
+        output = newest_jdk.run(SMALL, "-Xbatch", TIERS[tier], *flags, "Recursions").stdout
+        return {name: int(depth) for name, depth in re.findall(r"^(\w+) (\d+)$", output, re.M)}
+
+    usual = depths()
+    assert len(usual) == 5
+    for label, (name, options) in WITH_PROBES.items():
+        found, short = depths(agent(name, options)), SHORT_IN_C1.get(label, {})
+        for recursion, depth in usual.items():
+            least = short.get(recursion, 0.6) if tier == "C1" else 0.6
+            assert found[recursion] >= least * depth, (label, recursion)
+
+
+def test_a_recursion_that_fits_the_default_stack_still_does(jdk):
+    flags = [agent("heapTracker", "file=out"), agent("hprof", "heap=sites,verbose=n")]
+    assert jdk.run(SMALL, flags[jdk.version in (11, 21)], "Recurse").stdout == "8000\n"
 
 
 @pytest.mark.parametrize("flags", [[], ["-XX:StartFlightRecording"]])

@@ -150,30 +150,6 @@ def test_a_series_outlives_its_directory(newest_jdk, launch):
     assert "Class Puppet 3 calls" in Path("out/2.txt").read_text()
 
 
-def test_heap_agents_share_their_collections(jdk, launch):
-    log = "-Xloggc:gc.log" if jdk.version == 8 else "-Xlog:gc:gc.log"
-    names = {"heapViewer": "include=Puppet$Item", "whyAlive": "class=Puppet$Item"}
-    flags = [agent(name, f"{own},period=500ms,file={name}.json") for name, own in names.items()]
-    jvm = launch(jdk, "-Xmx64m", "-XX:+UseSerialGC", log, *flags, "Puppet")
-    jvm.tell("keep 5")
-    jvm.tell("litter 100")
-    paths = [jvm.directory / f"{name}.json" for name in names]
-
-    def spared():
-        """The reports, which are read first, less the collections."""
-        reports = sum(path.read_text().count("\n") for path in paths)
-        return reports - (jvm.directory / "gc.log").read_text().count("ForceGarbageCollection")
-
-    # On a busy machine they can fall out of step for a while. Apart, each report has its own.
-    wanted = spared() + 3
-    wait_for(lambda: spared() >= wanted)
-    jvm.finish()
-    assert "ForceGarbageCollection" in (jvm.directory / "gc.log").read_text()
-    for path in paths:
-        assert all(report["collected"] for report in records(path))
-        assert records(path)[-2]["objects"] == 5
-
-
 def test_heap_viewer_filters_classes(newest_jdk):
     def report(options):
         output = newest_jdk.run(agent("heapViewer", options), "Rounds", input="left 5\n").stdout

@@ -92,3 +92,16 @@ def test_run_and_attach_as_a_user_types_them(windows, launch, folder):
     assert " 1234 LPuppet$Item;\n" in (folder / "é.txt").read_text("utf-8")
     assert "Unknown option: mxa" in jvm.attach("heapViewer", "mxa=1", status=1).stderr
     jvm.finish()
+
+
+def test_a_report_when_main_ends_with_a_full_heap(windows):
+    flag = agent("heapViewer", "max=1,file=heap.json")
+    assert "ERROR" not in windows.run("-Xmx32m", "-XX:+UseG1GC", flag, "FullAtEnd").stderr
+    (report,) = records(Path("heap.json"))
+    assert report["cause"] == "exit" and report["classes"][0]["bytes"] > 24 << 20
+
+
+def test_a_restart_keeps_the_earlier_report(windows):
+    for _ in range(2):
+        windows.run(agent("heapViewer", "file=heap.txt"), "LiveHeap")
+    assert all(CHAIN.encode() in Path(name).read_bytes() for name in ("heap.txt", "heap.txt.0"))

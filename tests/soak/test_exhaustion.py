@@ -10,8 +10,7 @@ import pytest
 from harness import PATIENCE, agent, records, wait_for
 from soak import AGENTS, Famine, Team, jdks, size, teams
 
-# minst's probe needs heap for its two names at a method's first entry: see docs/limits.md.
-PROBES = dict(minst="include=Brink,exclude=*keepCalm;*run", heapTracker="depth=1,maxDump=1000000")
+PROBES = dict(minst="include=Brink", heapTracker="depth=1,maxDump=1000000")
 
 
 def complaints(stderr, cause):

@@ -1,0 +1,41 @@
+/* Counts the objects that a running program can reach.
+ *
+ * A forced collection followed by IterateThroughHeap is not enough: the program runs between the
+ * two, and the walk visits all that it allocates meanwhile, garbage included. */
+#ifndef AGENT_HEAP_H
+#define AGENT_HEAP_H
+
+#include <jvmti.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct agent_amount {
+    int64_t objects, bytes;
+};
+
+/* Takes all the loaded classes, and fills in count + 1 amounts: amounts[i + 1] for classes[i], and
+ * amounts[0] for the classes that have loaded since they were listed. Stops the program for one
+ * walk, and takes nothing from the Java heap.
+ *
+ * An object that only weak or phantom references lead to does not count. Every class counts as
+ * reachable, so force a collection first, which unloads those that are not. */
+bool agent_count_reachable(JNIEnv *jni, const jclass *classes, jint count,
+                           struct agent_amount *amounts);
+
+enum {
+    AGENT_REACHED = -1
+};
+
+/* A new environment in which each of those objects has the tag AGENT_REACHED, or NULL. This takes
+ * many times as long as counting them. The caller disposes of the environment. */
+jvmtiEnv *agent_tag_reachable(JNIEnv *jni);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

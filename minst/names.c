@@ -1,0 +1,37 @@
+#include <string.h>
+
+#include "names.h"
+
+struct name {
+    int32_t number;
+    char dotted[];
+};
+
+static struct agent_mutex lock = AGENT_MUTEX_INIT; /* guards the rest, and is not held in the JVM */
+static struct agent_table by_text;
+static const char **by_number;
+static size_t count, capacity;
+
+int32_t names_number(const char *text)
+{
+    size_t size = strlen(text);
+    agent_lock(&lock);
+    struct name *name = agent_table_find(&by_text, text, size);
+    if (!name && agent_grow(&by_number, &capacity, count + 1, sizeof *by_number) &&
+        (name = agent_table_put(&by_text, text, size, sizeof *name + size + 1))) {
+        for (size_t i = 0; i < size; i++)
+            name->dotted[i] = (char)(text[i] == '/' ? '.' : text[i]);
+        name->number = (int32_t)count;
+        by_number[count++] = name->dotted;
+    }
+    agent_unlock(&lock);
+    return name ? name->number : -1;
+}
+
+jstring JNICALL names_string(JNIEnv *jni, jclass hook, jint number)
+{
+    agent_lock(&lock);
+    const char *text = by_number[number];
+    agent_unlock(&lock);
+    return (*jni)->NewStringUTF(jni, text);
+}

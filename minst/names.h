@@ -1,0 +1,12 @@
+/* Numbers for the names that probes pass. They last for good, as a call that has a probe may. */
+#ifndef NAMES_H
+#define NAMES_H
+
+#include "agent.h"
+
+/* Any thread may ask. -1 if memory ran out. */
+int32_t names_number(const char *name);
+/* The native method Hook.newName. A class's name has dots in it, and no slashes. */
+jstring JNICALL names_string(JNIEnv *jni, jclass hook, jint number);
+
+#endif
