@@ -138,14 +138,14 @@ void async_drain(JNIEnv *jni)
             jlocation location = frame.bci == NATIVE_BCI ? -1 : frame.bci < 0 ? 0 : frame.bci;
             converted[count] = (jvmtiFrameInfo){frame.method, location};
         }
-        const char *thread = view->by_thread ? keep_name(slot->thread) : NULL;
-        charge(stack_of(jni, converted, count, label_of(slot->trace.count), thread), 1,
-               slot->nanos);
+        const char *thread = view->by_thread ? slot->thread : NULL;
+        charge_and_release(stack_of(jni, converted, count, label_of(slot->trace.count), thread), 1,
+                           slot->nanos);
         slot->state = FREE;
     }
     if (lost_samples)
-        charge(stack_of(jni, NULL, 0, NOT_WALKED "no room]", NULL),
-               atomic_exchange(&lost_samples, 0), atomic_exchange(&lost_nanos, 0));
+        charge_and_release(stack_of(jni, NULL, 0, NOT_WALKED "no room]", NULL),
+                           atomic_exchange(&lost_samples, 0), atomic_exchange(&lost_nanos, 0));
 }
 
 /* The handler cannot make a jmethodID, so every method needs one beforehand. */

@@ -97,18 +97,20 @@ static const char *state_name(jint state)
     return state & JVMTI_THREAD_STATE_IN_NATIVE ? "RUNNABLE in native code" : "RUNNABLE";
 }
 
-static void record(JNIEnv *jni, struct thread *thread, const jvmtiStackInfo *info)
+static void record(JNIEnv *jni, struct thread *thread, jvmtiStackInfo *info)
 {
+    jvmtiFrameInfo *frames = info->frame_buffer;
+    jint count = info->frame_count;
     thread->is_placed = true;
     if (view.wall) {
-        thread->stack = info->frame_count == 0
-                            ? NULL
-                            : stack_of(jni, info->frame_buffer, info->frame_count,
-                                       state_name(info->state), threads_name(jni, thread));
+        if (info->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+            agent_mend_blocked_frame(jvmti, frames, count);
+        agent_stack_release(thread->stack);
+        thread->stack =
+            count ? threads_stack_of(jni, thread, frames, count, state_name(info->state)) : NULL;
     } else if (is_running(thread, info)) { /* or else the time waits for a tick at which it is */
-        charge(stack_of(jni, info->frame_buffer, info->frame_count,
-                        info->frame_count ? NULL : NO_FRAMES, threads_name(jni, thread)),
-               1, thread->cpu - thread->charged);
+        charge_and_release(threads_stack_of(jni, thread, frames, count, count ? NULL : NO_FRAMES),
+                           1, thread->cpu - thread->charged);
         thread->charged = thread->cpu;
     }
 }
@@ -229,6 +231,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     else if (!view.async && (is_last || agent_is_delta()))
         threads_settle(jni);
     write_report(out, samples_table(), &view, cause);
+    agent_stack_table_sweep(samples_table());
 }
 
 static void stop(JNIEnv *jni)

@@ -19,13 +19,19 @@ struct summary {
 
 static const char *thread_of(const struct agent_stack *stack)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    return stack->number == INT64_MIN ? NULL : (const char *)(intptr_t)stack->number;
+    return *stack->label ? stack->label : NULL;
+}
+
+static const char *state_of(const struct agent_stack *stack)
+{
+    return (const char *)(intptr_t)stack->number; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 static const char *label_of(const struct agent_stack *stack)
 {
-    return *stack->label || stack->depth ? stack->label : stack->remark ? stack->remark : NO_FRAMES;
+    if (state_of(stack))
+        return state_of(stack);
+    return stack->depth ? "" : stack->remark ? stack->remark : NO_FRAMES;
 }
 
 /* A method that recurses is in a stack many times, and is given its time once. */
@@ -42,12 +48,13 @@ static void add_stack(struct summary *summary, struct row row, const struct view
     const struct agent_stack *stack = row.stack;
     const char *label = label_of(stack), *thread = thread_of(stack);
     add_to(&summary->stacks, &stack, sizeof(void *), row);
-    if (thread)
+    if (thread && view->by_thread)
         add_to(&summary->threads, thread, strlen(thread), row);
     if (view->wall)
         add_to(&summary->states, label, strlen(label), row);
+    const char *no_frames = stack->remark ? stack->remark : label;
     if (stack->depth == 0)
-        add_to(&summary->methods, label, strlen(label), row);
+        add_to(&summary->methods, no_frames, strlen(no_frames), row);
     for (size_t i = 0; i < stack->depth; i++) {
         const struct agent_method *method = stack->frames[i].method;
         add_to(&summary->methods, &method, sizeof(void *),
@@ -155,9 +162,8 @@ static void draw(struct agent_text *out, const struct summary *summary, const st
         if (thread)
             agent_appendf(&root, "[%s]%s", thread, stack->remark ? stack->remark : "");
         profile.failed |= root.failed;
-        agent_profile_add_values(&profile, thread ? root.bytes : stack->remark, stack->frames,
-                                 stack->depth, *stack->label ? stack->label : NULL,
-                                 (int64_t[]){row->samples, row->self});
+        agent_draw_stack_between(&profile, thread ? root.bytes : stack->remark, stack,
+                                 state_of(stack), (int64_t[]){row->samples, row->self});
         agent_text_finish(&root);
     }
     agent_write_profile(out, &profile);
@@ -169,7 +175,7 @@ void write_report(struct agent_text *out, const struct agent_stack_table *stacks
     struct summary summary = {0};
     for (struct agent_stack *s = NULL; (s = agent_stack_next(stacks, s));) {
         int64_t samples = agent_stack_take(s, SAMPLES), time = agent_stack_take(s, TIME);
-        if ((samples || time) && agent_frames_pass(s->frames, s->depth))
+        if (samples || time)
             add_stack(&summary, (struct row){s, NULL, samples, time, time}, view);
     }
     if (agent_format_is_profile())

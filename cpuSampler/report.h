@@ -4,8 +4,8 @@
 
 #include "agent.h"
 
-/* A stack's values. Its label is the thread's state, or what stands in for frames that it lacks.
- * Its number is the address of its thread's name, or 0. */
+/* A stack's values. Its label is its thread's name, or "". Its number is 0, or the address of a
+ * string constant: the thread's state, or what stands in for frames that the stack lacks. */
 enum {
     SAMPLES,
     TIME

@@ -1,18 +1,12 @@
-#include <string.h>
-
 #include "samples.h"
 
 enum {
-    MAX_STACKS = 50000,
-    MAX_NAMES = 10000
+    MAX_STACKS = 50000
 };
 
 static jvmtiEnv *jvmti;
 static jint depth;
 static struct agent_stack_table *stacks;
-
-static struct agent_mutex lock = AGENT_MUTEX_INIT;
-static struct agent_table names; /* guarded by lock */
 
 bool samples_start(jvmtiEnv *env, const struct view *view)
 {
@@ -26,34 +20,29 @@ void samples_stop(void)
 {
     agent_stack_table_destroy(stacks);
     stacks = NULL;
-    agent_table_finish(&names);
 }
 
-const struct agent_stack_table *samples_table(void)
+struct agent_stack_table *samples_table(void)
 {
     return stacks;
 }
 
 struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count,
-                             const char *label, const char *thread)
+                             const char *state, const char *thread)
 {
-    struct agent_stack_key key = {frames, count > depth ? depth : count, count > depth, label,
-                                  (intptr_t)thread};
-    return agent_stack_of(stacks, jvmti, jni, &key);
-}
-
-const char *keep_name(const char *name)
-{
-    agent_lock(&lock);
-    const void *known = agent_table_count(&names) < MAX_NAMES
-                            ? agent_table_put(&names, name, strlen(name), 0)
-                            : agent_table_find(&names, name, strlen(name));
-    agent_unlock(&lock);
-    return known ? agent_table_key(known) : "[further threads]";
+    struct agent_stack_key key = {frames, count > depth ? depth : count, count > depth,
+                                  thread && !*thread ? "(unnamed)" : thread, (intptr_t)state};
+    return agent_stack_hold(stacks, jvmti, jni, &key, agent_frames_pass);
 }
 
 void charge(struct agent_stack *stack, int64_t samples, int64_t nanos)
 {
     agent_stack_count(stack, SAMPLES, samples);
     agent_stack_count(stack, TIME, nanos);
+}
+
+void charge_and_release(struct agent_stack *stack, int64_t samples, int64_t nanos)
+{
+    charge(stack, samples, nanos);
+    agent_stack_release(stack);
 }

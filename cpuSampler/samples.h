@@ -6,15 +6,15 @@
 
 bool samples_start(jvmtiEnv *jvmti, const struct view *view);
 void samples_stop(void);
-const struct agent_stack_table *samples_table(void);
+struct agent_stack_table *samples_table(void);
 
-/* One frame more than depth= says that the stack was cut. The label and the thread may be NULL; the
- * second comes from keep_name. NULL if memory ran out. */
+/* A stack that the caller must release. NULL if under= or notUnder= leaves it out, or memory ran
+ * out. One frame more than depth= says that the stack was cut. The state is a string constant, and
+ * the thread's name is copied; either may be NULL. */
 struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count,
-                             const char *label, const char *thread);
-/* A copy of a thread's name, which lasts until the stop. */
-const char *keep_name(const char *name);
+                             const char *state, const char *thread);
 /* The stack may be NULL. */
 void charge(struct agent_stack *stack, int64_t samples, int64_t nanos);
+void charge_and_release(struct agent_stack *stack, int64_t samples, int64_t nanos);
 
 #endif

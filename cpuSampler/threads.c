@@ -58,19 +58,20 @@ void threads_add(JNIEnv *jni, jthread thread, jlong cpu)
     agent_unlock(&lock);
 }
 
-const char *threads_name(JNIEnv *jni, const struct thread *thread)
+struct agent_stack *threads_stack_of(JNIEnv *jni, const struct thread *thread,
+                                     const jvmtiFrameInfo *frames, jint count, const char *state)
 {
     char *name = view->by_thread ? agent_thread_name(notes, jni, thread->object) : NULL;
-    const char *kept = name ? keep_name(name) : NULL;
+    struct agent_stack *stack = stack_of(jni, frames, count, state, name);
     free(name);
-    return kept;
+    return stack;
 }
 
 static void settle(JNIEnv *jni, struct thread *thread)
 {
     if (!view->wall && thread->cpu > thread->charged)
-        charge(stack_of(jni, NULL, 0, NOT_CAUGHT, threads_name(jni, thread)), 0,
-               thread->cpu - thread->charged);
+        charge_and_release(threads_stack_of(jni, thread, NULL, 0, NOT_CAUGHT), 0,
+                           thread->cpu - thread->charged);
     thread->charged = thread->cpu;
 }
 
@@ -82,6 +83,7 @@ void threads_remove(JNIEnv *jni, jthread thread, jlong cpu)
     if (record && record != &ended) {
         record->cpu = cpu;
         settle(jni, record);
+        agent_stack_release(record->stack);
         (*jni)->DeleteGlobalRef(jni, record->object);
         agent_table_remove(&threads, record);
     }

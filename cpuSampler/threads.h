@@ -12,7 +12,7 @@ struct thread {
     bool was_busy;      /* for nearly all of the last tick */
     bool is_moving;     /* its clock, during this tick */
     bool is_placed;     /* its stack has been taken since it last ran */
-    struct agent_stack *stack; /* with mode=wall: where it was last seen */
+    struct agent_stack *stack; /* with mode=wall: where it was last seen; held */
 };
 
 /* The sampler's own thread is left out. */
@@ -26,8 +26,9 @@ void threads_remove(JNIEnv *jni, jthread thread, jlong cpu);
 /* Gives the visitor the table of struct thread. None of them can end meanwhile. */
 typedef void thread_visitor(JNIEnv *jni, struct agent_table *threads, int64_t elapsed);
 void threads_visit(JNIEnv *jni, thread_visitor *visitor, int64_t elapsed);
-/* For a visitor: the name for stack_of, or NULL without the option threads. */
-const char *threads_name(JNIEnv *jni, const struct thread *thread);
+/* For a visitor: stack_of, with the thread's name if the option threads is given. */
+struct agent_stack *threads_stack_of(JNIEnv *jni, const struct thread *thread,
+                                     const jvmtiFrameInfo *frames, jint count, const char *state);
 
 /* Charges to NOT_CAUGHT the CPU time that is still waiting for a stack. */
 void threads_settle(JNIEnv *jni);

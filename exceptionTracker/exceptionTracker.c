@@ -4,20 +4,29 @@
  * Each exception is counted in one row: the stack of its first throw, and the handler that had it
  * last. As it is caught and thrown again, its count moves from row to row. */
 #include <stdlib.h>
-#include <string.h>
 
+#include "choice.h"
+#include "code.h"
 #include "report.h"
+#include "unseen.h"
 
-/* The tag of an exception is the address of its row, or this if the object serves many throws. */
-enum {
-    REUSED = 1
+/* What an exception's tag says. It holds no pointer, since an exception may outlive its row. */
+union note {
+    jlong tag;
+    struct {
+        uint32_t row;              /* its number; 0 if the options leave the exception out */
+        unsigned first_stack : 28; /* a hash of the stack of the first throw */
+        unsigned source : 2;       /* enum source, at the first throw */
+        unsigned is_reused : 1;    /* the object has served more than one failure */
+        unsigned is_noted : 1;     /* always, so that the tag is not 0 */
+    } is;
 };
 
 static jvmtiEnv *jvmti;
 /* These are set before the events are enabled, and freed after the last callback. */
 static jvmtiEnv *notes; /* holds the tags, and in thread-local storage each thread's latest row */
-static struct agent_stack_table *throws, *rows;
-static struct agent_point *classes;
+static struct agent_stack_table *throws;
+static _Atomic bool is_ending; /* the last report is near: no new exception is counted */
 
 static const char *class_list;
 static struct agent_filter filter;
@@ -37,114 +46,119 @@ static const struct agent_option options[] = {
 /* The event that ends a thing is enabled before the one that begins it. */
 static const jvmtiEvent events[] = {JVMTI_EVENT_EXCEPTION_CATCH, JVMTI_EVENT_EXCEPTION, 0};
 
-static struct agent_stack *latest_row(void)
+static union note note_of(jobject exception)
+{
+    union note note = {0};
+    AGENT_OK((*notes)->GetTag(notes, exception, &note.tag));
+    return note;
+}
+
+/* 0 if this thread has thrown nothing since the start. */
+static uint32_t latest_row(void)
 {
     void *row = NULL;
     AGENT_OK((*notes)->GetThreadLocalStorage(notes, NULL /* this thread */, &row));
-    return row;
+    return (uint32_t)(uintptr_t)row;
 }
 
-static jlong tag_of(jobject exception)
+static void keep_note(jobject exception, union note note)
 {
-    jlong tag = 0;
-    AGENT_OK((*notes)->GetTag(notes, exception, &tag));
-    return tag;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): never dereferenced */
+    void *row = (void *)(uintptr_t)(note.is.row ? note.is.row : UINT32_MAX);
+    AGENT_OK((*notes)->SetThreadLocalStorage(notes, NULL, row));
+    AGENT_OK((*notes)->SetTag(notes, exception, note.tag));
 }
 
-static struct agent_stack *row_of(jlong tag)
+/* An object that the program keeps may be on its way in several threads, so its tag can name no one
+ * row. The row of this thread's latest exception is taken then, if that is of the same class. */
+static uint32_t row_of(union note note)
 {
-    return (struct agent_stack *)(intptr_t)tag; /* NOLINT(performance-no-int-to-ptr) */
+    uint32_t row = note.is.is_reused || note.is.source == KEPT ? latest_row() : 0;
+    return row && rows_have_same_class(row, note.is.row) ? row : note.is.row;
 }
 
-/* Takes one from the row `from`, which may be NULL, and adds it to the row that the key names. */
-static void move(JNIEnv *jni, jobject exception, bool is_reused, struct agent_stack *from,
-                 struct agent_stack *thrown, struct agent_stack_key key)
+/* Of the innermost frames only, so that depth= changes no count. */
+static unsigned hash_of_stack(void)
 {
-    key.number = (intptr_t)thrown;
-    struct agent_stack *to = agent_stack_find(rows, &key);
-    if (!to && !(to = agent_stack_add(rows, jvmti, jni, &key, thrown)))
-        return;
-    agent_stack_count(to, COUNT, 1);
-    agent_stack_count(from, COUNT, -1);
-    AGENT_OK((*notes)->SetThreadLocalStorage(notes, NULL, to));
-    AGENT_OK((*notes)->SetTag(notes, exception, is_reused ? REUSED : (intptr_t)to));
+    jvmtiFrameInfo frames[9];
+    struct agent_stack_key key = agent_stack_key_here(jvmti, frames, 8, NULL);
+    uint64_t hash = 0;
+    for (jint i = 0; i < key.count; i++)
+        hash = (hash + (uintptr_t)frames[i].method + ((uint64_t)frames[i].location << 32)) *
+               UINT64_C(0x9E3779B97F4A7C15);
+    return (unsigned)(hash >> 36);
 }
 
-static bool is_wanted(JNIEnv *jni, jobject exception)
+/* The object has been thrown before. Is this the same failure on its way out, or a new one for
+ * which the program or the JVM keeps the object? No event says, but the code around the throw does.
+ */
+static bool is_rethrow(union note note, jvmtiFrameInfo place, const char *signature)
 {
-    if (!classes)
+    jvmtiFrameInfo handler = rows_handler(row_of(note));
+    if (handler.method && code_drops_exception(jvmti, handler))
+        return false; /* the failure ended there */
+    if (note.is.source == MADE)
         return true;
-    bool wanted = false;
-    for (jclass klass = (*jni)->GetObjectClass(jni, exception), super; klass; klass = super) {
-        wanted |= agent_points_match(classes, jvmti, jni, klass, NULL);
-        super = (*jni)->GetSuperclass(jni, klass);
-        (*jni)->DeleteLocalRef(jni, klass);
-    }
-    return wanted;
-}
-
-static bool begins_in(JNIEnv *jni, const struct agent_stack *stack, jmethodID method)
-{
-    return method && stack->depth && stack->frames->method == agent_method_of(jvmti, jni, method);
-}
-
-static bool begins_at(JNIEnv *jni, const struct agent_stack *stack, jvmtiFrameInfo place)
-{
-    return begins_in(jni, stack, place.method) &&
-           (stack->frames->bci == place.location || stack->frames->bci < 0 /* native */);
-}
-
-/* The object has been thrown before, and is counted in `row`. Is this the same failure on its way
- * out, or a new one for which the program or the JVM keeps the object? No event says. */
-static bool is_rethrow(JNIEnv *jni, const struct agent_stack *row, bool is_reused,
-                       jvmtiFrameInfo place, jvmtiFrameInfo handler)
-{
-    if (begins_at(jni, row->data, place))
+    if (note.is.source == KEPT)
+        return code_source(jvmti, place, signature) != KEPT;
+    if (note.is.first_stack == hash_of_stack())
         return false; /* back where it started */
-    if (begins_in(jni, row, place.method))
-        return true; /* from the finally or catch block that had it */
-    return !is_reused && !begins_at(jni, row, handler);
+    return handler.method == place.method || !note.is.is_reused;
 }
 
-static void count_throw(JNIEnv *jni, jobject exception, jvmtiFrameInfo place,
-                        jvmtiFrameInfo handler, const char *signature)
+/* Returns the exception's new note. */
+static union note count_throw(JNIEnv *jni, jobject exception, jvmtiFrameInfo place,
+                              const char *signature)
 {
-    /* A reused object may be on its way in several threads, so its tag can name no one row. */
-    jlong tag = tag_of(exception);
-    bool is_reused = tag == REUSED;
-    struct agent_stack *row = is_reused ? latest_row() : row_of(tag);
-    struct agent_stack *thrown = row ? row->data : NULL;
-    if (row && strcmp(thrown->label, signature) == 0 &&
-        is_rethrow(jni, row, is_reused, place, handler)) {
-        agent_stack_count(row, RETHROWS, 1);
-    } else {
-        is_reused = tag != 0;
-        row = NULL;
-        thrown = agent_stack_here(throws, jvmti, jni, (jint)depth, signature);
+    union note note = note_of(exception);
+    if (note.tag && is_rethrow(note, place, signature)) {
+        note.is.row = rows_rethrow(row_of(note));
+        return note;
     }
-    /* If there is a handler and no ExceptionCatch follows, native code has come between. */
-    struct agent_stack_key key = {.label = handler.method ? NATIVE : UNCAUGHT};
-    if (thrown)
-        move(jni, exception, is_reused, row, thrown, key);
+    note.is.is_reused = note.is.is_noted;
+    note.is.is_noted = true;
+    note.is.source = code_source(jvmti, place, signature);
+    note.is.first_stack = note.is.source == PASSED ? hash_of_stack() : 0;
+
+    jvmtiFrameInfo frames[AGENT_MAX_DEPTH + 1];
+    struct agent_stack_key key = agent_stack_key_here(jvmti, frames, (jint)depth, signature);
+    struct agent_stack *thrown = agent_stack_hold(throws, jvmti, jni, &key, choice_passes);
+    note.is.row = thrown && !is_ending ? rows_throw(thrown) : 0;
+    agent_stack_release(thrown);
+    return note;
 }
 
 /* Comes for every athrow, even the one that ends a finally block. The stack is still whole.
- * catch_method is a forecast, which looks past native frames. No Java code is called here: there
- * may be no stack or heap left for it, and it could throw. */
+ * catch_method is only a forecast, which looks past native frames. No Java code is called here:
+ * there may be no stack or heap left for it, and it could throw. */
 static void JNICALL on_exception(jvmtiEnv *env, JNIEnv *jni, jthread thread, jmethodID method,
                                  jlocation location, jobject exception, jmethodID catch_method,
                                  jlocation catch_location)
 {
     if (!agent_enter())
         return;
-    char *signature = is_wanted(jni, exception)
-                          ? agent_class_signature(jvmti, (*jni)->GetObjectClass(jni, exception))
-                          : NULL;
+    char *signature = choice_signature(jni, exception);
+    jvmtiFrameInfo place = {method, location};
     if (signature)
-        count_throw(jni, exception, (jvmtiFrameInfo){method, location},
-                    (jvmtiFrameInfo){catch_method, catch_location}, signature);
+        keep_note(exception, count_throw(jni, exception, place, signature));
     free(signature);
     agent_leave();
+}
+
+/* The exception has reached a handler, or with no handler the end of its thread. One that has no
+ * tag was thrown before the start, or else without an event, and is then counted here: see
+ * unseen.c. */
+static void settle(JNIEnv *jni, jobject exception, jvmtiFrameInfo handler)
+{
+    union note note = note_of(exception);
+    char *signature = !note.tag && latest_row() ? choice_signature(jni, exception) : NULL;
+    if (signature)
+        note = count_throw(jni, exception, handler, signature);
+    free(signature);
+    if (!note.tag)
+        return;
+    note.is.row = rows_settle(jvmti, jni, row_of(note), handler);
+    keep_note(exception, note);
 }
 
 /* Comes at the first instruction of a handler. A finally or synchronized block has one too. */
@@ -153,13 +167,13 @@ static void JNICALL on_exception_catch(jvmtiEnv *env, JNIEnv *jni, jthread threa
 {
     if (!agent_enter())
         return;
-    jlong tag = tag_of(exception); /* none if it is not wanted, or was thrown before the start */
-    struct agent_stack *row = tag ? latest_row() : NULL;
-    jvmtiFrameInfo handler = {method, location};
-    if (row && row->depth == 0)
-        move(jni, exception, tag == REUSED, row, row->data,
-             (struct agent_stack_key){.frames = &handler, .count = 1});
+    settle(jni, exception, (jvmtiFrameInfo){method, location});
     agent_leave();
+}
+
+static void on_uncaught(JNIEnv *jni, jobject exception)
+{
+    settle(jni, exception, (jvmtiFrameInfo){0});
 }
 
 /* HotSpot grants can_generate_exception_events only at start-up: code that was compiled without it
@@ -170,12 +184,15 @@ static bool setup(JavaVM *vm)
         return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {
         .can_generate_exception_events = 1,
+        .can_get_bytecodes = 1,
+        .can_retransform_classes = 1,
         .can_get_source_file_name = 1,
         .can_get_line_numbers = 1,
     };
     jvmtiEventCallbacks callbacks = {
         .Exception = on_exception,
         .ExceptionCatch = on_exception_catch,
+        .ClassFileLoadHook = unseen_on_class_file_load,
     };
     return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
@@ -183,36 +200,46 @@ static bool setup(JavaVM *vm)
 
 static bool start(JNIEnv *jni)
 {
+    is_ending = false;
     notes = agent_tag_env(jni);
     throws = agent_stack_table_create(50000);
-    rows = agent_stack_table_create(100000);
-    return notes && throws && rows && agent_filter_init(&filter) &&
-           agent_points_init(&classes, "class", class_list, AGENT_POINT_CLASS) &&
-           agent_set_events(jvmti, JVMTI_ENABLE, events);
+    return notes && throws && choice_start(jvmti, class_list, &filter) &&
+           unseen_start(jvmti, jni, on_uncaught) && agent_set_events(jvmti, JVMTI_ENABLE, events);
+}
+
+/* Gives the exceptions that are on their way a moment to reach their handlers. */
+static void catch_up(JNIEnv *jni)
+{
+    is_ending = true;
+    for (int millis = 0; millis < 20 && rows_have_any_on_its_way(); millis++)
+        agent_sleep(1000000);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
-    write_report(out, rows, &filter, max, cause);
-    if (cause != AGENT_EXIT && cause != AGENT_STOP)
-        return;
-    agent_filter_warn_unused(&filter);
-    if (classes && agent_points_match_loaded(classes, jvmti, jni, NULL))
-        agent_points_explain(classes, jvmti, jni);
+    bool is_last = cause == AGENT_EXIT || cause == AGENT_STOP;
+    struct tally tally = rows_take(is_last);
+    write_report(out, &tally, max, cause);
+    free(tally.rows);
+    agent_stack_table_sweep(throws);
+    code_forget();
+    if (is_last)
+        choice_warn_unused(jni);
 }
 
 static void stop(JNIEnv *jni)
 {
     agent_set_events(jvmti, JVMTI_DISABLE, events);
-    if (notes) /* with it goes every pointer to a row */
+    unseen_stop(jvmti, jni);
+    if (notes) /* with it goes every tag */
         AGENT_OK((*notes)->DisposeEnvironment(notes));
-    agent_points_finish(&classes, jni);
-    agent_filter_finish(&filter);
-    agent_stack_table_destroy(rows);
+    choice_stop(jni);
+    rows_finish();
+    code_forget();
     agent_stack_table_destroy(throws);
     agent_methods_finish();
     notes = NULL;
-    rows = throws = NULL;
+    throws = NULL;
 }
 
 static const struct agent agent = {
@@ -222,6 +249,7 @@ static const struct agent agent = {
     .formats = AGENT_JSON | AGENT_PROFILES,
     .setup = setup,
     .start = start,
+    .catch_up = catch_up,
     .report = report,
     .stop = stop,
     .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,

@@ -1,3 +1,5 @@
-shared_library('exceptionTracker', 'exceptionTracker.c', 'report.c',
-  dependencies: agent_util, kwargs: agent)
+shared_library('exceptionTracker', 'exceptionTracker.c', 'choice.c', 'code.c', 'report.c',
+  'rows.c', 'unseen.c',
+  custom_target(input: 'Hook.java', output: 'exceptionTracker_hook.c', command: embed_hook),
+  dependencies: instrument, kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)

@@ -1,26 +1,29 @@
 /* parkers: where do threads wait on java.util.concurrent locks, and for how long? Teaches how to
  * wrap a method of the JDK.
  *
- * JVMTI has no event for these locks. But all of them wait in LockSupport.park and its like, and
- * only when they must. So the agent makes its own two events, by probes in that one class:
+ * JVMTI has no event for these locks. But they wait in LockSupport.park and its like, and only
+ * when they must. So the agent makes its own two events, by probes in that one class:
  *
- *     static void park(Object blocker) { Hook.parking(blocker); ...; Hook.parked(); } */
+ *     static void park(Object blocker) { Hook.parking(blocker); ...; Hook.parked(); }
+ *
+ * unsafe_parks.c has the few classes of the JDK that go round LockSupport. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "instrument.h"
 #include "parks.h"
+#include "unsafe_parks.h"
 
 #define LOCK_SUPPORT "java/util/concurrent/locks/LockSupport"
 
 enum {
-    IDLE_DEPTH = 12 /* a pool's own method is within so many frames of the park */
+    VERDICT_BYTES = 8 << 20 /* of the table that remembers which stacks are idle */
 };
 
 static jvmtiEnv *jvmti;
 static jfieldID park_blocker;
-static struct agent_stack_table *stacks, *tops; /* the second knows which stacks are idle */
-static _Atomic bool is_recording;               /* a probe of an earlier run can fire at any time */
+static struct agent_stack_table *stacks, *verdicts;
+static _Atomic bool is_recording; /* a probe of an earlier run can fire at any time */
 
 static int64_t top, depth;
 static bool quiet, idle;
@@ -34,29 +37,26 @@ static const struct agent_option options[] = {
 };
 
 static const struct agent_filter parks = {.include = LOCK_SUPPORT ".park"};
-static const struct agent_filter waits_for_work = {
-    .include =
-        "*.ThreadPoolExecutor.getTask;java.util.concurrent.ForkJoinPool.awaitWork;"
-        "java.util.concurrent.ForkJoinPool.runWorker;java.util.concurrent.DelayScheduler.loop;"
-        "java.lang.ref.ReferenceQueue.remove;*QueuedThreadPool$Runner.idleJobPoll",
-};
 
-/* A worker's task runs above runWorker too, so only the JDK's own frames may lie between. */
+/* The verdict for a stack's top frames is remembered while there is room: the data of a stack in
+ * `verdicts` is not NULL if the stack is idle. */
 static bool is_idle(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count)
 {
-    struct agent_stack_key key = {frames, count < IDLE_DEPTH ? count : IDLE_DEPTH, false, NULL, 0};
-    const struct agent_stack *stack = agent_stack_of(tops, jvmti, jni, &key);
-    for (size_t i = 0; stack && i < stack->depth; i++) {
-        const struct agent_method *method = stack->frames[i].method;
-        if (agent_filter_method(&waits_for_work, method->class_name, method->name))
-            return true;
-        if (strcmp(method->name, "run") == 0 || strcmp(method->name, "doExec") == 0)
-            break;
-    }
-    return false;
+    count = count < AGENT_IDLE_DEPTH ? count : AGENT_IDLE_DEPTH;
+    struct agent_stack_key key = {frames, count, false, NULL, 0};
+    const struct agent_stack *known = agent_stack_find(verdicts, &key);
+    if (known)
+        return known->data != NULL;
+    struct agent_frame named[AGENT_IDLE_DEPTH];
+    bool verdict =
+        agent_frames_are_idle(named, agent_name_frames(jvmti, jni, frames, count, named));
+    if (agent_stack_table_bytes(verdicts) < VERDICT_BYTES)
+        agent_stack_add(verdicts, NULL, jni, &key, verdict ? verdicts : NULL);
+    return verdict;
 }
 
-/* NULL if the park is not to be counted. A Condition sets the blocker itself, and passes none. */
+/* A held stack, or NULL if the park is not to be counted. A Condition sets the blocker itself, and
+ * passes none. */
 static struct agent_stack *stack_of(JNIEnv *jni, jthread thread, jobject blocker,
                                     const jvmtiFrameInfo *frames, jint count)
 {
@@ -67,14 +67,14 @@ static struct agent_stack *stack_of(JNIEnv *jni, jthread thread, jobject blocker
         blocker ? agent_class_signature(jvmti, (*jni)->GetObjectClass(jni, blocker)) : NULL;
     struct agent_stack_key key = {frames, count > depth ? (jint)depth : count, count > depth,
                                   signature ? signature : "(no blocker)", 0};
-    struct agent_stack *stack = agent_stack_of(stacks, jvmti, jni, &key);
+    struct agent_stack *stack = agent_stack_hold(stacks, jvmti, jni, &key, agent_frames_pass);
     free(signature);
     return stack;
 }
 
 static jint frames_wanted(void)
 {
-    return depth < IDLE_DEPTH ? IDLE_DEPTH : (jint)depth + 1;
+    return depth < AGENT_IDLE_DEPTH ? AGENT_IDLE_DEPTH : (jint)depth + 1;
 }
 
 /* JVMTI's storage follows a virtual thread from carrier to carrier. It holds the park's number. */
@@ -150,10 +150,13 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
                                        const unsigned char *data, jint *new_size,
                                        unsigned char **new_data)
 {
-    if (!name || strcmp(name, LOCK_SUPPORT) != 0 || !agent_enter())
+    if (loader || !name || !agent_enter())
         return;
-    instrument_rewrite(jni, &parks, &probes,
-                       &(struct instrument_load){loader, name, size, data, new_size, new_data});
+    struct instrument_load load = {loader, name, size, data, new_size, new_data};
+    if (strcmp(name, LOCK_SUPPORT) == 0)
+        instrument_rewrite(jni, &parks, &probes, &load);
+    else
+        unsafe_parks_rewrite(jni, &load);
     agent_leave();
 }
 
@@ -166,7 +169,8 @@ static bool wrap(JNIEnv *jni, jvmtiEventMode mode)
     return agent_check_jni(jni, "find LockSupport") &&
            AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode,
                                                        JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL)) &&
-           AGENT_OK((*jvmti)->RetransformClasses(jvmti, 1, &klass));
+           AGENT_OK((*jvmti)->RetransformClasses(jvmti, 1, &klass)) &&
+           unsafe_parks_retransform(jvmti, jni);
 }
 
 /* A call that was running at the attach keeps its old code, and so has no probes. */
@@ -183,12 +187,13 @@ static void add_older_parks(JNIEnv *jni, struct agent_table *rows)
             continue;
         const struct agent_method *caller =
             agent_method_of(jvmti, jni, info->frame_buffer[1].method);
-        const struct agent_stack *stack =
-            agent_filter_class(&parks, caller->class_name)
+        struct agent_stack *stack =
+            agent_filter_class(&parks, caller->class_name) || unsafe_parks_has(caller->class_name)
                 ? stack_of(jni, info->thread, NULL, info->frame_buffer + 1, info->frame_count - 1)
                 : NULL;
         if (stack)
             add_unfinished(rows, stack, agent_report_since());
+        agent_stack_release(stack);
     }
     agent_release(jvmti, all);
 }
@@ -200,6 +205,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     add_parks(&rows, stacks);
     write_rows(out, &rows, top, quiet, cause);
     agent_table_finish(&rows);
+    agent_stack_table_sweep(stacks);
 }
 
 static bool setup(JavaVM *vm)
@@ -224,8 +230,8 @@ static bool start(JNIEnv *jni)
     park_blocker = (*jni)->GetFieldID(jni, (*jni)->FindClass(jni, "java/lang/Thread"),
                                       "parkBlocker", "Ljava/lang/Object;");
     stacks = agent_stack_table_create(50000);
-    tops = agent_stack_table_create(50000);
-    is_recording = agent_check_jni(jni, "find Thread.parkBlocker") && stacks && tops;
+    verdicts = agent_stack_table_create(50000);
+    is_recording = agent_check_jni(jni, "find Thread.parkBlocker") && stacks && verdicts;
     return is_recording && wrap(jni, JVMTI_ENABLE);
 }
 
@@ -236,8 +242,8 @@ static void stop(JNIEnv *jni)
     is_recording = false;
     parks_finish();
     agent_stack_table_destroy(stacks);
-    agent_stack_table_destroy(tops);
-    stacks = tops = NULL;
+    agent_stack_table_destroy(verdicts);
+    stacks = verdicts = NULL;
     agent_methods_finish();
 }
 

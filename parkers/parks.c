@@ -30,6 +30,7 @@ uintptr_t park_begin(struct agent_stack *stack, uintptr_t latest)
     agent_lock(&lock);
     if (agent_table_find(&parks, &latest, sizeof latest)) {
         agent_unlock(&lock);
+        agent_stack_release(stack);
         return latest;
     }
     uintptr_t number = ++last_number;
@@ -37,6 +38,8 @@ uintptr_t park_begin(struct agent_stack *stack, uintptr_t latest)
         stack ? agent_table_put(&parks, &number, sizeof number, sizeof *park) : NULL;
     if (park)
         *park = (struct park){stack, agent_now()};
+    else
+        agent_stack_release(stack);
     agent_unlock(&lock);
     return number;
 }
@@ -51,6 +54,7 @@ void park_end(uintptr_t number)
         agent_stack_count(park->stack, PARKS, 1);
         agent_stack_count(park->stack, TIME, length);
         agent_stack_count(park->stack, LONGEST, length > longest ? length - longest : 0);
+        agent_stack_release(park->stack);
         agent_table_remove(&parks, park);
     }
     agent_unlock(&lock);
@@ -78,7 +82,7 @@ static void add_row(struct agent_table *rows, const void *key, size_t size, stru
 
 static void add_stack(struct agent_table *rows, struct row row)
 {
-    if (row.parks && agent_frames_pass(row.stack->frames, row.stack->depth))
+    if (row.parks)
         add_row(rows, &row.stack, sizeof(void *), row);
 }
 

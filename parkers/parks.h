@@ -4,7 +4,8 @@
 
 #include "agent.h"
 
-/* Returns the park's number, which is never used twice. With no stack it only takes a number.
+/* Returns the park's number, which is never used twice. Takes over the hold on the stack. With
+ * no stack it only takes a number.
  * If the thread's latest park has not ended, this is the same one: on JDK 25, one parkUntil calls
  * the other. */
 uintptr_t park_begin(struct agent_stack *stack, uintptr_t latest);

@@ -15,7 +15,9 @@ CLOJURE = JARS / "clojure.jar"
 
 @cache
 def kotlin_home():
-    return Path(command(ROOT / "scripts/install-kotlin").stdout.strip())
+    """The directory with bin/ and lib/. conda-forge's package has a wrapper around it."""
+    installed = Path(command(ROOT / "scripts/install-kotlin").stdout.strip())
+    return next(installed.glob("**/lib/kotlin-stdlib.jar")).parent.parent
 
 
 def compiler_and_library(suffix):

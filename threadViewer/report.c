@@ -1,4 +1,5 @@
 /* Groups the threads by stack and state, and writes them. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,13 +70,24 @@ static void write_text_thread(struct agent_text *out, const struct thread *threa
         agent_appendf(&line, "%s %s", i ? " and" : ", holds", thread->held[i]);
     if (thread->awaited)
         agent_appendf(&line, ", waits for %s", thread->awaited);
-    if (thread->owner)
-        agent_appendf(&line, " held by \"%s\"", name_of(thread->owner));
+    if (thread->owner && *name_of(thread->owner))
+        agent_appendf(&line, " held by \"%s\" #%lld", name_of(thread->owner),
+                      (long long)thread->owner->id);
+    else if (thread->owner)
+        agent_appendf(&line, " held by #%lld", (long long)thread->owner->id);
     if (thread->unmoved)
         agent_appendf(&line, ", has not moved for %.1f s", (double)thread->unmoved / 1e9);
     out->failed |= line.failed;
     agent_line(out, "%s", line.failed ? "" : line.bytes);
     agent_text_finish(&line);
+}
+
+/* Where JSON refers to a thread by its name, one that has no name is called by its id: "#23". */
+static void write_json_name(struct agent_text *out, const char *key, const struct thread *thread)
+{
+    char id[24];
+    snprintf(id, sizeof id, "#%lld", thread ? (long long)thread->id : 0);
+    agent_json_text(out, key, !thread ? NULL : *name_of(thread) ? name_of(thread) : id);
 }
 
 static void write_json_thread(struct agent_text *out, const struct thread *thread)
@@ -89,7 +101,11 @@ static void write_json_thread(struct agent_text *out, const struct thread *threa
         agent_json_text(out, NULL, thread->held[i]);
     agent_json_close(out, ']');
     agent_json_text(out, "waits_for", thread->awaited);
-    agent_json_text(out, "owner", thread->owner ? name_of(thread->owner) : NULL);
+    write_json_name(out, "owner", thread->owner);
+    if (thread->owner)
+        agent_json_number(out, "owner_id", thread->owner->id);
+    else
+        agent_json_text(out, "owner_id", NULL);
     agent_json_number(out, "unmoved_ns", thread->unmoved);
     agent_json_close(out, '}');
 }
@@ -104,12 +120,29 @@ static void write_deadlock(struct agent_text *out, const struct thread *first)
     const struct thread *t = first;
     do {
         if (is_json)
-            agent_json_text(out, NULL, name_of(t));
+            write_json_name(out, NULL, t);
         else
             write_text_thread(out, t);
     } while ((t = t->owner) != first);
     if (is_json)
         agent_json_close(out, ']');
+}
+
+/* Names need not differ. */
+static void write_deadlock_ids(struct agent_text *out, const struct snapshot *snapshot)
+{
+    agent_json_open(out, "deadlock_ids", '[');
+    for (const struct thread *first = snapshot->threads;
+         first < snapshot->threads + snapshot->count; first++) {
+        if (!first->starts_deadlock)
+            continue;
+        agent_json_open(out, NULL, '[');
+        agent_json_number(out, NULL, first->id);
+        for (const struct thread *t = first->owner; t != first; t = t->owner)
+            agent_json_number(out, NULL, t->id);
+        agent_json_close(out, ']');
+    }
+    agent_json_close(out, ']');
 }
 
 static void write_group(struct agent_text *out, const struct thread *const *group, size_t count)
@@ -171,6 +204,7 @@ static void write_groups(struct agent_text *out, const struct snapshot *snapshot
     }
     if (is_json) {
         agent_json_close(out, ']');
+        write_deadlock_ids(out, snapshot);
         agent_json_open(out, "groups", '[');
     }
     qsort(shown, count, sizeof(void *), by_group);

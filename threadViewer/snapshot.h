@@ -1,4 +1,5 @@
-/* The threads at one moment. A lock is known by its text, as in Sample$Ledger@1b6d3586. */
+/* The threads at one moment. A lock's name, as in Sample$Ledger@1b6d3586, is only for the reader:
+ * two locks can have the same name. */
 #ifndef SNAPSHOT_H
 #define SNAPSHOT_H
 
@@ -9,10 +10,12 @@ struct thread {
     jlong id, cpu_time;
     jint state;
     bool is_virtual;
+    bool is_signalled; /* has left a Condition's queue for that of its lock, where no limit holds */
     char *name;
     struct agent_stack *stack; /* its label is the state in words */
     char *awaited;             /* or NULL */
-    struct thread *owner;      /* of that, or NULL */
+    jlong owner_id;            /* of the thread that holds that lock, or 0 */
+    struct thread *owner;      /* that thread, or NULL */
     char **held;
     size_t held_count, held_room;
     int64_t unmoved; /* nanoseconds, or 0 */
@@ -32,15 +35,22 @@ struct snapshot {
 
 /* The caller frees the text. NULL for null. */
 char *lock_name(jvmtiEnv *jvmti, JNIEnv *jni, jobject object);
+/* Takes over `type` and `locked_class`. The latter may be NULL. */
+char *join_lock_name(char *type, jint hash, char *locked_class);
 /* Takes over the text, which may be NULL. */
 void add_held(struct thread *thread, char *lock);
-/* The monitors of the platform threads, from ThreadMXBean. False if the JVM has none. */
-bool ask_management(struct snapshot *snapshot, JNIEnv *jni);
-/* What parked threads wait for, and then the owner of every lock that is waited for. */
-void find_owners(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv *jni);
+/* Turns each owner_id into a thread, which then holds the lock. */
+void find_owners(struct snapshot *snapshot);
 /* Marks the cycles of threads that wait for each other without end. True if there is any. */
 bool find_deadlocks(struct snapshot *snapshot);
 void snapshot_finish(struct snapshot *snapshot);
+
+/* monitors.c: the monitors of the platform threads, without the capabilities of start-up. Returns a
+ * remark on what is missing, or NULL. */
+const char *ask_for_monitors(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv *jni);
+
+/* parked.c: what the parked threads wait for. */
+void add_blockers(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv *jni);
 
 /* virtual.c: local references to those that can be reached, or NULL. The caller deallocates it. */
 jthread *find_virtual_threads(JNIEnv *jni, jint *count);

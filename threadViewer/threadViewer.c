@@ -34,6 +34,8 @@ static void add_threads(struct snapshot *snapshot, JNIEnv *jni, jvmtiStackInfo *
     bool ok = agent_grow(&snapshot->threads, &snapshot->room, snapshot->count + count,
                          sizeof *snapshot->threads);
     for (const jvmtiStackInfo *info = stacks; ok && info < stacks + count; info++) {
+        if (info->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+            agent_mend_blocked_frame(jvmti, info->frame_buffer, info->frame_count);
         bool is_cut = info->frame_count > depth;
         struct agent_stack_key key = {info->frame_buffer, info->frame_count - is_cut, is_cut,
                                       state_name(info->state), 0};
@@ -43,26 +45,73 @@ static void add_threads(struct snapshot *snapshot, JNIEnv *jni, jvmtiStackInfo *
             !(thread.stack = agent_stack_of(snapshot->stacks, jvmti, jni, &key)))
             continue;
         thread.name = agent_thread_name(jvmti, jni, info->thread);
-        thread.id = agent_call(jni, "java/lang/Thread", info->thread, "getId", "()J").j;
+        thread.id = agent_java_thread_id(jni, info->thread);
         (*jvmti)->GetThreadCpuTime(jvmti, info->thread, &thread.cpu_time); /* none if virtual */
         snapshot->threads[snapshot->count++] = thread;
     }
     AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)stacks));
 }
 
-/* Each call stops one thread, which may have ended since: so an error only means "none". A thread
- * in Object.wait has given its monitor up, and JVMTI before JDK 23 calls that monitor contended. */
-static void add_monitors(struct thread *thread, JNIEnv *jni)
+/* No function lists the virtual threads, but they are objects like any other. Asked about a single
+ * thread that has ended or not yet started, the JVM gives an error or no stack at all. */
+static void add_virtual_threads(struct snapshot *snapshot, JNIEnv *jni, jint frames)
+{
+    jint count = 0;
+    jvmtiStackInfo *stacks = NULL;
+    jthread *found = find_virtual_threads(jni, &count);
+    jvmtiError error = found && count > 0 ? (*jvmti)->GetThreadListStackTraces(jvmti, count, found,
+                                                                               frames, &stacks)
+                                          : JVMTI_ERROR_THREAD_NOT_ALIVE;
+    if (error != JVMTI_ERROR_THREAD_NOT_ALIVE && agent_check(error, "GetThreadListStackTraces") &&
+        stacks) {
+        for (jint i = 0; i < count; i++)
+            stacks[i].thread = found[i];
+        add_threads(snapshot, jni, stacks, count, true);
+    }
+    agent_release(jvmti, found);
+}
+
+/* Each call stops one thread, which may have ended since: so an error only means "none". A monitor
+ * is tagged with its owner's id, since its class and hash may be another monitor's too. */
+static void add_owned_monitors(struct thread *thread, JNIEnv *jni, jvmtiEnv *owners)
 {
     jint count;
-    jobject awaited, *owned;
-    if ((*jvmti)->GetCurrentContendedMonitor(jvmti, thread->object, &awaited) == JVMTI_ERROR_NONE)
-        thread->awaited = lock_name(jvmti, jni, awaited);
+    jobject *owned;
     if ((*jvmti)->GetOwnedMonitorInfo(jvmti, thread->object, &count, &owned) != JVMTI_ERROR_NONE)
         return;
-    for (jint i = 0; i < count; i++)
+    for (jint i = 0; i < count; i++) {
         add_held(thread, lock_name(jvmti, jni, owned[i]));
+        AGENT_OK((*owners)->SetTag(owners, owned[i], thread->id));
+        (*jni)->DeleteLocalRef(jni, owned[i]);
+    }
     AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)owned));
+}
+
+/* A thread in Object.wait has given its monitor up, and JVMTI before JDK 23 calls that monitor
+ * contended. */
+static void add_awaited_monitor(struct thread *thread, JNIEnv *jni, jvmtiEnv *owners)
+{
+    jobject awaited;
+    if ((*jvmti)->GetCurrentContendedMonitor(jvmti, thread->object, &awaited) || !awaited)
+        return;
+    thread->awaited = lock_name(jvmti, jni, awaited);
+    AGENT_OK((*owners)->GetTag(owners, awaited, &thread->owner_id));
+    (*jni)->DeleteLocalRef(jni, awaited);
+}
+
+static void add_monitors(struct snapshot *snapshot, JNIEnv *jni, bool asks_virtual)
+{
+    jvmtiEnv *owners = agent_tag_env(jni);
+    if (!owners)
+        return;
+    struct thread *first = snapshot->threads, *end = first + snapshot->count;
+    while (!asks_virtual && end > first && end[-1].is_virtual)
+        end--;
+    for (struct thread *t = first; t < end; t++)
+        add_owned_monitors(t, jni, owners);
+    for (struct thread *t = first; t < end; t++)
+        add_awaited_monitor(t, jni, owners);
+    AGENT_OK((*owners)->DisposeEnvironment(owners));
 }
 
 static void take_snapshot(struct snapshot *snapshot, JNIEnv *jni)
@@ -72,33 +121,22 @@ static void take_snapshot(struct snapshot *snapshot, JNIEnv *jni)
     jint frames = (jint)depth + 1; /* one more tells that a stack was cut */
     if (AGENT_OK((*jvmti)->GetAllStackTraces(jvmti, frames, &stacks, &count)))
         add_threads(snapshot, jni, stacks, count, false);
-
-    /* No function lists the virtual threads, but they are objects like any other. */
-    jthread *found =
-        has_virtual_threads && wants_virtual ? find_virtual_threads(jni, &count) : NULL;
-    if (found && count > 0 &&
-        AGENT_OK((*jvmti)->GetThreadListStackTraces(jvmti, count, found, frames, &stacks))) {
-        for (jint i = 0; i < count; i++)
-            stacks[i].thread = found[i];
-        add_threads(snapshot, jni, stacks, count, true);
-    }
-    agent_release(jvmti, found);
+    if (has_virtual_threads && wants_virtual)
+        add_virtual_threads(snapshot, jni, frames);
 
     /* For a virtual thread, JDK 21 returns local references of some other thread. */
     bool asks_virtual = has_monitor_calls && agent_java_version(jvmti) >= 23;
-    for (size_t i = 0; has_monitor_calls && i < snapshot->count; i++) {
-        if (asks_virtual || !snapshot->threads[i].is_virtual)
-            add_monitors(&snapshot->threads[i], jni);
-    }
-    if (!has_monitor_calls && !ask_management(snapshot, jni))
-        snapshot->remark = "monitors are not shown: that takes the module java.management, or the "
-                           "option standby at start-up";
-    else if (!asks_virtual && snapshot->count && snapshot->threads[snapshot->count - 1].is_virtual)
+    if (has_monitor_calls)
+        add_monitors(snapshot, jni, asks_virtual);
+    else
+        snapshot->remark = ask_for_monitors(snapshot, jvmti, jni);
+    if (!asks_virtual && snapshot->count && snapshot->threads[snapshot->count - 1].is_virtual)
         snapshot->remark = "the monitors of virtual threads are not shown: that takes JDK 23 or "
                            "later, and the option standby at start-up";
-    else if (has_virtual_threads && !wants_virtual)
+    else if (has_virtual_threads && !wants_virtual && !snapshot->remark)
         snapshot->remark = "virtual threads are not shown";
-    find_owners(snapshot, jvmti, jni);
+    add_blockers(snapshot, jvmti, jni);
+    find_owners(snapshot);
 }
 
 /* The locks were not all read at one moment, so a cycle counts only if a second look finds it too.
@@ -170,14 +208,17 @@ static bool setup(JavaVM *vm)
 {
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return agent_fail("This JVM has no JVMTI 1.2");
-    /* A refusal is no error. On JDK 8 these calls can hang on a thread that is ending. */
+    /* A refusal is no error. Before JDK 16, to have the first of these capabilities turns off the
+     * JIT's escape analysis for good, so they are not asked for. */
     jvmtiCapabilities monitors = {.can_get_owned_monitor_info = 1,
                                   .can_get_current_contended_monitor = 1};
-    has_monitor_calls = agent_java_version(jvmti) > 8 &&
+    has_monitor_calls = agent_java_version(jvmti) >= 16 &&
                         (*jvmti)->AddCapabilities(jvmti, &monitors) == JVMTI_ERROR_NONE;
     has_virtual_threads = agent_add_virtual_threads(jvmti);
-    jvmtiCapabilities capabilities = {
-        .can_get_source_file_name = 1, .can_get_line_numbers = 1, .can_get_thread_cpu_time = 1};
+    jvmtiCapabilities capabilities = {.can_get_source_file_name = 1,
+                                      .can_get_line_numbers = 1,
+                                      .can_get_thread_cpu_time = 1,
+                                      .can_get_monitor_info = 1};
     return agent_add_capabilities(jvmti, &capabilities);
 }
 

@@ -2,16 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "older.h"
 #include "records.h"
 
 /* Guards the table. Taken before the next one, and its holder may call the JVM. */
 static struct agent_mutex threads_lock = AGENT_MUTEX_INIT;
 static struct agent_table threads; /* by weak reference */
 
-/* Guards the next three. ObjectFree waits for it during a collection, so its holder must neither
- * write nor call the JVM, where it could in turn wait for that collection. */
+/* Guards the next three, and each monitor's stack. ObjectFree waits for it during a collection, so
+ * its holder must neither write nor call the JVM, where it could in turn wait for that collection.
+ */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
-static struct agent_table monitors, freed; /* by tag, and by signature */
+static struct agent_table monitors, freed; /* by tag, and by class: see sum_of */
 static struct agent_text freed_lines;
 
 struct thread *add_thread(JNIEnv *jni, jthread thread)
@@ -35,6 +37,7 @@ void end_thread(jvmtiEnv *jvmti, JNIEnv *jni, struct thread *thread)
     write_thread(&out, jvmti, jni, thread, false);
     agent_emit(&out);
     jweak object = thread->object;
+    agent_stack_release(atomic_exchange(&thread->stack, NULL));
     agent_lock(&threads_lock);
     agent_table_remove(&threads, thread);
     agent_unlock(&threads_lock);
@@ -49,28 +52,75 @@ struct monitor *find_monitor(jlong tag)
     return monitor;
 }
 
-/* The row of its class is made at once, and holds the signature for all of them. */
-struct monitor *add_monitor(jlong tag, const char *signature, jint hash)
+/* The row for the freed monitors of a class. It is made with the first monitor, and its key holds
+ * the names for all of them. */
+static struct monitor *sum_of(const char *signature, const char *locked_class)
+{
+    struct agent_text key = {0};
+    agent_append(&key, signature, strlen(signature) + 1);
+    agent_appendf(&key, "%s", locked_class ? locked_class : "");
+    struct monitor *sum =
+        key.failed ? NULL : agent_table_put(&freed, key.bytes, key.size, sizeof *sum);
+    if (sum && !sum->signature) {
+        sum->signature = agent_table_key(sum);
+        sum->locked_class = locked_class ? sum->signature + strlen(signature) + 1 : NULL;
+    }
+    agent_text_finish(&key);
+    return sum;
+}
+
+struct monitor *add_monitor(jlong tag, const char *signature, const char *locked_class, jint hash)
 {
     agent_lock(&lock);
-    struct monitor *sum = agent_table_put(&freed, signature, strlen(signature), sizeof *sum);
+    struct monitor *sum = sum_of(signature, locked_class);
     struct monitor *monitor =
         sum ? agent_table_put(&monitors, &tag, sizeof tag, sizeof *sum) : NULL;
-    if (sum)
-        sum->signature = agent_table_key(sum);
     if (monitor && !monitor->signature)
-        *monitor = (struct monitor){.signature = sum->signature, .hash = hash};
+        *monitor = (struct monitor){sum->signature, sum->locked_class, tag, .hash = hash};
     agent_unlock(&lock);
     return monitor;
+}
+
+struct agent_stack *hold_blocked_stack(jvmtiEnv *jvmti, JNIEnv *jni, const struct monitor *monitor,
+                                       jvmtiFrameInfo *frames, jint count)
+{
+    struct agent_text label = {0};
+    if (monitor->locked_class)
+        agent_appendf(&label, "%s.class", monitor->locked_class);
+    agent_mend_blocked_frame(jvmti, frames, count);
+    bool is_cut = count > run.depth;
+    struct agent_stack_key key = {frames, count - is_cut, is_cut,
+                                  label.bytes ? label.bytes : monitor->signature, 0};
+    struct agent_stack *stack = agent_stack_hold(run.stacks, jvmti, jni, &key, agent_frames_pass);
+    agent_text_finish(&label);
+    return stack;
+}
+
+/* Under the lock, unless the monitor is a report's copy. */
+static void keep_if_longest(struct monitor *monitor, struct agent_stack *stack, int64_t length)
+{
+    if (length <= monitor->longest)
+        return;
+    agent_stack_release(monitor->stack);
+    monitor->stack = agent_stack_share(stack);
+    monitor->longest = length;
 }
 
 void add_block(struct monitor *monitor, struct agent_stack *stack, int64_t length)
 {
     monitor->blocked += length;
-    if (length > monitor->longest) {
-        monitor->longest = length;
-        monitor->stack = stack;
-    }
+    if (length <= monitor->longest)
+        return;
+    agent_lock(&lock);
+    keep_if_longest(monitor, stack, length);
+    agent_unlock(&lock);
+}
+
+static void forget_longest(struct monitor *monitor)
+{
+    agent_stack_release(monitor->stack);
+    monitor->stack = NULL;
+    monitor->longest = 0;
 }
 
 /* With delta, what has been reported is not reported again. */
@@ -79,18 +129,16 @@ static int64_t take(_Atomic int64_t *count)
     return agent_is_delta() ? atomic_exchange(count, 0) : *count;
 }
 
-static struct monitor *add_to(struct monitor *sum, struct monitor *monitor)
+static void add_to(struct monitor *sum, struct monitor *monitor)
 {
-    sum->signature = monitor->signature;
-    sum->hash = monitor->hash;
     sum->freed += take(&monitor->freed);
     sum->contends += take(&monitor->contends);
     sum->waits += take(&monitor->waits);
     sum->timeouts += take(&monitor->timeouts);
-    int64_t longest = take(&monitor->longest);
-    add_block(sum, monitor->stack, longest);
-    sum->blocked += take(&monitor->blocked) - longest;
-    return sum;
+    sum->blocked += take(&monitor->blocked);
+    keep_if_longest(sum, monitor->stack, monitor->longest);
+    if (agent_is_delta())
+        forget_longest(monitor);
 }
 
 void free_monitor(jlong tag)
@@ -100,7 +148,10 @@ void free_monitor(jlong tag)
     if (monitor) {
         monitor->freed = 1;
         write_monitor(&freed_lines, monitor);
-        add_to(agent_table_find(&freed, monitor->signature, strlen(monitor->signature)), monitor);
+        struct monitor *sum = sum_of(monitor->signature, monitor->locked_class);
+        if (sum)
+            add_to(sum, monitor);
+        forget_longest(monitor);
         agent_table_remove(&monitors, monitor);
     }
     agent_unlock(&lock);
@@ -130,10 +181,20 @@ static void add_unfinished(struct report *report, struct monitor *row, struct ag
                            int64_t since)
 {
     int64_t length = agent_now() - since;
-    add_block(row, stack, length);
+    keep_if_longest(row, stack, length);
+    row->blocked += length;
     row->blocked_now++;
     if (stack && agent_format_is_profile())
         agent_draw_stack_values(&report->profile, stack, (int64_t[]){0, length});
+}
+
+static struct monitor *add_copy(struct report *report, struct monitor *monitor)
+{
+    struct monitor *copy = &report->rows[report->count++];
+    *copy = (struct monitor){monitor->signature, monitor->locked_class, monitor->tag,
+                             .hash = monitor->hash};
+    add_to(copy, monitor);
+    return copy;
 }
 
 /* First come the sums of the freed monitors. Leaves room for `more` rows. */
@@ -143,10 +204,10 @@ static void copy_monitors(struct report *report, size_t more, size_t *sums)
     *sums = agent_table_count(&freed);
     report->rows = agent_calloc(*sums + agent_table_count(&monitors) + more, sizeof *report->rows);
     for (struct monitor *m = agent_table_first(&freed); m && report->rows; m = agent_table_next(m))
-        add_to(&report->rows[report->count++], m)->hash = 0;
+        add_copy(report, m);
     for (struct monitor *m = agent_table_first(&monitors); m && report->rows;
          m = agent_table_next(m))
-        m->copy = add_to(&report->rows[report->count++], m);
+        m->copy = add_copy(report, m);
     for (struct thread *t = agent_table_first(&threads); t && report->rows;
          t = agent_table_next(t)) {
         int64_t since = t->blocked_since;
@@ -157,90 +218,80 @@ static void copy_monitors(struct report *report, size_t more, size_t *sums)
     agent_unlock(&lock);
 }
 
-static bool has_record(jvmtiEnv *jvmti, jthread thread)
+/* A monitor that older.c knows only by its class and hash may have no record yet. */
+static struct monitor *row_of_older(struct report *report, const struct older *older)
 {
-    void *record;
-    return (*jvmti)->GetThreadLocalStorage(jvmti, thread, &record) != JVMTI_ERROR_NONE || record;
-}
-
-/* A thread with no record has had no event. If it is blocked or waiting, it has been so since
- * before the attach. GetThreadListStackTraces gives its state too; JDK 8's GetThreadState can hang.
- */
-static void add_older_thread(struct report *report, struct thread *thread, jvmtiEnv *jvmti,
-                             JNIEnv *jni)
-{
-    jvmtiStackInfo *info = NULL;
-    jint hash = 0, depth = (jint)run.depth;
-    if ((*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread->object, depth + 1, &info) || !info)
-        return;
-    bool blocked = info->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
-    bool stalled = blocked || info->state & JVMTI_THREAD_STATE_IN_OBJECT_WAIT;
-    char *signature = stalled ? agent_awaited_object(jni, thread->object, &hash) : NULL;
-    if (stalled && !has_record(jvmti, thread->object)) {
-        const char *name = signature ? signature : "(unknown without java.management)";
-        struct agent_stack_key key = {info->frame_buffer, info->frame_count,
-                                      info->frame_count > depth, name, 0};
-        key.count -= key.is_cut;
-        struct agent_stack *stack = agent_stack_of(run.stacks, jvmti, jni, &key);
-        blocked &= !stack || agent_frames_pass(stack->frames, stack->depth);
-        struct monitor *row = report->rows;
-        while (row->signature && !(row->hash == hash && strcmp(row->signature, name) == 0))
-            row++;
-        if (stack && !row->signature)
-            report->rows[report->count++] =
-                (struct monitor){.signature = stack->label, .hash = hash};
-        thread->contends = blocked;
-        thread->waits = !(info->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER);
-        row->contends += thread->contends;
-        row->waits += thread->waits;
-        if (blocked)
-            add_unfinished(report, row, stack, agent_report_since());
+    if (older->record)
+        return older->record->copy;
+    const char *signature = older->signature ? older->signature : "(unknown)";
+    for (struct monitor *row = report->rows; row < report->rows + report->count; row++) {
+        if (row->hash == older->hash && strcmp(row->signature, signature) == 0)
+            return row;
     }
-    free(signature);
-    agent_release(jvmti, info);
+    return add_copy(report, &(struct monitor){.signature = signature, .hash = older->hash});
 }
 
-void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause)
+static void add_older_thread(struct report *report, struct agent_text *out, jvmtiEnv *jvmti,
+                             JNIEnv *jni, const struct older *older)
+{
+    struct thread counts = {.object = older->thread};
+    struct monitor *row = older->stall ? row_of_older(report, older) : NULL;
+    if (row && older->stall->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) {
+        struct agent_stack *stack = hold_blocked_stack(jvmti, jni, row, older->stall->frame_buffer,
+                                                       older->stall->frame_count);
+        if (stack)
+            add_unfinished(report, row, stack, agent_report_since());
+        row->contends += counts.contends = stack != NULL;
+        agent_stack_release(stack);
+    } else if (row) {
+        row->waits += counts.waits = 1;
+    }
+    write_thread(out, jvmti, jni, &counts, true);
+}
+
+void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause,
+                    struct monitor *(*monitor_of)(JNIEnv *jni, jobject object))
 {
     static const struct agent_measure measures[] = {
         {"contentions", AGENT_SAMPLES}, {"delay", AGENT_NANOSECONDS}, {0}};
     struct report report = {.profile = {"Time blocked on monitors", AGENT_NANOSECONDS,
                                         .lines = true, .measures = measures, .drawn = 1}};
-    size_t sums;
-    jint count;
-    jthread *all = agent_all_threads(jvmti, jni, &count); /* no call lists the virtual ones */
+    size_t sums, older_count;
+    struct older *older = older_threads_create(jvmti, jni, &older_count);
+    for (size_t i = 0; i < older_count; i++)
+        older[i].record = older[i].monitor ? monitor_of(jni, older[i].monitor) : NULL;
+
     agent_lock(&threads_lock);
-    copy_monitors(&report, count + 1, &sums);
+    copy_monitors(&report, older_count + 1, &sums);
     for (struct thread *t = agent_table_first(&threads); t; t = agent_table_next(t)) {
         struct thread counts = {t->object, take(&t->waits), .contends = take(&t->contends)};
         write_thread(out, jvmti, jni, &counts, true);
     }
     agent_unlock(&threads_lock);
     write_freed_monitors();
-    for (jint i = 0; i < count && report.rows; i++) {
-        struct thread older = {.object = all[i]};
-        if (has_record(jvmti, all[i]))
-            continue;
-        if (run.attached)
-            add_older_thread(&report, &older, jvmti, jni);
-        write_thread(out, jvmti, jni, &older, true);
+    for (size_t i = 0; i < older_count && report.rows; i++) {
+        if (!has_record(jvmti, older[i].thread)) /* it may have had its first event just now */
+            add_older_thread(&report, out, jvmti, jni, &older[i]);
     }
-    agent_release(jvmti, all);
 
     for (size_t i = sums; i < report.count; i++)
         write_monitor(out, &report.rows[i]);
-    if (!report.rows) {
-        out->failed = true;
-    } else if (agent_format_is_profile()) {
-        for (struct agent_stack *s = NULL; (s = agent_stack_next(run.stacks, s));)
-            agent_draw_stack_values(
-                &report.profile, s,
-                (int64_t[]){agent_stack_take(s, BLOCKS), agent_stack_take(s, TIME_BLOCKED)});
-        agent_write_profile(out, &report.profile);
-    } else {
-        write_ranking(out, report.rows, report.count, cause);
+    for (struct agent_stack *s = NULL; (s = agent_stack_next(run.stacks, s));) {
+        int64_t values[] = {agent_stack_take(s, BLOCKS), agent_stack_take(s, TIME_BLOCKED)};
+        if (agent_format_is_profile())
+            agent_draw_stack_values(&report.profile, s, values);
     }
+    out->failed |= !report.rows;
+    if (agent_format_is_profile())
+        agent_write_profile(out, &report.profile);
+    else if (report.rows)
+        write_ranking(out, report.rows, report.count, cause);
+
+    for (size_t i = 0; i < report.count; i++)
+        forget_longest(&report.rows[i]);
     free(report.rows);
+    older_threads_destroy(jvmti, older, older_count);
+    agent_stack_table_sweep(run.stacks);
 }
 
 void finish_records(jvmtiEnv *jvmti, JNIEnv *jni)

@@ -8,11 +8,13 @@
 /* One monitor, or the sum of the freed ones of a class. Reports read it while threads write it. */
 struct monitor {
     const char *signature;
+    const char *locked_class; /* if the monitor is a Class object, that class's name; or NULL */
+    jlong tag;                /* 0 in a sum */
+    jint hash;                /* its object's identity hash */
     _Atomic int64_t contends, waits, timeouts, blocked, longest;
-    struct agent_stack *_Atomic stack; /* of the longest block, or NULL */
+    struct agent_stack *stack; /* of the longest block, and held; or NULL */
     _Atomic int64_t freed,
         blocked_now;      /* how many monitors it sums, and threads that it holds up */
-    jint hash;            /* after an attach, its object's identity hash */
     struct monitor *copy; /* during a report */
 };
 
@@ -21,7 +23,7 @@ struct thread {
     _Atomic int64_t waits, contends;
     _Atomic int64_t blocked_since; /* 0 if it is not blocked; else the next two say where */
     struct monitor *_Atomic monitor;
-    struct agent_stack *_Atomic stack;
+    struct agent_stack *_Atomic stack; /* held; may be NULL */
 };
 
 /* The options, and what a run shares. */
@@ -42,14 +44,21 @@ struct thread *add_thread(JNIEnv *jni, jthread thread);
 void end_thread(jvmtiEnv *jvmti, JNIEnv *jni, struct thread *thread);
 
 struct monitor *find_monitor(jlong tag);
-struct monitor *add_monitor(jlong tag, const char *signature, jint hash);
+struct monitor *add_monitor(jlong tag, const char *signature, const char *locked_class, jint hash);
 /* The record's line waits in memory until the second is called. */
 void free_monitor(jlong tag);
 void write_freed_monitors(void);
-/* Takes no lock. The caller holds the Java monitor, which makes it the only writer. */
+/* Takes a lock only for a block that is the monitor's longest so far. */
 void add_block(struct monitor *monitor, struct agent_stack *stack, int64_t length);
 
-void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause);
+/* The stack of a thread that is blocked on the monitor, held. NULL if under= or notUnder= leaves it
+ * out. */
+struct agent_stack *hold_blocked_stack(jvmtiEnv *jvmti, JNIEnv *jni, const struct monitor *monitor,
+                                       jvmtiFrameInfo *frames, jint count);
+
+/* `monitor_of` finds or makes the record of an object. */
+void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause,
+                    struct monitor *(*monitor_of)(JNIEnv *jni, jobject object));
 /* Frees every record, and empties the thread-local storage that points to one. */
 void finish_records(jvmtiEnv *jvmti, JNIEnv *jni);
 

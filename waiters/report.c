@@ -30,6 +30,9 @@ void write_thread(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, const st
 static void write_fields(struct agent_text *out, const struct monitor *row)
 {
     agent_json_class(out, row->signature);
+    agent_json_text(out, "locked_class", row->locked_class);
+    agent_json_number(out, "id", row->tag);
+    agent_json_number(out, "hash", row->hash);
     agent_json_number(out, "freed", row->freed);
     agent_json_number(out, "contends", row->contends);
     agent_json_number(out, "waits", row->waits);
@@ -58,6 +61,13 @@ static void write_text_rank(struct agent_text *out, size_t rank, const struct mo
     agent_appendf(out, "%2zu: %10.3f ms %8" PRId64 " contends, longest %.3f ms, ", rank,
                   (double)row->blocked / 1e6, row->contends, (double)row->longest / 1e6);
     agent_append_name(out, row->signature, "");
+    if (row->hash)
+        agent_appendf(out, " @%x", (unsigned)row->hash);
+    if (row->locked_class) {
+        agent_appendf(out, " (class ");
+        agent_append_name(out, row->locked_class, "");
+        agent_appendf(out, ")");
+    }
     if (row->freed)
         agent_appendf(out, " (%" PRId64 " freed)", row->freed);
     if (row->blocked_now)

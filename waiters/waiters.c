@@ -76,10 +76,11 @@ static struct monitor *monitor_of(JNIEnv *jni, jobject object)
     if (monitor || !tag)
         return monitor;
     jint hash = 0;
-    if (run.attached) /* by which add_older_thread knows it */
-        AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, object, &hash));
+    AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, object, &hash));
     char *signature = agent_class_signature(jvmti, (*jni)->GetObjectClass(jni, object));
-    monitor = signature ? add_monitor(tag, signature, hash) : NULL;
+    char *locked_class = agent_locked_class(jvmti, jni, object);
+    monitor = signature ? add_monitor(tag, signature, locked_class, hash) : NULL;
+    free(locked_class);
     free(signature);
     return monitor;
 }
@@ -99,10 +100,15 @@ static void begin_block(JNIEnv *jni, jthread thread, jobject object, int64_t sin
     struct monitor *monitor = self ? monitor_of(jni, object) : NULL;
     if (!monitor)
         return;
-    if (run.top || agent_format_is_profile() || agent_filters_stacks())
-        self->stack = agent_stack_here(run.stacks, jvmti, jni, (jint)run.depth, monitor->signature);
-    if (self->stack && !agent_frames_pass(self->stack->frames, self->stack->depth))
-        return;
+    if (run.top || agent_format_is_profile() || agent_filters_stacks()) {
+        jvmtiFrameInfo frames[AGENT_MAX_DEPTH + 1]; /* one more tells that the stack was cut */
+        jint count = 0;
+        AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, (jint)run.depth + 1, frames, &count));
+        struct agent_stack *stack = hold_blocked_stack(jvmti, jni, monitor, frames, count);
+        if (!stack)
+            return;
+        agent_stack_release(atomic_exchange(&self->stack, stack));
+    }
     self->contends++;
     monitor->contends++;
     self->monitor = monitor;
@@ -120,7 +126,7 @@ static void JNICALL on_contended_enter(jvmtiEnv *env, JNIEnv *jni, jthread threa
     agent_leave();
 }
 
-/* Now it holds the monitor, and others wait for this callback: no lock, no tag, no stack. */
+/* Now it holds the monitor, and others wait for this callback: no tag, no stack, no output. */
 static void JNICALL on_contended_entered(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object)
 {
     if (!agent_enter())
@@ -134,8 +140,10 @@ static void JNICALL on_contended_entered(jvmtiEnv *env, JNIEnv *jni, jthread thr
     int64_t since = self ? atomic_exchange(&self->blocked_since, 0) : 0;
     if (since) {
         int64_t length = agent_now() - since;
-        add_block(self->monitor, self->stack, length);
-        agent_stack_count(self->stack, TIME_BLOCKED, length);
+        struct agent_stack *stack = atomic_exchange(&self->stack, NULL);
+        add_block(self->monitor, stack, length);
+        agent_stack_count(stack, TIME_BLOCKED, length);
+        agent_stack_release(stack);
     }
     agent_leave();
 }
@@ -247,7 +255,7 @@ static bool start(JNIEnv *jni)
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
-    report_records(out, jvmti, jni, cause);
+    report_records(out, jvmti, jni, cause, monitor_of);
     if (agent_format() == AGENT_TEXT && cause == AGENT_EXIT)
         agent_line(out, "VMDeath...");
     if (agent_format() == AGENT_TEXT && (cause == AGENT_EXIT || cause == AGENT_STOP))

@@ -24,7 +24,7 @@ static size_t search(struct answer *answer, const struct graph *graph, JNIEnv *j
 {
     size_t count = 1;
     steps[0].is_reached = true;
-    for (enum rank rank = BY_STATIC; rank <= UNKNOWN; rank++) {
+    for (enum rank rank = BY_STATIC; rank <= WEAKLY; rank++) {
         for (size_t i = 0; i < count; i++) {
             for (uint32_t e = graph->nodes[order[i]].first_edge; e; e = graph->edges[e].next) {
                 const struct edge *edge = &graph->edges[e];
@@ -91,7 +91,7 @@ static void follow(struct answer *answer, const struct graph *graph, struct step
     }
 }
 
-static bool add_to_row(struct answer *answer, struct row_key key, int64_t objects, int64_t bytes)
+bool add_to_row(struct answer *answer, struct row_key key, int64_t objects, int64_t bytes)
 {
     struct row *row = agent_table_put(&answer->rows, &key, sizeof key, sizeof *row);
     if (row)
@@ -99,29 +99,23 @@ static bool add_to_row(struct answer *answer, struct row_key key, int64_t object
     return row != NULL;
 }
 
-/* What the count of the heap found and the walk did not has a row too, so that the rows add up. */
-static bool make_rows(struct answer *answer, const struct graph *graph, const struct step *steps)
+static bool make_rows(struct answer *answer, struct graph *graph, const struct step *steps,
+                      bool trusts_weak)
 {
     bool ok = true;
     for (size_t i = 1; i < graph->node_count; i++) {
-        const struct node *node = &graph->nodes[i];
-        struct type *type = &graph->types[node->type];
-        if (!type->is_target || !steps[i].chain)
+        struct node *node = &graph->nodes[i];
+        const struct type *type = &graph->types[node->type];
+        if (!type->is_target || !steps[i].chain || (steps[i].rank == WEAKLY && !trusts_weak))
             continue;
         int64_t rank = steps[i].rank == BY_OTHER_ROOT ? BY_STATIC : steps[i].rank;
         ok &= add_to_row(answer, (struct row_key){steps[i].chain, type->name, rank}, 1, node->size);
-        type->objects--;
-        type->bytes -= node->size;
-    }
-    for (const struct type *type = graph->types; type < graph->types + graph->type_count; type++) {
-        if (type->is_target && type->objects > 0 && type->bytes > 0)
-            ok &= add_to_row(answer, (struct row_key){NULL, type->name, UNKNOWN}, type->objects,
-                             type->bytes);
+        node->is_counted = true;
     }
     return ok;
 }
 
-bool find_chains(struct answer *answer, const struct graph *graph, JNIEnv *jni)
+bool find_chains(struct answer *answer, struct graph *graph, JNIEnv *jni, bool trusts_weak)
 {
     struct step *steps = agent_calloc(graph->node_count, sizeof *steps);
     uint32_t *order = steps ? agent_calloc(graph->node_count, sizeof *order) : NULL;
@@ -135,7 +129,7 @@ bool find_chains(struct answer *answer, const struct graph *graph, JNIEnv *jni)
         if (steps[order[i]].is_needed)
             follow(answer, graph, steps, order[i]);
     }
-    bool ok = order && make_rows(answer, graph, steps);
+    bool ok = order && make_rows(answer, graph, steps, trusts_weak);
     free(steps);
     free(order);
     return ok;

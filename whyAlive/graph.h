@@ -8,9 +8,11 @@
 struct type {
     jweak klass;
     char *name;
-    int64_t objects, bytes;
-    bool is_filler, is_loader, is_reference, is_target;
-    bool is_root; /* its statics count as roots */
+    int64_t objects; /* in the heap, garbage too */
+    int64_t bytes;   /* that can be reached; only if types_list was asked */
+    bool is_loader, is_reference, is_target;
+    bool is_root;             /* its statics count as roots */
+    const char *hidden_field; /* of its instances, which the walk leaves out; or NULL */
     /* May an instance lead to a target? May the class itself, if it is no root? */
     bool instance_leads, class_leads;
 };
@@ -18,12 +20,20 @@ struct type {
 /* Node 0 stands for the JVM, and has an edge to each root. Edge 0 ends a list. */
 struct node {
     uint32_t type, first_edge;
-    jlong size; /* 0 until the walk has reached it */
+    bool is_pinned;  /* one of its JNI global references is the agent's own: see hidden.h */
+    bool is_counted; /* in a row */
+    jlong size;      /* 0 until the walk has reached it */
 };
+
+/* Tags of objects that have no node. suspects.c has the other negative ones. */
+#define TAG_UNSEEN INT64_C(-1) /* a target that the count has found, and no walk yet */
+#define TAG_HIDES INT64_MIN    /* has a hidden_field; only between the count and hidden_add_edges */
 
 enum {
     ROOT_CLASS = 100, /* kinds of edge, beside those of jvmtiHeapReferenceKind */
     NEW_REFERRER,     /* from an object that led nowhere a moment ago */
+    CLASS_FIELD,      /* a field of a Class object itself */
+    HIDDEN_FIELD,
 };
 
 struct edge {
@@ -32,6 +42,7 @@ struct edge {
     union {
         int64_t index; /* of a field */
         jmethodID method;
+        const char *name; /* of a CLASS_FIELD */
     };
 };
 
@@ -41,6 +52,7 @@ struct graph {
     struct node *nodes;
     struct edge *edges;
     size_t type_count, node_count, edge_count, node_room, edge_room;
+    int64_t unseen; /* objects with TAG_UNSEEN */
     bool of_loaders, failed;
     bool is_partial; /* the walk under way is of one static field, and of strong references */
 };
@@ -48,6 +60,8 @@ struct graph {
 /* graph.c. The first makes the nodes of the classes. A new node's number is 0 on failure. */
 bool graph_init(struct graph *graph);
 jlong graph_add_node(struct graph *graph);
+/* For the tag of an object that is about to get another. */
+void graph_note_seen(struct graph *graph, jlong tag);
 void graph_add_edge(struct graph *graph, jlong from, struct edge edge);
 
 /* A search follows the edges of each rank only when those before it lead no further. */
@@ -55,8 +69,9 @@ enum rank {
     BY_STATIC,
     BY_OTHER_ROOT,
     SOFTLY,
-    WEAKLY,
+    BY_FINALIZER,
     UNKNOWN,
+    WEAKLY,
 };
 
 struct link {
@@ -96,14 +111,21 @@ struct row {
 struct answer {
     struct links links;
     struct agent_table chains, rows;
+    const char *remark; /* what is missing from the rows, or NULL */
 };
 
-/* Puts each target into the row of its shortest chain. False if memory ran out. */
-bool find_chains(struct answer *answer, const struct graph *graph, JNIEnv *jni);
+/* Puts each target into the row of its shortest chain; with `trusts_weak` false, only if that chain
+ * is not weak. False if memory ran out. */
+bool find_chains(struct answer *answer, struct graph *graph, JNIEnv *jni, bool trusts_weak);
+bool add_to_row(struct answer *answer, struct row_key key, int64_t objects, int64_t bytes);
 void answer_finish(struct answer *answer);
 
+/* survivors.c: adds the targets that are in no row, and yet are no garbage. The agent must hold no
+ * reference to any of them. */
+bool add_survivors(struct answer *answer, struct graph *graph);
+
 /* report.c */
-void write_rows(struct agent_text *out, struct agent_table *rows, int64_t max_rows,
+void write_rows(struct agent_text *out, struct answer *answer, int64_t max_rows,
                 enum agent_cause cause);
 
 #endif

@@ -4,29 +4,38 @@
 
 #include "types.h"
 
+/* The walk follows a Reference's referent like any other field, so its name is all that tells. */
+static enum rank rank_of_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *owner,
+                               const char *field)
+{
+    if (strcmp(owner, "java.lang.ref.Reference") != 0)
+        return BY_STATIC;
+    if (strcmp(field, "referent") != 0)
+        return strcmp(field, "discovered") == 0 ? WEAKLY : BY_STATIC;
+    if (types_extends(jvmti, jni, klass, "java/lang/ref/SoftReference"))
+        return SOFTLY;
+    return types_extends(jvmti, jni, klass, "java/lang/ref/FinalReference") ? BY_FINALIZER : WEAKLY;
+}
+
 /* The index counts the fields of the class's interfaces and superclasses too: see agent_fields.h.
- * The walk follows a Reference's referent like any other field, so its name is all that tells. */
+ */
 static enum rank name_field(struct agent_text *text, jvmtiEnv *jvmti, JNIEnv *jni,
                             const struct type *type, jint index)
 {
+    static const char *const marks[] = {[BY_STATIC] = "",
+                                        [SOFTLY] = " (soft)",
+                                        [BY_FINALIZER] = " (finalizer)",
+                                        [WEAKLY] = " (weak)"};
     jclass declaring, klass = type->klass ? (*jni)->NewLocalRef(jni, type->klass) : NULL;
     char *field = klass ? agent_field_at(jvmti, jni, klass, index, &declaring) : NULL;
     char *signature = field ? agent_class_signature(jvmti, declaring) : NULL;
     char *owner = signature ? agent_type_name(signature) : NULL;
-    enum rank rank = BY_STATIC;
-    if (owner && strcmp(owner, "java.lang.ref.Reference") == 0 &&
-        (strcmp(field, "referent") == 0 || strcmp(field, "discovered") == 0))
-        rank = *field == 'r' && types_extends(jvmti, jni, klass, "java/lang/ref/SoftReference")
-                   ? SOFTLY
-                   : WEAKLY;
+    enum rank rank = owner ? rank_of_field(jvmti, jni, klass, owner, field) : BY_STATIC;
     agent_appendf(text, "%s.%s%s",
                   owner        ? owner
                   : type->name ? type->name
                                : "(new class)",
-                  field ? field : "?",
-                  rank == SOFTLY   ? " (soft)"
-                  : rank == WEAKLY ? " (weak)"
-                                   : "");
+                  field ? field : "?", marks[rank]);
     free(field);
     free(signature);
     free(owner);
@@ -70,6 +79,12 @@ static enum rank describe(struct agent_text *text, const struct graph *graph, JN
     case NEW_REFERRER:
         agent_appendf(text, "(an object that changed during the walk)");
         return UNKNOWN;
+    case CLASS_FIELD:
+        agent_appendf(text, "java.lang.Class.%s of %s", edge->name, type->name);
+        return type->is_root ? BY_OTHER_ROOT : BY_STATIC;
+    case HIDDEN_FIELD:
+        agent_appendf(text, "%s", type->hidden_field);
+        return BY_STATIC;
     case JVMTI_HEAP_REFERENCE_ARRAY_ELEMENT:
         agent_appendf(text, "[]");
         return BY_STATIC;

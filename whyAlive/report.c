@@ -4,10 +4,15 @@
 
 #include "graph.h"
 
-static const char *const strengths[] = {
-    [BY_STATIC] = "strong", [SOFTLY] = "soft", [WEAKLY] = "weak", [UNKNOWN] = "unknown"};
+static const char *const strengths[] = {[BY_STATIC] = "strong",
+                                        [SOFTLY] = "soft",
+                                        [BY_FINALIZER] = "finalizer",
+                                        [WEAKLY] = "weak",
+                                        [UNKNOWN] = "unknown"};
 static const char *const remarks[] = {[BY_STATIC] = "",
                                       [SOFTLY] = ", only softly reachable",
+                                      [BY_FINALIZER] =
+                                          ", held until the finalizer thread gets to them",
                                       [WEAKLY] = ", only weakly reachable",
                                       [UNKNOWN] = ""};
 
@@ -30,8 +35,7 @@ static void spell(struct words *words, const struct chain *chain)
 
 static struct words words_of(const struct row *row)
 {
-    static const struct chain none = {
-        .link = "(no chain: held inside the JVM or by a field of a Class, or new garbage)"};
+    static const struct chain none = {.link = "(no chain: held inside the JVM)"};
     struct words words = {.count = 0};
     spell(&words, row->key.chain ? row->key.chain : &none);
     return words;
@@ -83,10 +87,13 @@ static void draw_rows(struct agent_text *out, const struct agent_table *rows)
     agent_write_profile(out, &profile);
 }
 
-void write_rows(struct agent_text *out, struct agent_table *rows, int64_t max_rows,
+void write_rows(struct agent_text *out, struct answer *answer, int64_t max_rows,
                 enum agent_cause cause)
 {
+    struct agent_table *rows = &answer->rows;
     agent_table_sort(rows, by_bytes);
+    if (answer->remark && agent_format_is_profile())
+        agent_warn("not counted: %s", answer->remark);
     if (agent_format_is_profile()) {
         draw_rows(out, rows);
         return;
@@ -100,10 +107,13 @@ void write_rows(struct agent_text *out, struct agent_table *rows, int64_t max_ro
                    "Why alive: %" PRId64 " objects, %" PRId64 " bytes; showing %" PRId64
                    " of %" PRId64 " chains",
                    total.objects, total.bytes, shown, count);
+        if (answer->remark)
+            agent_line(out, "Not counted: %s", answer->remark);
     } else {
         agent_json_begin(out, "report");
         agent_json_text(out, "cause", cause == AGENT_EVENT ? "oom" : agent_cause_name(cause));
         agent_json_bool(out, "collected", agent_collected());
+        agent_json_text(out, "remark", answer->remark);
         agent_json_number(out, "objects", total.objects);
         agent_json_number(out, "bytes", total.bytes);
         agent_json_number(out, "chains_left_out", count - shown);

@@ -15,20 +15,22 @@ static jlong tag_for(size_t current, bool is_own)
     return -(jlong)(2 * current + is_own);
 }
 
-void suspects_note(struct suspects *suspects, const struct graph *graph, jint static_index,
+void suspects_note(struct suspects *suspects, struct graph *graph, jint static_index,
                    jlong class_tag, jlong *tag, const jlong *referrer_tag)
 {
-    if (referrer_tag && *referrer_tag < 0)
+    if (referrer_tag && *referrer_tag < TAG_UNSEEN)
         suspects->current = (size_t)(-*referrer_tag / 2);
     if (suspects->current && class_tag > 0 && graph->types[class_tag].is_target)
         suspects->all[suspects->current - 1].has_targets = true;
-    if (*tag || !referrer_tag)
+    if ((*tag && *tag != TAG_UNSEEN) || !referrer_tag)
         return;
     if (static_index >= 0 && *referrer_tag > 0 &&
         agent_grow(&suspects->all, &suspects->room, suspects->count + 1, sizeof *suspects->all)) {
         suspects->all[suspects->count++] = (struct suspect){*referrer_tag, static_index, false};
+        graph_note_seen(graph, *tag);
         *tag = tag_for(suspects->count, true);
     } else if (suspects->current && ++suspects->references % MARKER_GAP == 0) {
+        graph_note_seen(graph, *tag);
         *tag = tag_for(suspects->current, false);
     }
 }
@@ -49,7 +51,7 @@ static bool has_all_targets(const struct graph *graph)
     for (size_t i = 1; i < graph->type_count; i++)
         missing += graph->types[i].is_target ? graph->types[i].objects : 0;
     for (size_t i = graph->type_count; i < graph->node_count; i++)
-        missing -= graph->types[graph->nodes[i].type].is_target;
+        missing -= graph->nodes[i].size && graph->types[graph->nodes[i].type].is_target;
     return missing <= 0;
 }
 

@@ -17,7 +17,7 @@ struct suspects {
 };
 
 /* For each reference of the first walk. The tags that it leaves are negative. */
-void suspects_note(struct suspects *suspects, const struct graph *graph, jint static_index,
+void suspects_note(struct suspects *suspects, struct graph *graph, jint static_index,
                    jlong class_tag, jlong *tag, const jlong *referrer_tag);
 
 /* Has `walk` copy what each suspect field refers to. True if that finds all the targets. */

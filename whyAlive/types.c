@@ -36,6 +36,18 @@ static bool is_permanent(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass)
     return found;
 }
 
+/* JDK 8 keeps these fields from JVMTI. Both hold classes, and so their loaders. */
+static const char *hidden_field_of(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass)
+{
+    if (agent_java_version(jvmti) > 8)
+        return NULL;
+    if (types_extends(jvmti, jni, klass, "java/lang/Throwable"))
+        return "java.lang.Throwable.backtrace";
+    if (types_extends(jvmti, jni, klass, "sun/reflect/UnsafeStaticFieldAccessorImpl"))
+        return "sun.reflect.UnsafeStaticFieldAccessorImpl.base";
+    return NULL;
+}
+
 static void add_type(struct graph *graph, JNIEnv *jni, jclass klass)
 {
     jvmtiEnv *jvmti = graph->jvmti;
@@ -45,10 +57,10 @@ static void add_type(struct graph *graph, JNIEnv *jni, jclass klass)
         graph->types[graph->type_count++] = (struct type){
             .klass = (*jni)->NewWeakGlobalRef(jni, klass),
             .name = name,
-            .is_filler = agent_is_filler(signature),
             .is_loader = types_extends(jvmti, jni, klass, "java/lang/ClassLoader"),
             .is_reference = types_extends(jvmti, jni, klass, "java/lang/ref/Reference"),
             .is_root = is_permanent(jvmti, jni, klass),
+            .hidden_field = hidden_field_of(jvmti, jni, klass),
         };
     else
         free(name);
@@ -57,14 +69,41 @@ static void add_type(struct graph *graph, JNIEnv *jni, jclass klass)
 
 static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
 {
-    struct type *type = &((struct graph *)data)->types[class_tag];
-    type->objects += !type->is_filler;
-    type->bytes += type->is_filler ? 0 : size;
+    struct graph *graph = data;
+    struct type *type = &graph->types[class_tag];
+    type->objects++;
+    if (!*tag && type->hidden_field) {
+        *tag = TAG_HIDES;
+    } else if (!*tag && type->is_target) {
+        *tag = TAG_UNSEEN;
+        graph->unseen++;
+    }
     return 0;
 }
 
+bool types_count(struct graph *graph)
+{
+    jvmtiEnv *jvmti = graph->jvmti;
+    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
+    return AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, graph));
+}
+
+/* A count of the heap would include the garbage that the program has made since the collection. */
+static void weigh(struct graph *graph, JNIEnv *jni, jclass *classes, jint count)
+{
+    jvmtiEnv *jvmti = graph->jvmti;
+    struct agent_amount *amounts = agent_calloc(count + 1, sizeof *amounts);
+    bool has_counted = amounts && agent_count_reachable(jni, classes, count, amounts);
+    for (jint i = 0; has_counted && i < count; i++) {
+        jlong tag;
+        if (AGENT_OK((*jvmti)->GetTag(jvmti, classes[i], &tag)) && tag)
+            graph->types[tag].bytes = amounts[i + 1].bytes;
+    }
+    free(amounts);
+}
+
 /* The local references go before any walk, which would take them for roots. */
-bool types_list(struct graph *graph, JNIEnv *jni)
+bool types_list(struct graph *graph, JNIEnv *jni, bool with_bytes)
 {
     jvmtiEnv *jvmti = graph->jvmti;
     jint count;
@@ -75,11 +114,11 @@ bool types_list(struct graph *graph, JNIEnv *jni)
     graph->type_count = graph->types != NULL;
     for (jint i = 0; graph->types && i < count; i++)
         add_type(graph, jni, classes[i]);
+    if (graph->types && with_bytes)
+        weigh(graph, jni, classes, count);
     agent_release(jvmti, classes);
     (*jni)->PopLocalFrame(jni, NULL);
-    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
-    return agent_check_jni(jni, "list the classes") && graph->types &&
-           AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, graph));
+    return agent_check_jni(jni, "list the classes") && graph->types;
 }
 
 /* A typed '/' may stand for '.', and either for the '$' of a nested class. */

@@ -4,10 +4,12 @@
 
 #include "graph.h"
 
-/* Tags each class with its number, and counts its instances. Keeps none alive. */
-bool types_list(struct graph *graph, JNIEnv *jni);
+/* Tags each class with its number. Keeps none alive. The bytes take a walk of the heap. */
+bool types_list(struct graph *graph, JNIEnv *jni, bool with_bytes);
 /* Marks the targets and the roots. False, with the cause logged, if the names match no class. */
 bool types_choose(struct graph *graph, const char *names, bool loaders);
+/* Counts the instances of each class, and gives out TAG_UNSEEN and TAG_HIDES. */
+bool types_count(struct graph *graph);
 void types_finish(struct graph *graph, JNIEnv *jni);
 
 /* By name, because FindClass may run a class loader, which a full heap does not allow. */

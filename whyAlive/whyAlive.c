@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "hidden.h"
 #include "suspects.h"
 #include "types.h"
 
@@ -76,7 +77,22 @@ static jint JNICALL on_survey(jvmtiHeapReferenceKind kind, const jvmtiHeapRefere
     return graph->failed ? JVMTI_VISIT_ABORT : JVMTI_VISIT_OBJECTS;
 }
 
-/* What refers to something that leads to a target leads there too. */
+/* The graph has only hidden.c's edges so far, which no walk will tell of. */
+static void add_hidden_pairs(struct survey *survey)
+{
+    struct graph *graph = survey->graph;
+    for (uint32_t from = 1; from < graph->node_count; from++) {
+        for (uint32_t e = graph->nodes[from].first_edge; e; e = graph->edges[e].next) {
+            uint32_t to = graph->edges[e].to;
+            struct pair pair = {kind_of(graph, from, graph->nodes[from].type),
+                                kind_of(graph, to, graph->nodes[to].type)};
+            if (!is_class(graph, to) || !graph->types[to].is_root)
+                graph->failed |= !agent_table_put(&survey->pairs, &pair, sizeof pair, 0);
+        }
+    }
+}
+
+/* Marks each class that refers to a marked class, from the targets on, until no mark is added. */
 static bool survey_classes(struct graph *graph, struct suspects *suspects)
 {
     jvmtiEnv *env = graph->jvmti;
@@ -84,6 +100,7 @@ static bool survey_classes(struct graph *graph, struct suspects *suspects)
     jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_survey};
     bool ok = AGENT_OK(
         (*env)->FollowReferences(env, 0, NULL, NULL /* from the roots */, &callbacks, &survey));
+    add_hidden_pairs(&survey);
     for (bool grew = true; grew;) {
         grew = false;
         for (void *at = agent_table_first(&survey.pairs); at; at = agent_table_next(at)) {
@@ -105,12 +122,17 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     uint32_t type = is_class(graph, class_tag) ? class_tag : 0;
     if (graph->is_partial && (is_class(graph, *tag) || graph->types[type].is_reference))
         return 0; /* the walk does not go on from here */
+    graph_note_seen(graph, *tag);
     if (*tag <= 0 && graph->types[type].instance_leads && !(*tag = graph_add_node(graph)))
         return JVMTI_VISIT_ABORT;
     if (*tag <= 0)
         return JVMTI_VISIT_OBJECTS;
     graph->nodes[*tag].type = type;
     graph->nodes[*tag].size = size;
+    if (kind == JVMTI_HEAP_REFERENCE_JNI_GLOBAL && graph->nodes[*tag].is_pinned) {
+        graph->nodes[*tag].is_pinned = false; /* the agent's own reference is no root */
+        return JVMTI_VISIT_OBJECTS;
+    }
     if (is_class(graph, *tag) && !graph->types[*tag].class_leads)
         return JVMTI_VISIT_OBJECTS;
     if (is_class(graph, *tag) && graph->types[*tag].is_root)
@@ -144,19 +166,27 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     struct graph graph = {.jvmti = agent_tag_env(jni)};
     struct suspects suspects = {0};
+    struct hidden hidden = {0};
     struct answer answer = {0};
     jvmtiEnv *env = graph.jvmti;
     if (!env)
         return;
-    if (types_list(&graph, jni) && types_choose(&graph, class_names, loaders) &&
-        survey_classes(&graph, &suspects) && graph_init(&graph) &&
-        (suspects_explain(&suspects, &graph, jni, copy_references) ||
-         copy_references(&graph, NULL)) &&
-        find_chains(&answer, &graph, jni))
-        write_rows(out, &answer.rows, max_rows, cause);
+    bool has_graph = types_list(&graph, jni, !class_names && !loaders) &&
+                     types_choose(&graph, class_names, loaders) && types_count(&graph) &&
+                     graph_init(&graph) && hidden_add_edges(&hidden, &graph, jni) &&
+                     survey_classes(&graph, &suspects) &&
+                     (suspects_explain(&suspects, &graph, jni, copy_references) ||
+                      copy_references(&graph, NULL));
+    hidden_unpin(&hidden, jni);
+    /* A collection frees what is only weakly reachable, so after one a weak chain is no answer. */
+    bool has_collected = agent_collected() || cause == AGENT_EVENT;
+    if (has_graph && find_chains(&answer, &graph, jni, !has_collected) &&
+        add_survivors(&answer, &graph))
+        write_rows(out, &answer, max_rows, cause);
     AGENT_OK((*env)->DisposeEnvironment(env));
     answer_finish(&answer);
     types_finish(&graph, jni);
+    hidden_finish(&hidden);
     free(suspects.all);
     free(graph.nodes);
     free(graph.edges);

@@ -4,6 +4,7 @@
 
 #include <jvmti.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,10 +15,35 @@ char *agent_class_signature(jvmtiEnv *jvmti, jclass klass); /* Ljava/lang/String
 char *agent_class_name(jvmtiEnv *jvmti, jclass klass);      /* java/lang/String or [I */
 char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
 
-/* The signature of the object on whose monitor or lock a platform thread waits, and its identity
- * hash; NULL if there is none, or no module java.management. That is asked, because an agent that
- * attaches is refused GetCurrentContendedMonitor. Runs Java code. The caller frees the result. */
+/* What Thread.threadId gives, or 0 for null. It is read from a field, because a program can
+ * override getId. */
+jlong agent_java_thread_id(JNIEnv *jni, jthread thread);
+
+/* An agent that attaches is refused GetCurrentContendedMonitor. The next three functions are ways
+ * round that, and run none of the program's code. */
+
+/* ThreadMXBean, as a local reference. NULL, and no error, if the JVM has no module java.management,
+ * or if the bean would run the program's code: a security manager, or before JDK 19 a thread's own
+ * getId. */
+jobject agent_thread_bean(jvmtiEnv *jvmti, JNIEnv *jni);
+
+/* The caller sets `thread`, a platform thread. The others get local references, or NULL. */
+struct agent_stall {
+    jthread thread;
+    jobject monitor; /* that the thread is blocked on, or waits on in Object.wait */
+    jthread owner;   /* of that monitor */
+};
+/* Looks for each monitor among the objects on its thread's stack. For a thread in Object.wait it
+ * may find none, and before JDK 23 never once the thread has been notified. This stops the JVM
+ * briefly, a few times for each monitor. */
+void agent_find_monitors(JNIEnv *jni, struct agent_stall *stalls, size_t count);
+/* The same for one thread: the signature of the monitor's class, which the caller frees, and the
+ * monitor's identity hash. NULL, and no error, if none is found. */
 char *agent_awaited_object(JNIEnv *jni, jthread thread, jint *hash);
+
+/* If the object is a Class, as the lock of a static synchronized method is: the name of that class
+ * as in source code, which the caller frees. Otherwise NULL. */
+char *agent_locked_class(jvmtiEnv *jvmti, JNIEnv *jni, jobject object);
 
 /* Is this a class of the dummy objects with which a collector plugs gaps in the heap? A heap walk
  * visits them. Before JDK 19 they are int arrays and Objects, and cannot be told apart. */

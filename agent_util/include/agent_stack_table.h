@@ -1,5 +1,5 @@
 /* The distinct stacks at which something happens, each with a few sums: a count and a time, say.
- * Any thread may use a table, and none takes a lock to find a stack that is there. */
+ * Any thread may use a table, and agent_stack_of takes no lock. */
 #ifndef AGENT_STACK_TABLE_H
 #define AGENT_STACK_TABLE_H
 
@@ -23,7 +23,7 @@ struct agent_stack_key {
     int64_t number;
 };
 
-/* Lasts as long as its table. */
+/* Lasts as long as its table, or until agent_stack_table_sweep frees it. */
 struct agent_stack {
     const char *label; /* a copy; "" for NULL */
     int64_t number;
@@ -34,8 +34,10 @@ struct agent_stack {
     int64_t private_values[AGENT_STACK_VALUES];
 };
 
-/* Once `limit` stacks are in it, agent_stack_of gives all new ones the same stack, whose remark
- * says so. The limit also sizes the table. */
+/* Once `limit` stacks are in the table, new ones lose their frames, and a remark says so. They keep
+ * their label and number until the table has grown by a tenth more; after that all share one stack,
+ * with the label AGENT_OTHER_LABELS. The limit also sizes the table. */
+#define AGENT_OTHER_LABELS "(others)"
 struct agent_stack_table *agent_stack_table_create(size_t limit);
 /* When no thread uses it any more, and before agent_methods_finish. NULL is fine. */
 void agent_stack_table_destroy(struct agent_stack_table *table);
@@ -54,6 +56,28 @@ struct agent_stack *agent_stack_find(const struct agent_stack_table *table,
 struct agent_stack *agent_stack_add(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
                                     const struct agent_stack_key *key, void *data);
 
+/* A table that is emptied while the agent runs, as with the option delta, is used through the next
+ * four functions, and not through the four above. Those that take the table take a lock, which is
+ * never held across a call to the JVM. */
+
+/* As agent_stack_of, and the stack stays in the table until it is released. A stack that fails the
+ * test, such as agent_frames_pass, is not stored, and the result is NULL. The test may be NULL. It
+ * sees the frames without their lines. */
+typedef bool agent_stack_test(const struct agent_frame *frames, size_t count);
+struct agent_stack *agent_stack_hold(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
+                                     const struct agent_stack_key *key, agent_stack_test *test);
+/* One more hold on a stack that is held. Returns the stack. Both accept NULL. */
+struct agent_stack *agent_stack_share(struct agent_stack *stack);
+void agent_stack_release(struct agent_stack *stack);
+/* Frees each stack that nobody holds and whose sums are all 0, as agent_stack_take leaves them with
+ * delta. For the end of a report. No other thread may be in agent_stack_next, and until the sweep
+ * the reporting thread may use any stack without holding it. */
+void agent_stack_table_sweep(struct agent_stack_table *table);
+
+/* The key of this thread's stack. `frames` needs room for depth + 1 frames. */
+struct agent_stack_key agent_stack_key_here(jvmtiEnv *jvmti, jvmtiFrameInfo *frames, jint depth,
+                                            const char *label);
+
 /* Adds to one of the sums, atomically, and reads one. The stack may be NULL. */
 void agent_stack_count(struct agent_stack *stack, int value, int64_t amount);
 int64_t agent_stack_value(const struct agent_stack *stack, int value);
@@ -71,6 +95,10 @@ void agent_draw_stack(struct agent_profile *profile, const struct agent_stack *s
                       int64_t weight);
 void agent_draw_stack_values(struct agent_profile *profile, const struct agent_stack *stack,
                              const int64_t *values);
+/* The same, with the names to put below and on top of the frames. Either may be NULL. */
+void agent_draw_stack_between(struct agent_profile *profile, const char *root,
+                              const struct agent_stack *stack, const char *leaf,
+                              const int64_t *values);
 
 #ifdef __cplusplus
 }

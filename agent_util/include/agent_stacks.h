@@ -39,6 +39,18 @@ const struct agent_method *agent_method_of(jvmtiEnv *jvmti, JNIEnv *jni, jmethod
 size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw, size_t count,
                          struct agent_frame *named);
 
+/* For the stack of a thread that is blocked on a monitor, before its frames are named. HotSpot's
+ * interpreter has by then moved on to the instruction after monitorenter, which is often on the
+ * next line. This moves the top frame back. It adds can_get_bytecodes, which is always granted. */
+void agent_mend_blocked_frame(jvmtiEnv *jvmti, jvmtiFrameInfo *frames, jint count);
+
+/* Is this the stack of a pool's worker, or of a library's service thread, that waits for work? Only
+ * the innermost AGENT_IDLE_DEPTH frames matter. */
+enum {
+    AGENT_IDLE_DEPTH = 16
+};
+bool agent_frames_are_idle(const struct agent_frame *frames, size_t count);
+
 /* Looks a bci up in what GetLineNumberTable gave. 0 if it has no line. */
 int32_t agent_line_at(const jvmtiLineNumberEntry *table, jint count, jlocation location);
 

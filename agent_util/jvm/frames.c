@@ -1,4 +1,5 @@
 /* Names for methods and frames. */
+#include <classfile_constants.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -191,6 +192,24 @@ size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw
                 (struct agent_frame){method, (int32_t)frame->location, line_of(jvmti, frame)};
     }
     return kept;
+}
+
+void agent_mend_blocked_frame(jvmtiEnv *jvmti, jvmtiFrameInfo *frames, jint count)
+{
+    if (count == 0 || frames->location <= 0) /* a native method, or a synchronized one */
+        return;
+    jint size;
+    unsigned char *code;
+    jvmtiError error = (*jvmti)->GetBytecodes(jvmti, frames->method, &size, &code);
+    if (error == JVMTI_ERROR_MUST_POSSESS_CAPABILITY &&
+        AGENT_OK((*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_get_bytecodes = 1})))
+        error = (*jvmti)->GetBytecodes(jvmti, frames->method, &size, &code);
+    if (error != JVMTI_ERROR_NONE) /* the thread has gone on, and the class has been unloaded */
+        return;
+    jlocation at = frames->location; /* a compiled frame is at monitorenter already */
+    if (at < size && code[at] != JVM_OPC_monitorenter && code[at - 1] == JVM_OPC_monitorenter)
+        frames->location--;
+    agent_release(jvmti, code);
 }
 
 void agent_text_frames(struct agent_text *out, const struct agent_frame *frames, size_t count)

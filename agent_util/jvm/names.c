@@ -35,30 +35,16 @@ char *agent_class_name(jvmtiEnv *jvmti, jclass klass)
     return name;
 }
 
-char *agent_awaited_object(JNIEnv *jni, jthread thread, jint *hash)
+jlong agent_java_thread_id(JNIEnv *jni, jthread thread)
 {
-    if ((*jni)->PushLocalFrame(jni, 8) != JNI_OK)
-        return NULL;
-    jlong id = agent_call(jni, "java/lang/Thread", thread, "getId", "()J").j;
-    jobject bean = agent_call(jni, "java/lang/management/ManagementFactory", NULL,
-                              "getThreadMXBean", "()Ljava/lang/management/ThreadMXBean;")
-                       .l;
-    jobject info =
-        agent_call(jni, NULL, bean, "getThreadInfo", "(J)Ljava/lang/management/ThreadInfo;", id).l;
-    jobject lock =
-        agent_call(jni, NULL, info, "getLockInfo", "()Ljava/lang/management/LockInfo;").l;
-    char *name =
-        agent_string(jni, agent_call(jni, NULL, lock, "getClassName", "()Ljava/lang/String;").l);
-    *hash = agent_call(jni, NULL, lock, "getIdentityHashCode", "()I").i;
-    (*jni)->PopLocalFrame(jni, NULL);
-
-    struct agent_text signature = {0};
-    for (char *dot = name; dot && (dot = strchr(dot, '.'));)
-        *dot = '/';
-    if (name)
-        agent_appendf(&signature, *name == '[' ? "%s" : "L%s;", name);
-    free(name);
-    return signature.bytes;
+    static _Atomic(jfieldID) tid;
+    if (!tid) {
+        jclass klass = (*jni)->FindClass(jni, "java/lang/Thread");
+        tid = klass ? (*jni)->GetFieldID(jni, klass, "tid", "J") : NULL;
+        agent_check_jni(jni, "find Thread.tid");
+        (*jni)->DeleteLocalRef(jni, klass);
+    }
+    return tid && thread ? (*jni)->GetLongField(jni, thread, tid) : 0;
 }
 
 bool agent_is_filler(const char *signature)

@@ -1,11 +1,12 @@
-/* A hash table to which entries are only ever added, at the head of a list, so readers need no
- * lock. */
+/* A hash table to which entries are added at the head of a list, so readers need no lock. Only a
+ * sweep removes entries, and the users of a table that is swept take its lock. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "agent_jvm.h"
 #include "agent_log.h"
+#include "agent_os.h"
 #include "agent_output.h"
 #include "agent_report.h"
 #include "agent_stack_table.h"
@@ -14,6 +15,8 @@ struct entry {
     struct agent_stack stack; /* first, so that the two convert */
     struct entry *in_bucket, *older;
     uint64_t hash;
+    size_t size;
+    _Atomic long holds;
     jint count;
     jvmtiFrameInfo raw[]; /* then the named frames, then the label */
 };
@@ -21,9 +24,14 @@ struct entry {
 struct agent_stack_table {
     size_t limit;
     int bits;
+    struct agent_mutex lock; /* keeps agent_stack_hold and the sweep apart */
     _Atomic size_t count;
     _Atomic int64_t bytes;
     _Atomic(struct entry *) newest, buckets[];
+};
+
+enum {
+    BEYOND_LIMIT = -1 /* in place of a key's count of frames */
 };
 
 static const char cut[] = "[deeper frames left out]",
@@ -38,6 +46,7 @@ struct agent_stack_table *agent_stack_table_create(size_t limit)
     if (table) {
         table->limit = limit;
         table->bits = bits;
+        agent_mutex_init(&table->lock);
     }
     return table;
 }
@@ -79,24 +88,31 @@ static struct entry *search(struct entry *entry, const struct agent_stack_key *k
         if (entry->hash == hash && entry->count == key->count && stack->number == key->number &&
             (stack->remark != NULL) == key->is_cut &&
             (key->label && *key->label ? strcmp(stack->label, key->label) == 0 : !*stack->label) &&
-            (!key->count || memcmp(entry->raw, key->frames, key->count * sizeof *entry->raw) == 0))
+            (key->count <= 0 ||
+             memcmp(entry->raw, key->frames, key->count * sizeof *entry->raw) == 0))
             break;
     }
     return entry;
+}
+
+static size_t bucket_of(const struct agent_stack_table *table, uint64_t hash)
+{
+    return (size_t)(hash >> (64 - table->bits));
 }
 
 struct agent_stack *agent_stack_find(const struct agent_stack_table *table,
                                      const struct agent_stack_key *key)
 {
     uint64_t hash = hash_of(key);
-    return (struct agent_stack *)search(table->buckets[hash >> (64 - table->bits)], key, hash);
+    return (struct agent_stack *)search(table->buckets[bucket_of(table, hash)], key, hash);
 }
 
-struct agent_stack *agent_stack_add(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
-                                    const struct agent_stack_key *key, void *data)
+static struct entry *create_entry(jvmtiEnv *jvmti, JNIEnv *jni, const struct agent_stack_key *key,
+                                  void *data)
 {
     const char *label = key->label ? key->label : "";
-    size_t count = key->count, room = jvmti ? count : 0, label_size = strlen(label) + 1;
+    size_t count = key->count == BEYOND_LIMIT ? 0 : key->count;
+    size_t room = jvmti ? count : 0, label_size = strlen(label) + 1;
     size_t size = sizeof(struct entry) + count * sizeof(jvmtiFrameInfo) +
                   room * sizeof(struct agent_frame) + label_size;
     struct entry *entry = agent_calloc(1, size);
@@ -107,18 +123,27 @@ struct agent_stack *agent_stack_add(struct agent_stack_table *table, jvmtiEnv *j
         entry->raw[i] = key->frames[i];
     entry->count = key->count;
     entry->hash = hash_of(key);
+    entry->size = size;
     entry->stack = (struct agent_stack){
         .label = memcpy(named + room, label, label_size),
         .number = key->number,
-        .remark = !key->is_cut               ? NULL
-                  : key->number == INT64_MIN ? beyond
-                                             : cut,
+        .remark = !key->is_cut                 ? NULL
+                  : key->count == BEYOND_LIMIT ? beyond
+                                               : cut,
         .frames = named,
         .depth = agent_name_frames(jvmti, jni, key->frames, room, named),
         .data = data,
     };
+    return entry;
+}
 
-    _Atomic(struct entry *) *bucket = &table->buckets[entry->hash >> (64 - table->bits)];
+/* Frees the entry if another thread has added the key meanwhile. */
+static struct agent_stack *insert(struct agent_stack_table *table, struct entry *entry,
+                                  const struct agent_stack_key *key)
+{
+    if (!entry)
+        return NULL;
+    _Atomic(struct entry *) *bucket = &table->buckets[bucket_of(table, entry->hash)];
     while (!atomic_compare_exchange_strong(bucket, &entry->in_bucket, entry)) {
         struct entry *rival = search(entry->in_bucket, key, entry->hash);
         if (rival) {
@@ -129,29 +154,135 @@ struct agent_stack *agent_stack_add(struct agent_stack_table *table, jvmtiEnv *j
     while (!atomic_compare_exchange_strong(&table->newest, &entry->older, entry))
         continue;
     table->count++;
-    table->bytes += (int64_t)size;
+    table->bytes += (int64_t)entry->size;
     return &entry->stack;
+}
+
+struct agent_stack *agent_stack_add(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
+                                    const struct agent_stack_key *key, void *data)
+{
+    return insert(table, create_entry(jvmti, jni, key, data), key);
+}
+
+/* What stands for a key that a full table has no room for. Calls no JVM. */
+static struct agent_stack *stack_beyond_limit(struct agent_stack_table *table,
+                                              const struct agent_stack_key *key)
+{
+    struct agent_stack_key rest = {NULL, BEYOND_LIMIT, true, key->label, key->number};
+    struct agent_stack *stack = agent_stack_find(table, &rest);
+    if (!stack && table->count > table->limit + table->limit / 10) {
+        rest = (struct agent_stack_key){NULL, BEYOND_LIMIT, true, AGENT_OTHER_LABELS, 0};
+        stack = agent_stack_find(table, &rest);
+    }
+    return stack ? stack : agent_stack_add(table, NULL, NULL, &rest, NULL);
 }
 
 struct agent_stack *agent_stack_of(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
                                    const struct agent_stack_key *key)
 {
-    static const struct agent_stack_key all_others = {.is_cut = true, .number = INT64_MIN};
     struct agent_stack *stack = agent_stack_find(table, key);
-    if (!stack && table->count >= table->limit)
-        stack = agent_stack_find(table, key = &all_others);
-    return stack ? stack : agent_stack_add(table, jvmti, jni, key, NULL);
+    if (stack)
+        return stack;
+    return table->count < table->limit ? agent_stack_add(table, jvmti, jni, key, NULL)
+                                       : stack_beyond_limit(table, key);
+}
+
+struct agent_stack_key agent_stack_key_here(jvmtiEnv *jvmti, jvmtiFrameInfo *frames, jint depth,
+                                            const char *label)
+{
+    jint count; /* one frame more than the depth tells that the stack was cut */
+    if (!AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, depth + 1, frames, &count)))
+        count = 0;
+    return (struct agent_stack_key){frames, count > depth ? depth : count, count > depth, label, 0};
 }
 
 struct agent_stack *agent_stack_here(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
                                      jint depth, const char *label)
 {
-    jvmtiFrameInfo frames[AGENT_MAX_DEPTH + 1]; /* one more tells that the stack was cut */
-    jint count;
-    if (!AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, depth + 1, frames, &count)))
-        count = 0;
-    struct agent_stack_key key = {frames, count > depth ? depth : count, count > depth, label, 0};
+    jvmtiFrameInfo frames[AGENT_MAX_DEPTH + 1];
+    struct agent_stack_key key = agent_stack_key_here(jvmti, frames, depth, label);
     return agent_stack_of(table, jvmti, jni, &key);
+}
+
+/* A stack that fails comes here each time it occurs, so the slow look-up of lines is left out. */
+static bool passes(jvmtiEnv *jvmti, JNIEnv *jni, const struct agent_stack_key *key,
+                   agent_stack_test *test)
+{
+    struct agent_frame *frames = agent_calloc(key->count + 1, sizeof *frames);
+    size_t count = 0;
+    for (jint i = 0; frames && i < key->count; i++) {
+        const struct agent_method *method = agent_method_of(jvmti, jni, key->frames[i].method);
+        if (!method->is_hook)
+            frames[count++] = (struct agent_frame){method, (int32_t)key->frames[i].location, 0};
+    }
+    bool has_passed = frames && test(frames, count);
+    free(frames);
+    return has_passed;
+}
+
+struct agent_stack *agent_stack_hold(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
+                                     const struct agent_stack_key *key, agent_stack_test *test)
+{
+    uint64_t hash = hash_of(key);
+    agent_lock(&table->lock);
+    struct agent_stack *stack = agent_stack_share(
+        (struct agent_stack *)search(table->buckets[bucket_of(table, hash)], key, hash));
+    agent_unlock(&table->lock);
+    if (stack || (test && !passes(jvmti, jni, key, test)))
+        return stack;
+
+    bool is_full = table->count >= table->limit;
+    struct entry *entry = is_full ? NULL : create_entry(jvmti, jni, key, NULL);
+    agent_lock(&table->lock);
+    stack = agent_stack_share(is_full ? stack_beyond_limit(table, key) : insert(table, entry, key));
+    agent_unlock(&table->lock);
+    return stack;
+}
+
+struct agent_stack *agent_stack_share(struct agent_stack *stack)
+{
+    if (stack)
+        ((struct entry *)stack)->holds++;
+    return stack;
+}
+
+void agent_stack_release(struct agent_stack *stack)
+{
+    if (stack)
+        ((struct entry *)stack)->holds--;
+}
+
+/* The holds are read first: a thread adds to the sums before it releases the stack. */
+static bool is_in_use(const struct entry *entry)
+{
+    bool is_used = entry->holds > 0;
+    for (int i = 0; i < AGENT_STACK_VALUES; i++)
+        is_used |= agent_stack_value(&entry->stack, i) != 0;
+    return is_used;
+}
+
+void agent_stack_table_sweep(struct agent_stack_table *table)
+{
+    struct entry *kept = NULL, **end_of_kept = &kept;
+    agent_lock(&table->lock);
+    for (struct entry *entry = table->newest; entry; entry = entry->older)
+        table->buckets[bucket_of(table, entry->hash)] = NULL;
+    for (struct entry *entry = table->newest, *older; entry; entry = older) {
+        older = entry->older;
+        if (is_in_use(entry)) {
+            entry->in_bucket =
+                atomic_exchange(&table->buckets[bucket_of(table, entry->hash)], entry);
+            *end_of_kept = entry;
+            end_of_kept = &entry->older;
+        } else {
+            table->count--;
+            table->bytes -= (int64_t)entry->size;
+            free(entry);
+        }
+    }
+    *end_of_kept = NULL;
+    table->newest = kept;
+    agent_unlock(&table->lock);
 }
 
 /* The header is also for C++, which has no _Atomic. */
@@ -206,10 +337,19 @@ void agent_draw_stack_values(struct agent_profile *profile, const struct agent_s
     size_t size = strlen(stack->label);
     bool is_type = size && (stack->label[0] == '[' || stack->label[size - 1] == ';');
     char *type = is_type ? agent_type_name(stack->label) : NULL;
-    agent_profile_add_values(profile, stack->remark, stack->frames, stack->depth,
-                             type   ? type
-                             : size ? stack->label
-                                    : NULL,
-                             values);
+    const char *leaf = type ? type : size ? stack->label : NULL;
+    agent_draw_stack_between(profile, stack->remark, stack, leaf, values);
     free(type);
+}
+
+void agent_draw_stack_between(struct agent_profile *profile, const char *root,
+                              const struct agent_stack *stack, const char *leaf,
+                              const int64_t *values)
+{
+    /* A stack beyond the limit passed under= while it had frames, and would fail it now. */
+    if (stack->remark == beyond && agent_filters_stacks())
+        agent_profile_add_named_values(profile, (const char *[]){root ? root : beyond, leaf},
+                                       leaf ? 2 : 1, values);
+    else
+        agent_profile_add_values(profile, root, stack->frames, stack->depth, leaf, values);
 }

@@ -21,9 +21,8 @@ static const char *status_of(jint state)
 
 static void add_thread(JNIEnv *jni, struct agent_text *out, const struct thread *thread)
 {
-    jint state = JVMTI_THREAD_STATE_TERMINATED;
-    struct trace *trace =
-        thread->handle ? trace_of_thread(jni, thread->handle, thread->serial, &state) : NULL;
+    jint state;
+    struct trace *trace = monitors_trace_of(jni, thread, &state);
     agent_line(out, "    THREAD %u, trace %u, status: %s%s%s%s", thread->serial,
                trace_serial(trace), state & JVMTI_THREAD_STATE_SUSPENDED ? "S|" : "",
                state & JVMTI_THREAD_STATE_INTERRUPTED ? "intr|" : "",

@@ -74,13 +74,43 @@ static void add_to_tally(struct stall *stall, int64_t now)
     stall->since = now;
 }
 
+/* Of this thread, which is about to block. */
+static struct trace *trace_of_block(JNIEnv *jni, uint32_t serial)
+{
+    jint depth = trace_raw_depth(), count;
+    jvmtiFrameInfo *raw = agent_calloc(depth, sizeof *raw);
+    if (!raw || (*jvmti)->GetStackTrace(jvmti, NULL, 0, depth, raw, &count) != JVMTI_ERROR_NONE)
+        count = 0; /* the thread is ending */
+    agent_mend_blocked_frame(jvmti, raw, count);
+    struct trace *trace = trace_of_raw(jni, raw, count, serial);
+    free(raw);
+    return trace;
+}
+
+struct trace *monitors_trace_of(JNIEnv *jni, const struct thread *thread, jint *state)
+{
+    jvmtiStackInfo *stack = NULL;
+    *state = JVMTI_THREAD_STATE_TERMINATED;
+    if (!thread->handle ||
+        (*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread->handle, trace_raw_depth(), &stack) ||
+        !stack)
+        return NULL;
+    *state = stack->state;
+    if (stack->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        agent_mend_blocked_frame(jvmti, stack->frame_buffer, stack->frame_count);
+    struct trace *trace =
+        trace_of_raw(jni, stack->frame_buffer, stack->frame_count, thread->serial);
+    agent_release(jvmti, stack);
+    return trace;
+}
+
 static void JNICALL on_contended_enter(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject monitor)
 {
     if (!agent_enter())
         return;
     struct stall stall = {.since = agent_now()};
     stall.monitor = name_of(jni, CONTENDING, monitor);
-    stall.trace = trace_here(jni, thread_meet(jni, thread).serial);
+    stall.trace = trace_of_block(jni, thread_meet(jni, thread).serial);
     trace_serial(stall.trace);
     begin_stall(CONTENDING, thread_tid(jni, thread), stall);
     agent_leave();
@@ -148,8 +178,7 @@ static void adopt_stalls(JNIEnv *jni)
     struct thread *threads = threads_list(jni, &count);
     for (struct thread *at = threads; threads && at < threads + count; at++) {
         jint state = 0;
-        struct trace *trace =
-            at->handle ? trace_of_thread(jni, at->handle, at->serial, &state) : NULL;
+        struct trace *trace = monitors_trace_of(jni, at, &state);
         if (state & JVMTI_THREAD_STATE_IN_OBJECT_WAIT)
             begin_stall(WAITING, at->tid, (struct stall){.since = agent_now()});
         if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) {

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, ROOT, agent, records
+from languages import class_path
 
 NAME = "exceptionTracker"
 SOURCE = (ROOT / "tests/java/programs/Throws.java").read_text().splitlines()
@@ -105,3 +106,26 @@ def test_attach_without_standby(jdk, launch):
 def test_real_program(jdk, real_program):
     report, _ = track(jdk, "", "-Xmx256m", *real_program)
     assert report["count"] == sum(counts(report).values()) > 0
+
+
+def test_throws_without_an_event_and_failures_that_are_passed_on(jdk, threads):
+    classes = "Escapes$Declined;java.lang.NoClassDefFoundError;java.lang.ClassNotFoundException"
+    options = f"class={classes};java.lang.UnsupportedOperationException,include=Escapes"
+    report, _ = track(jdk, options, "Escapes", *threads)
+    report["exceptions"] = [r for r in report["exceptions"] if "Escapes" in r["stack"][0]["class"]]
+    assert counts(report) == {
+        ("made", "dispatch"): 30,
+        ("prepared", "dispatch"): 30,
+        ("kept", "dispatch"): 30,
+        ("raise", "reuse"): 10,
+        ("findClass", "native"): 2,
+        ("guarded", "guarded"): 1,
+        ("run", "uncaught"): 1,
+        ("fatal", "uncaught"): 1,
+        ("handle", "handle"): 2,
+    }
+
+
+def test_coroutines(newest_jdk):
+    report, _ = track(newest_jdk, "class=Declined", *class_path("Coroutines.kt"), "CoroutinesKt")
+    assert counts(report) == {("bank", "serve"): 200, ("throwOnFailure", "serve"): 100}

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from harness import agent, records
+from harness import CLASSES, JARS, agent, records
 
 JSON = "top=999,format=json"
 
@@ -58,3 +58,30 @@ def test_beside_an_agent_that_retransforms(jdk, launch):
 def test_real_programs(jdk, real_program):
     (report,) = records(jdk.run(agent("parkers", JSON), *real_program).stdout)
     assert report["cause"] == "exit" and not through(report, "remove")
+
+
+@pytest.mark.parametrize("how", ["start", "attach"])
+def test_classes_that_go_round_lock_support_on_jdk_8(jdk, launch, how):
+    jvm = launch(jdk, *([agent("parkers", JSON)] if how == "start" else []), "Stamps")
+    if how == "attach":
+        jvm.attach("parkers", JSON)
+    jvm.tell("")
+    (report,) = records(jvm.attach("parkers", "stop").stdout)
+    found = {
+        method: [(row["class"].split(".")[-1], row["parks"], row["parked_now"]) for row in rows]
+        for method in ("write", "read", "hang")
+        if (rows := through(report, method))
+    }
+    lock = "StampedLock"
+    assert found == {"write": [(lock, 1, 0)], "read": [(lock, 1, 0)], "hang": [(lock, 1, 1)]}
+    assert sum(row["parks"] for row in through(report, "exchange")) >= 1
+    jvm.finish()
+
+
+@pytest.mark.parametrize("idle", ["y", "n"])
+def test_a_thread_in_jettys_reserve_is_idle(newest_jdk, idle):
+    path = f"{CLASSES}:{JARS}/jetty9-util.jar"
+    output = newest_jdk.run(agent("parkers", f"{JSON},idle={idle}"), "-cp", path, "Reserved").stdout
+    (report,) = records(output)
+    assert bool(through(report, "reservedWait")) == (idle == "y")
+    assert bool(through(report, "idleJobPoll")) == (idle == "y")

@@ -1,7 +1,8 @@
+from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import agent, records
+from harness import COLLECTORS, agent, records
 
 ITEMS = "class=Holders.Item,max=99,format=json"
 
@@ -94,3 +95,39 @@ def test_a_leak_in_a_large_heap(jdk, launch, more):
     if more:
         right["local in Ballast.main -> java.util.ArrayList.elementData -> []"] = 3
     assert chains(report) == right
+
+
+def test_holders_that_the_walk_leaves_out_in_a_busy_program(jdk, launch):
+    jvm = launch(jdk, "-Xmx128m", "HiddenHolders")
+
+    def rows(*classes):
+        names = ";".join(f"HiddenHolders${name}" for name in classes)
+        (report,) = records(jvm.attach("whyAlive", f"class={names},max=99,format=json").stdout)
+        assert report["remark"] is None
+        return report["chains"]
+
+    loaders = rows("Loader")
+    assert [(row["objects"], row["strength"]) for row in loaders] == [(1, "strong")] * 4
+    ends = {row["chain"][0]: row["chain"][-1] for row in loaders}
+    assert ends == {
+        "static HiddenHolders.unlinked": "loader of HiddenHolders$Plugin",
+        "static HiddenHolders.array": "loader of HiddenHolders$Plugin[]",
+        "static HiddenHolders.thrown": "loader of HiddenHolders$Plugin",
+        "java.lang.Class.classValueMap of java.lang.String": "java.lang.ClassValue$Entry.value",
+    }
+
+    found = Counter()
+    for row in rows("Connection", "Junk", "$Lambda"):
+        found[row["class"].removeprefix("HiddenHolders$"), row["strength"]] += row["objects"]
+    assert 1 <= found.pop(("Junk", "strong")) <= 2  # the second is in a local variable
+    assert found == {
+        ("Connection", "finalizer"): 299,
+        ("Connection", "strong"): 1,
+        ("$Lambda", "unknown"): 1,
+    }
+
+
+def test_no_number_where_garbage_cannot_be_told_apart(newest_jdk, launch):
+    jvm = launch(newest_jdk, "-Xmx128m", *COLLECTORS["ZGC"], "HiddenHolders")
+    (report,) = records(jvm.attach("whyAlive", "class=HiddenHolders$$Lambda,format=json").stdout)
+    assert not report["chains"] and "cannot be told from new garbage" in report["remark"]

@@ -3,6 +3,7 @@ foreach name : [
   'filter',
   'log',
   'options',
+  'stack_table',
   'stacks',
   'table',
   'text',

@@ -1,0 +1,19 @@
+/* Which exceptions are counted: the options class=, include=, exclude=, under= and notUnder=. */
+#ifndef CHOICE_H
+#define CHOICE_H
+
+#include "agent.h"
+
+bool choice_start(jvmtiEnv *jvmti, const char *class_list, struct agent_filter *filter);
+/* Also if it was never started. */
+void choice_stop(JNIEnv *jni);
+
+/* The signature of the exception's class, which the caller frees. NULL if class= leaves it out. */
+char *choice_signature(JNIEnv *jni, jobject exception);
+/* Does the stack of a first throw pass the other options? */
+bool choice_passes(const struct agent_frame *frames, size_t count);
+
+/* After the last report: warns of each item that has matched nothing. */
+void choice_warn_unused(JNIEnv *jni);
+
+#endif

@@ -1,0 +1,44 @@
+/* The rows in which exceptions are counted. Any thread may call these.
+ *
+ * A row is known by its number, because with delta a report frees the rows. An exception whose row
+ * is gone has been reported, and is not counted again. No row has the number 0 or UINT32_MAX. */
+#ifndef ROWS_H
+#define ROWS_H
+
+#include "agent.h"
+
+enum fate {
+    ON_ITS_WAY, /* in a report: no handler came, so native code or the JVM has taken it */
+    CAUGHT,
+    UNCAUGHT,
+};
+
+struct row {
+    struct agent_stack *thrown; /* of the first throw; its label is the exception's signature */
+    enum fate fate;
+    struct agent_frame handler; /* if it was caught */
+    int64_t count;
+};
+
+/* These three count an exception, or move its count, and return the number of its new row. */
+uint32_t rows_throw(struct agent_stack *thrown);
+uint32_t rows_rethrow(uint32_t number);
+/* A handler with no method means that the exception is uncaught. */
+uint32_t rows_settle(jvmtiEnv *jvmti, JNIEnv *jni, uint32_t number, jvmtiFrameInfo handler);
+
+/* It has no method unless the row is there, and its exceptions were caught. */
+jvmtiFrameInfo rows_handler(uint32_t number);
+bool rows_have_same_class(uint32_t number, uint32_t other_number);
+bool rows_have_any_on_its_way(void);
+
+struct tally {
+    struct row *rows; /* copies, which the caller frees; NULL if memory ran out */
+    size_t count;
+    int64_t rethrows;
+};
+
+/* For a report. The copies' stacks last until the table of stacks is swept. */
+struct tally rows_take(bool is_last);
+void rows_finish(void);
+
+#endif

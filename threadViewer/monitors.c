@@ -1,0 +1,167 @@
+/* Who holds which monitor, for an agent that lacks the capabilities of start-up. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "snapshot.h"
+
+#define MANAGEMENT "java/lang/management/"
+
+struct inquiry {
+    jvmtiEnv *jvmti;
+    JNIEnv *jni;
+    struct agent_table classes; /* of the locks that are a Class: names by identity hash */
+};
+
+static bool is_monitor_in_use(jvmtiEnv *jvmti, JNIEnv *jni, jobject object)
+{
+    jvmtiMonitorUsage usage;
+    if (!AGENT_OK((*jvmti)->GetObjectMonitorUsage(jvmti, object, &usage)))
+        return false;
+    agent_declare_references(jni, usage.waiter_count + usage.notify_waiter_count);
+    agent_release(jvmti, usage.waiters);
+    agent_release(jvmti, usage.notify_waiters);
+    return usage.owner || usage.waiter_count || usage.notify_waiter_count;
+}
+
+/* The name of the one class that has this identity hash and is locked, or NULL. Classes from the
+ * JDK's shared archive often have the same hash as another. */
+static char *find_locked_class(jvmtiEnv *jvmti, JNIEnv *jni, jint wanted_hash)
+{
+    if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
+        return NULL;
+    jint count, hash, matches = 0;
+    jclass found = NULL, *all = agent_loaded_classes(jvmti, jni, &count);
+    for (jint i = 0; i < count; i++) {
+        if (AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, all[i], &hash)) && hash == wanted_hash &&
+            is_monitor_in_use(jvmti, jni, all[i])) {
+            found = all[i];
+            matches++;
+        }
+    }
+    char *name = matches == 1 ? agent_locked_class(jvmti, jni, found) : NULL;
+    agent_release(jvmti, all);
+    (*jni)->PopLocalFrame(jni, NULL);
+    return name;
+}
+
+static char *locked_class_of(struct inquiry *inquiry, jint hash)
+{
+    char **name = agent_table_find(&inquiry->classes, &hash, sizeof hash);
+    if (!name && (name = agent_table_put(&inquiry->classes, &hash, sizeof hash, sizeof *name)))
+        *name = find_locked_class(inquiry->jvmti, inquiry->jni, hash);
+    return name && *name ? agent_strdup(*name) : NULL;
+}
+
+/* A LockInfo has only the class and the identity hash of its lock. */
+static char *name_of_info(struct inquiry *inquiry, jobject lock)
+{
+    JNIEnv *jni = inquiry->jni;
+    jstring string = agent_call(jni, NULL, lock, "getClassName", "()Ljava/lang/String;").l;
+    char *type = agent_string(jni, string);
+    (*jni)->DeleteLocalRef(jni, string);
+    if (type && *type == '[') {
+        char *signature = type;
+        type = agent_type_name(signature);
+        free(signature);
+    }
+    jint hash = agent_call(jni, NULL, lock, "getIdentityHashCode", "()I").i;
+    bool is_class = type && strcmp(type, "java.lang.Class") == 0;
+    return join_lock_name(type, hash, is_class ? locked_class_of(inquiry, hash) : NULL);
+}
+
+static bool is_blocked(const struct thread *thread)
+{
+    return thread->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
+}
+
+static void read_info(struct inquiry *inquiry, struct thread *thread, jobject info)
+{
+    JNIEnv *jni = inquiry->jni;
+    if (is_blocked(thread) || thread->state & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) {
+        thread->awaited = name_of_info(
+            inquiry, agent_call(jni, NULL, info, "getLockInfo", "()L" MANAGEMENT "LockInfo;").l);
+        thread->owner_id = agent_call(jni, NULL, info, "getLockOwnerId", "()J").j;
+    }
+    jobjectArray held =
+        agent_call(jni, NULL, info, "getLockedMonitors", "()[L" MANAGEMENT "MonitorInfo;").l;
+    for (jint i = 0; held && i < (*jni)->GetArrayLength(jni, held); i++) {
+        jobject monitor = (*jni)->GetObjectArrayElement(jni, held, i);
+        add_held(thread, name_of_info(inquiry, monitor));
+        (*jni)->DeleteLocalRef(jni, monitor);
+    }
+}
+
+static bool ask_bean(struct thread *threads, jint count, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    jobject bean = agent_thread_bean(jvmti, jni);
+    jlongArray ids = bean ? (*jni)->NewLongArray(jni, count) : NULL;
+    if (!agent_check_jni(jni, "ask for the monitors") || !ids)
+        return false;
+    for (jint i = 0; i < count; i++)
+        (*jni)->SetLongArrayRegion(jni, ids, i, 1, &threads[i].id);
+    jobjectArray infos = agent_call(jni, NULL, bean, "getThreadInfo",
+                                    "([JZZ)[L" MANAGEMENT "ThreadInfo;", ids, JNI_TRUE, JNI_FALSE)
+                             .l;
+    struct inquiry inquiry = {.jvmti = jvmti, .jni = jni};
+    for (jint i = 0; infos && i < count && (*jni)->PushLocalFrame(jni, 8) == JNI_OK; i++) {
+        read_info(&inquiry, &threads[i], (*jni)->GetObjectArrayElement(jni, infos, i));
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
+    for (char **name = agent_table_first(&inquiry.classes); name; name = agent_table_next(name))
+        free(*name);
+    agent_table_finish(&inquiry.classes);
+    return infos != NULL;
+}
+
+/* Finds only the monitors that threads are blocked on, which is all that a deadlock needs. */
+static void search_stacks(struct thread *threads, jint count, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    struct agent_stall *stalls = agent_calloc(count + 1, sizeof *stalls), *stall = stalls;
+    if (!stalls)
+        return;
+    for (struct thread *t = threads; t < threads + count; t++) {
+        if (is_blocked(t))
+            stall++->thread = t->object;
+    }
+    agent_find_monitors(jni, stalls, (size_t)(stall - stalls));
+    stall = stalls;
+    for (struct thread *t = threads; t < threads + count; t++) {
+        if (!is_blocked(t))
+            continue;
+        t->awaited = lock_name(jvmti, jni, stall->monitor);
+        t->owner_id = agent_java_thread_id(jni, stall++->owner);
+    }
+    free(stalls);
+}
+
+/* The bean gives the monitors of a mounted virtual thread to its carrier. */
+static void pass_on_from_carrier(struct snapshot *snapshot, struct thread *carrier, jvmtiEnv *jvmti,
+                                 JNIEnv *jni)
+{
+    jthread mounted = agent_mounted_thread(jvmti, carrier->object);
+    jlong id = agent_java_thread_id(jni, mounted);
+    (*jni)->DeleteLocalRef(jni, mounted);
+    for (struct thread *t = snapshot->threads; id && t < snapshot->threads + snapshot->count; t++) {
+        if (t->owner_id == carrier->id)
+            t->owner_id = id;
+        while (t->id == id && carrier->held_count > 0)
+            add_held(t, carrier->held[--carrier->held_count]);
+    }
+}
+
+const char *ask_for_monitors(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    jint count = 0;
+    while ((size_t)count < snapshot->count && !snapshot->threads[count].is_virtual)
+        count++;
+    if (ask_bean(snapshot->threads, count, jvmti, jni)) {
+        for (jint i = 0; (size_t)count < snapshot->count && i < count; i++) {
+            if (snapshot->threads[i].held_count > 0)
+                pass_on_from_carrier(snapshot, &snapshot->threads[i], jvmti, jni);
+        }
+        return NULL;
+    }
+    search_stacks(snapshot->threads, count, jvmti, jni);
+    return "a monitor is shown only where a thread is blocked at `synchronized`: ThreadMXBean is "
+           "missing, or would run the program's code";
+}

@@ -1,0 +1,26 @@
+/* Threads that have had no event, and so have no record. If one of them is blocked or waiting, it
+ * has been so since before the attach. */
+#ifndef OLDER_H
+#define OLDER_H
+
+#include "records.h"
+
+struct older {
+    jthread thread;
+    jvmtiStackInfo *stall; /* its stack and state if it is blocked or waiting; else NULL */
+
+    /* Its monitor as a local reference; or failing that, the monitor's class and hash; or nothing.
+     */
+    jobject monitor;
+    char *signature;
+    jint hash;
+    struct monitor *record; /* for the caller to set */
+};
+
+bool has_record(jvmtiEnv *jvmti, jthread thread);
+
+/* Platform threads only: no call lists the virtual ones. */
+struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, size_t *count);
+void older_threads_destroy(jvmtiEnv *jvmti, struct older *all, size_t count);
+
+#endif

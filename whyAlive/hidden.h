@@ -1,0 +1,20 @@
+/* References that keep objects alive, and that FollowReferences leaves out. */
+#ifndef HIDDEN_H
+#define HIDDEN_H
+
+#include "graph.h"
+
+struct hidden {
+    jobject *pins; /* global references, so that the walks go on from the far end of each edge */
+    size_t count, room;
+    struct agent_field *class_fields; /* the edges point to their names */
+    jint class_field_count;
+};
+
+/* Reads those references through JNI, and adds an edge for each. After types_count. */
+bool hidden_add_edges(struct hidden *hidden, struct graph *graph, JNIEnv *jni);
+/* After the walks. */
+void hidden_unpin(struct hidden *hidden, JNIEnv *jni);
+void hidden_finish(struct hidden *hidden);
+
+#endif
