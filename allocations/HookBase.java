@@ -24,8 +24,8 @@ public class HookBase {
 
     HookBase() {}
 
-    // Probes take few arguments and are not inlined, so that the program's frames stay small and its
-    // recursions do not overflow. The JIT sizes a frame by all that it has inlined.
+    // Probes take few arguments and are not inlined, so that the program's frames stay small and
+    // its recursions do not overflow. The JIT sizes a frame by all that it has inlined.
 
     // The probes of objects. probes.c has the native methods.
 

@@ -51,7 +51,7 @@ struct allocation_amount {
     int64_t objects, bytes;
 };
 
-/* One type, allocated at one stack. Lasts until allocations_stop. */
+/* One type, allocated at one stack. Lasts until allocations_stop or allocations_sweep. */
 struct allocation_site {
     size_t number; /* from 0, in the order in which they were first seen */
     enum allocation_flavor flavor;
@@ -60,8 +60,9 @@ struct allocation_site {
     size_t depth;
     const struct agent_frame *frames; /* from the allocating method, with original bcis */
 
-    /* As of the latest census. The growth is that of `live` since the census before. */
-    struct allocation_amount allocated, live, growth;
+    /* As of the latest census. Since the census before, `allocated` has gained `recent`, and `live`
+     * has gained `growth`. */
+    struct allocation_amount allocated, live, recent, growth;
 };
 
 /* From the agent's setup. */
@@ -85,9 +86,9 @@ bool allocations_collect(JNIEnv *jni, enum agent_cause cause);
  * out. The caller frees the array. `collected` is what allocations_collect has just returned;
  * without a collection, the census finds out what is reachable, which is slower. */
 const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, size_t *count);
-
-/* Warns of each item in the filter's include that matches no method of a loaded class. */
-void allocations_warn_unused(JNIEnv *jni);
+/* After a report. With `weight` and the option delta, frees the sites that have nothing more to
+ * show, so that an agent that runs for weeks always has room for new stacks. */
+void allocations_sweep(void);
 
 /* Shows each recorded object that has not been collected, so that a heap dump can tag it with its
  * site. The reference is weak. Give it to JVMTI alone: see is_collected in live.c. */

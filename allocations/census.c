@@ -34,7 +34,8 @@ void census_adopt_heap(JNIEnv *jni)
         return;
     jint count;
     jobject *objects;
-    if (AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong){AGENT_REACHED}, &count, &objects, NULL))) {
+    if (AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong){AGENT_REACHED}, &count, &objects,
+                                              NULL))) {
         agent_declare_references(jni, count);
         for (jint i = 0; i < count; i++)
             adopt(jni, objects[i]);
@@ -77,8 +78,8 @@ static void count_heap(JNIEnv *jni)
     bool walked = classes && amounts && agent_count_reachable(jni, classes, count, amounts);
     for (jint i = 0; i < count; i++) {
         if (walked && amounts[i + 1].objects > 0)
-            add_live(stackless_site(ALLOCATION_UNKNOWN, classes[i]),
-                     amounts[i + 1].objects * WHOLE, amounts[i + 1].bytes);
+            add_live(stackless_site(ALLOCATION_UNKNOWN, classes[i]), amounts[i + 1].objects * WHOLE,
+                     amounts[i + 1].bytes);
         (*jni)->DeleteLocalRef(jni, classes[i]);
     }
     free(amounts);
@@ -114,23 +115,38 @@ static struct allocation_amount amount_of(int64_t parts, int64_t bytes)
     return (struct allocation_amount){any ? (parts + WHOLE / 2) / WHOLE : 0, any ? bytes : 0};
 }
 
+static struct allocation_amount allocated_at(const struct site *site)
+{
+    int64_t usual = site->usual;
+    return amount_of(site->parts + usual * WHOLE, site->bytes + usual * site->size);
+}
+
+static struct allocation_amount minus(struct allocation_amount now, struct allocation_amount before)
+{
+    return (struct allocation_amount){now.objects - before.objects, now.bytes - before.bytes};
+}
+
 static void publish(struct site *site)
 {
     struct allocation_site *shown = &site->shown;
     struct allocation_amount live = amount_of(site->live_parts, site->live_bytes);
-    int64_t usual = site->usual;
-    shown->growth = (struct allocation_amount){live.objects - shown->live.objects,
-                                               live.bytes - shown->live.bytes};
+    struct allocation_amount all = shown->flavor == ALLOCATION_UNKNOWN ? live : allocated_at(site);
+    struct allocation_amount recent = minus(all, shown->allocated);
+    shown->growth = minus(live, shown->live);
+    shown->recent = recent.bytes > 0 ? recent : (struct allocation_amount){0};
     shown->live = live;
-    shown->allocated =
-        shown->flavor == ALLOCATION_UNKNOWN
-            ? live
-            : amount_of(site->parts + usual * WHOLE, site->bytes + usual * site->size);
+    shown->allocated = all;
     site->live_parts = site->live_bytes = 0;
 }
 
-/* A weak reference tells of its object only after a collection. So the census is of the objects that
- * were recorded before the collection began: a later one may be garbage that only looks alive. */
+bool census_has_told_all(const struct site *site)
+{
+    return site->shown.live.bytes == 0 && allocated_at(site).bytes == site->shown.allocated.bytes;
+}
+
+/* A weak reference tells of its object only after a collection. So the census is of the objects
+ * that were recorded before the collection began: a later one may be garbage that only looks alive.
+ */
 bool allocations_collect(JNIEnv *jni, enum agent_cause cause)
 {
     if (cause == AGENT_EVENT) { /* the heap has run out, so the JVM has just collected it all */
@@ -151,10 +167,11 @@ const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, s
         live_cut();
         forget_unreachable(jni);
     }
-    if (tracking_is_complete())
+    bool shows_unknown = tracking_is_complete() && !agent_filters_stacks();
+    if (shows_unknown)
         count_heap(jni);
     live_visit(jni, count_object, NULL);
-    if (tracking_is_complete())
+    if (shows_unknown)
         subtract_recorded();
 
     struct site **all = sites_all(count);

@@ -144,7 +144,8 @@ static void write_word(_Atomic uint64_t *word, uint64_t salt, uint32_t level, ui
 static uint32_t read_site(uint64_t salt, uint32_t level)
 {
     uint64_t entry = read_word(&row_of(salt)->ring[level % RING_LENGTH], salt);
-    bool is_known = entry >> 32 == level && (uint32_t)entry < SITES && (entry & LOW_BITS) != UNKNOWN;
+    bool is_known =
+        entry >> 32 == level && (uint32_t)entry < SITES && (entry & LOW_BITS) != UNKNOWN;
     return is_known ? (uint32_t)entry : UNKNOWN;
 }
 

@@ -82,10 +82,12 @@ static void sweep(JNIEnv *jni, struct batch *batch, live_keeper *keep, void *con
 {
     unsigned kept = 0;
     for (struct record *at = batch->records; at < batch->records + batch->count; at++) {
-        if (!is_collected(jni, at->object) && (!keep || keep(jni, at->object, at->site, context)))
+        if (!is_collected(jni, at->object) && (!keep || keep(jni, at->object, at->site, context))) {
             batch->records[kept++] = *at;
-        else
+        } else {
             (*jni)->DeleteWeakGlobalRef(jni, at->object);
+            sites_release(at->site);
+        }
     }
     batch->count = kept;
 }

@@ -80,7 +80,8 @@ static bool may_be_a_loaders(const struct agent_method *method, const char *type
 bool rewriting_covers(const struct agent_method *method, const char *type)
 {
     return (purposes & FOR_OBJECTS) &&
-           (may_be_a_loaders(method, type) || strcmp(method->class_name, "java.lang.reflect.Array") == 0 ||
+           (may_be_a_loaders(method, type) ||
+            strcmp(method->class_name, "java.lang.reflect.Array") == 0 ||
             strcmp(method->name, "allocateInstance") == 0 ||
             (strcmp(method->class_name, "java.lang.Object") == 0 &&
              strcmp(method->name, "clone") == 0));

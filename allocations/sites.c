@@ -32,13 +32,17 @@ struct site_key {
 
 static struct agent_stack_table *stacks; /* each with its site, or NULL if that is not tracked */
 static _Atomic int64_t site_bytes;
+static bool is_swept;
 
 static struct agent_mutex lock = AGENT_MUTEX_INIT; /* its holder never calls the JVM */
 static struct agent_table sites;                   /* guarded by lock */
+static size_t sites_made;                          /* guarded by lock */
 
 bool sites_start(void)
 {
     site_bytes = 0;
+    sites_made = 0;
+    is_swept = tracking.weight && agent_is_delta();
     stacks = agent_stack_table_create(MANY_STACKS);
     return stacks != NULL;
 }
@@ -67,7 +71,7 @@ static struct site *site_of(enum allocation_flavor flavor, int32_t thread, const
     if (site && !site->shown.type) {
         const struct site_key *copy = agent_table_key(site);
         site->shown = (struct allocation_site){
-            .number = agent_table_count(&sites) - 1,
+            .number = sites_made++,
             .flavor = flavor,
             .type = (const char *)(copy->frames + depth),
             .thread = thread,
@@ -77,8 +81,11 @@ static struct site *site_of(enum allocation_flavor flavor, int32_t thread, const
         site->is_of_jdk_type = strncmp(type, "Ljava/", 6) == 0;
         site->is_of_jvm_type = *type == '[' || strcmp(type, "Ljava/lang/String;") == 0 ||
                                strcmp(type, "Ljava/lang/Class;") == 0;
-        site_bytes += (int64_t)(sizeof *site + key.size);
+        site->memory = (int64_t)(sizeof *site + key.size);
+        site_bytes += site->memory;
     }
+    if (site && is_swept)
+        site->holds++;
     agent_unlock(&lock);
     agent_text_finish(&key);
     return site;
@@ -94,10 +101,30 @@ struct site **sites_all(size_t *count)
     agent_lock(&lock);
     *count = agent_table_count(&sites);
     struct site **all = agent_calloc(*count, sizeof(struct site *));
+    size_t i = 0;
     for (struct site *site = agent_table_first(&sites); all && site; site = agent_table_next(site))
-        all[site->shown.number] = site;
+        all[i++] = site;
     agent_unlock(&lock);
     return all;
+}
+
+void sites_release(struct site *site)
+{
+    if (is_swept)
+        site->holds--;
+}
+
+void allocations_sweep(void)
+{
+    agent_lock(&lock);
+    for (struct site *site = agent_table_first(&sites), *next; is_swept && site; site = next) {
+        next = agent_table_next(site);
+        if (site->holds == 0 && census_has_told_all(site)) {
+            site_bytes -= site->memory;
+            agent_table_remove(&sites, site);
+        }
+    }
+    agent_unlock(&lock);
 }
 
 /* A thread that is attaching allocates before JVMTI will accept it. It has no frames. */
@@ -150,7 +177,8 @@ static bool name_frames(JNIEnv *jni, const struct allocation *seen, struct agent
     const struct probe *probe = seen->probe ? rewriting_probe(seen->probe) : NULL;
     if (depth < (size_t)seen->count)
         return false; /* there was a hook on the stack: the object is some agent's own */
-    if (seen->probe ? !probe || depth == 0 : depth > 0 && rewriting_covers(frames[0].method, seen->type))
+    if (seen->probe ? !probe || depth == 0
+                    : depth > 0 && rewriting_covers(frames[0].method, seen->type))
         return false;
     for (size_t i = 0; !tracking.weight && i < depth; i++)
         frames[i].bci = places_original_bci(&frames[i], seen->frames[i].method);
@@ -161,22 +189,38 @@ static bool name_frames(JNIEnv *jni, const struct allocation *seen, struct agent
     return true;
 }
 
+/* Cuts a stack that has passed under= to its innermost frame, and to the frame by which it passed.
+ * Returns the new depth. */
+static size_t cut_to_overflow(struct agent_frame *frames, size_t depth)
+{
+    size_t chosen = 0;
+    while (chosen + 1 < depth && !agent_frames_pass(&frames[chosen], 1))
+        chosen++;
+    if (chosen > 0)
+        frames[1] = frames[chosen];
+    return chosen > 0 ? 2 : depth > 0;
+}
+
 static struct site *site_of_frames(JNIEnv *jni, const struct allocation *seen,
-                                   const struct agent_frame *frames)
+                                   struct agent_frame *frames)
 {
     const struct probe *probe = seen->probe ? rewriting_probe(seen->probe) : NULL;
     bool by_bytecode = probe ? *probe->type : seen->count > 0 && is_at_allocation(seen->frames);
     jint skipped = count_skipped(jni, seen);
     size_t depth = seen->count - skipped;
     frames += skipped;
-    if (!agent_filter_method(tracking.filter, depth > 0 ? frames[0].method->class_name : "",
-                             depth > 0 ? frames[0].method->name : ""))
+    depth = depth < (size_t)tracking.depth ? depth : (size_t)tracking.depth;
+    if (!agent_frames_pass(frames, depth))
+        return NULL;
+    bool has_frame = seen->count > skipped;
+    if (!agent_filter_method(tracking.filter, has_frame ? frames[0].method->class_name : "",
+                             has_frame ? frames[0].method->name : ""))
         return NULL;
     enum allocation_flavor flavor = seen->overflows           ? ALLOCATION_OVERFLOW
                                     : by_bytecode && !skipped ? ALLOCATION_BYTECODE
                                                               : ALLOCATION_VM;
     return site_of(flavor, seen->thread, probe && !*seen->type ? probe->type : seen->type, frames,
-                   depth < (size_t)tracking.depth ? depth : (size_t)tracking.depth);
+                   seen->overflows ? cut_to_overflow(frames, depth) : depth);
 }
 
 static struct site *new_site(JNIEnv *jni, struct allocation seen)
@@ -215,18 +259,25 @@ static struct site *look_up(JNIEnv *jni, struct allocation *seen)
     if (stack)
         return stack->data;
     jint innermost = count_skipped(jni, seen) + 1;
-    if (site_bytes + agent_stack_table_bytes(stacks) < tracking.stack_memory ||
-        seen->count <= innermost) {
-        stack = agent_stack_add(stacks, NULL, jni, &key, new_site(jni, *seen));
-        return stack ? stack->data : NULL;
+    int64_t memory = site_bytes + agent_stack_table_bytes(stacks);
+    /* There are no more stacks of one frame than there are instructions. */
+    if (memory >= tracking.stack_memory && seen->count > innermost) {
+        if (agent_first_time(&site_bytes))
+            agent_warn(
+                "the table of stacks is full: new ones keep one frame, and are marked overflow");
+        seen->overflows = true;
+        if (agent_filters_stacks()) /* under= needs the whole stack */
+            return new_site(jni, *seen);
+        seen->count = innermost;
+        return look_up(jni, seen);
     }
 
-    /* There are no more stacks of one frame than there are instructions. */
-    if (agent_first_time(&site_bytes))
-        agent_warn("the table of stacks is full: new ones keep one frame, and are marked overflow");
-    seen->overflows = true;
-    seen->count = innermost;
-    return look_up(jni, seen);
+    /* The table must not lead to a site that a sweep may free. And the stacks that a filter leaves
+     * out must not take the room of the others. */
+    struct site *site = new_site(jni, *seen);
+    if (!is_swept && (site || seen->count <= innermost || memory < tracking.stack_memory / 2))
+        agent_stack_add(stacks, NULL, jni, &key, site);
+    return site;
 }
 
 static struct allocation allocation_here(JNIEnv *jni, int32_t probe, const char *type)

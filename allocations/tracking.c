@@ -207,7 +207,7 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
     is_recording = true;
     /* What the rewriting allocates is not the program's, so the sampler starts after it. */
     bool ok = !has_sampler || start_probes(jni, choose_purposes());
-    if (at_start_up && tracking_is_complete())
+    if (at_start_up && tracking_is_complete() && !agent_filters_stacks())
         census_adopt_heap(jni);
     if (ok && !tracking.weight && !(has_sampler && start_sampler())) {
         rewriting_stop(jni, false);
@@ -215,38 +215,6 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
     }
     at_start_up = false;
     return ok;
-}
-
-static void show_methods_to_filter(jclass klass)
-{
-    jvmtiEnv *jvmti = tracking_env;
-    char *class_name = agent_class_name(jvmti, klass), *name;
-    jint count;
-    jmethodID *methods;
-    if (class_name &&
-        agent_filter_class(&(struct agent_filter){.include = tracking.filter->include},
-                           class_name) &&
-        (*jvmti)->GetClassMethods(jvmti, klass, &count, &methods) == JVMTI_ERROR_NONE) {
-        for (jint i = 0; i < count; i++) {
-            if (AGENT_OK((*jvmti)->GetMethodName(jvmti, methods[i], &name, NULL, NULL))) {
-                agent_filter_method(tracking.filter, class_name, name);
-                agent_release(jvmti, name);
-            }
-        }
-        agent_release(jvmti, methods);
-    }
-    free(class_name);
-}
-
-/* So far the filter may have met only the methods in which an object was picked. */
-void allocations_warn_unused(JNIEnv *jni)
-{
-    jint count;
-    jclass *classes = agent_loaded_classes(tracking_env, jni, &count);
-    for (jint i = 0; i < count; i++)
-        show_methods_to_filter(classes[i]);
-    agent_release(tracking_env, classes);
-    agent_filter_warn_unused(tracking.filter);
 }
 
 static bool forget(JNIEnv *jni, jweak object, struct site *site, void *context)

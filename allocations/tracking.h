@@ -20,6 +20,8 @@ struct site {
     /* Ever allocated. The objects that have the size of the first take one addition, not two. */
     _Atomic int64_t usual, size, parts, bytes;
     int64_t live_parts, live_bytes; /* the census's running totals */
+    int64_t memory;                 /* native bytes that the site takes */
+    _Atomic int64_t holds;          /* where sites are swept: by recorded objects */
 };
 
 /* tracking.c. The variables are set before any event is enabled. */
@@ -55,6 +57,8 @@ struct site *sites_at(JNIEnv *jni, const char *type, const jvmtiFrameInfo *frame
 struct site *sites_without_stack(enum allocation_flavor flavor, const char *type);
 /* The caller frees the array. */
 struct site **sites_all(size_t *count);
+/* An object that was recorded at the site is gone. */
+void sites_release(struct site *site);
 
 /* shortcuts.c */
 
@@ -110,6 +114,8 @@ void JNICALL live_on_pause(jvmtiEnv *env);
 
 /* Records all that is reachable as ALLOCATION_EARLY. */
 void census_adopt_heap(JNIEnv *jni);
+/* Did the latest census show all that was allocated at a site, and none of it alive? */
+bool census_has_told_all(const struct site *site);
 
 /* rewriting.c and probes.c */
 
@@ -130,7 +136,7 @@ enum probe_kind {
     PROBE_NESTED, /* the arrays in it are new too */
     PROBE_RESULT, /* of a call, so of any type */
     PROBE_CLONE,  /* the same, if the clone method that ran was Object's */
-    PROBE_KINDS /* a probe passes its kind with the quotient: quotient * PROBE_KINDS + kind */
+    PROBE_KINDS   /* a probe passes its kind with the quotient: quotient * PROBE_KINDS + kind */
 };
 
 /* What the probes are for: either or both. */

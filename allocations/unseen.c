@@ -55,7 +55,8 @@ static void add_class(JNIEnv *jni, jclass klass)
     jvmtiEnv *jvmti = tracking_env;
     jint count;
     jmethodID *ids;
-    if (!is_hidden(klass) || (*jvmti)->GetClassMethods(jvmti, klass, &count, &ids) != JVMTI_ERROR_NONE)
+    if (!is_hidden(klass) ||
+        (*jvmti)->GetClassMethods(jvmti, klass, &count, &ids) != JVMTI_ERROR_NONE)
         return; /* one that is not prepared yet comes again */
     for (jint i = 0; i < count; i++) {
         const struct agent_method *method = agent_method_of(jvmti, jni, ids[i]);

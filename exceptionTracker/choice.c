@@ -55,9 +55,9 @@ bool choice_passes(const struct agent_frame *frames, size_t count)
     return included && agent_frames_pass(frames, count);
 }
 
-void choice_warn_unused(JNIEnv *jni)
+void choice_check(JNIEnv *jni)
 {
-    agent_filter_warn_unused(filter);
+    agent_check_method_filter(jni, filter);
     if (classes && agent_points_match_loaded(classes, jvmti, jni, NULL))
         agent_points_explain(classes, jvmti, jni);
 }

@@ -13,7 +13,7 @@ char *choice_signature(JNIEnv *jni, jobject exception);
 /* Does the stack of a first throw pass the other options? */
 bool choice_passes(const struct agent_frame *frames, size_t count);
 
-/* After the last report: warns of each item that has matched nothing. */
-void choice_warn_unused(JNIEnv *jni);
+/* Before a report: makes an error of each item that names nothing loaded. */
+void choice_check(JNIEnv *jni);
 
 #endif

@@ -219,12 +219,11 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     bool is_last = cause == AGENT_EXIT || cause == AGENT_STOP;
     struct tally tally = rows_take(is_last);
+    choice_check(jni);
     write_report(out, &tally, max, cause);
     free(tally.rows);
     agent_stack_table_sweep(throws);
     code_forget();
-    if (is_last)
-        choice_warn_unused(jni);
 }
 
 static void stop(JNIEnv *jni)

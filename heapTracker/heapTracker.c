@@ -159,7 +159,8 @@ static bool start(JNIEnv *jni)
         agent_warn("%s; use exact to be sure", BIAS);
     if (!agent_filter_init(&filter) || !allocations_start(jni, &mode))
         return false;
-    if (interval && !(take_sampler(jvm_interval) && set_event(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC)))
+    if (interval &&
+        !(take_sampler(jvm_interval) && set_event(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC)))
         return false;
     exhausted = false;
     if (on_oom)
@@ -172,11 +173,15 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     size_t count;
     const struct allocation_site **sites = allocations_census(jni, agent_collected(), &count);
     view.cause = cause;
+    view.note = filter.include && sites && count == 0
+                    ? "include= leaves out what its methods allocate by calling others; under= "
+                      "counts that too"
+                    : NULL;
+    agent_check_method_filter(jni, &filter);
     if (sites)
         write_report(out, sites, count, &view);
     free(sites);
-    if (filter.include && (cause == AGENT_EXIT || cause == AGENT_STOP))
-        allocations_warn_unused(jni);
+    allocations_sweep();
 }
 
 static void stop(JNIEnv *jni)

@@ -110,6 +110,8 @@ static void write_text(struct agent_text *out, const struct allocation_site **si
         agent_line(out, "Estimates, from one sample in %" PRId64 " bytes", view->interval);
     if (view->biased)
         agent_line(out, "Note: %s", BIAS);
+    if (view->note)
+        agent_line(out, "Note: %s", view->note);
     for (size_t i = 0; i < count; i++)
         write_row(out, i + 1, sites[i], view);
 }
@@ -140,6 +142,8 @@ static void write_json(struct agent_text *out, const struct allocation_site **si
     agent_json_bool(out, "estimated", view->interval > 0);
     agent_json_bool(out, "biased", view->biased);
     agent_json_number(out, "sample", view->interval);
+    if (view->note)
+        agent_json_text(out, "note", view->note);
     write_amounts(out, &total, view);
     agent_json_open(out, "sites", '[');
     for (size_t i = 0; i < count; i++) {
@@ -192,25 +196,15 @@ static void write_stacks(struct agent_text *out, const struct allocation_site **
     agent_write_profile(out, &profile);
 }
 
-/* Leaves the sites that pass under= in the array. Given room for them, they become copies that have
- * only what was allocated since the previous report. */
-static size_t narrow(const struct allocation_site **sites, size_t count,
-                     struct allocation_site *copies)
+/* Makes the sites copies that have only what was allocated since the previous report. */
+static void take_recent(const struct allocation_site **sites, size_t count,
+                        struct allocation_site *copies)
 {
-    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct allocation_site *site = sites[i];
-        if (!agent_frames_pass(site->frames, site->depth))
-            continue;
-        if (copies) {
-            copies[i] = *site;
-            copies[i].allocated.objects =
-                agent_delta(&site->allocated.objects, site->allocated.objects);
-            copies[i].allocated.bytes = agent_delta(&site->allocated.bytes, site->allocated.bytes);
-        }
-        sites[kept++] = copies ? &copies[i] : site;
+        copies[i] = *sites[i];
+        copies[i].allocated = copies[i].recent;
+        sites[i] = &copies[i];
     }
-    return kept;
 }
 
 void write_report(struct agent_text *out, const struct allocation_site **sites, size_t count,
@@ -218,7 +212,8 @@ void write_report(struct agent_text *out, const struct allocation_site **sites, 
 {
     struct allocation_site *copies = agent_is_delta() ? agent_calloc(count, sizeof *copies) : NULL;
     out->failed |= agent_is_delta() && !copies;
-    count = narrow(sites, count, copies);
+    if (copies)
+        take_recent(sites, count, copies);
     if (agent_format() == AGENT_TEXT)
         write_text(out, sites, count, view);
     else if (agent_format() == AGENT_JSON)

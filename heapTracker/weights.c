@@ -52,7 +52,8 @@ static void find_counter(JNIEnv *jni)
                              "()Ljava/lang/management/ThreadMXBean;");
     jclass klass = bean.l ? (*jni)->FindClass(jni, "sun/management/ThreadImpl") : NULL;
     if (klass)
-        allocated_bytes = (*jni)->GetStaticMethodID(jni, klass, "getThreadAllocatedMemory0", "(J)J");
+        allocated_bytes =
+            (*jni)->GetStaticMethodID(jni, klass, "getThreadAllocatedMemory0", "(J)J");
     (*jni)->ExceptionClear(jni);
     if (allocated_bytes && agent_key_create(&accounts, free))
         counter = (*jni)->NewGlobalRef(jni, klass);

@@ -79,6 +79,7 @@ static bool collect(JNIEnv *jni, enum agent_cause cause)
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     struct census census = {0};
+    agent_check_type_filter(jni, &filter);
     if (take_census(jni, &census))
         write_census(out, &census, &previous, &(struct view){cause, max_rows, diff, &filter});
     if (census.rows) {

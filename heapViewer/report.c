@@ -49,7 +49,7 @@ static struct agent_amount total_of(const struct census *census, const struct ag
 static struct line line_of(const struct row *row, const struct view *view)
 {
     struct agent_amount growth = {row->now.objects - row->before.objects,
-                            row->now.bytes - row->before.bytes};
+                                  row->now.bytes - row->before.bytes};
     return (struct line){row->signature ? row->signature : "(classes not yet listed)", row->now,
                          view->diff ? growth : row->now};
 }
@@ -119,8 +119,6 @@ void write_census(struct agent_text *out, const struct census *census,
             passes(&census->rows[i], view->filter))
             table.lines[table.count++] = line;
     }
-    if (view->filter->include && !total.now.objects)
-        agent_warn("include=%s matched no class that has objects", view->filter->include);
     qsort(table.lines, table.count, sizeof *table.lines, by_bytes);
     if ((int64_t)table.count > view->max_rows)
         table.count = view->max_rows;

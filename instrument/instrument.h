@@ -54,8 +54,8 @@ struct classfile_bytes instrument_add_probes(JNIEnv *jni, const struct agent_fil
 void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,
                         const struct classfile_probes *probes, const struct instrument_load *load);
 
-/* classfile_rewrite, for a class that never comes to ClassFileLoadHook. Like the two functions above,
- * it keeps frames small, and skips a method that probes would make too long for the JIT. */
+/* classfile_rewrite, for a class that never comes to ClassFileLoadHook. Like the two functions
+ * above, it keeps frames small, and skips a method that probes would make too long for the JIT. */
 bool instrument_rewrite_bytes(const unsigned char *data, size_t size,
                               const struct classfile_probes *probes, struct classfile_bytes *out);
 /* From now on such a method gets its probes too, and runs interpreted. This is for an agent whose

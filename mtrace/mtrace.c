@@ -164,9 +164,8 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     if (cause == AGENT_EXIT)
         agent_print("VMDeath");
+    agent_check_method_filter(jni, &filter);
     methods_report(out, cause, max_classes, top_methods);
-    if (cause == AGENT_EXIT || cause == AGENT_STOP)
-        agent_filter_warn_unused(&filter);
 }
 
 /* With the event off, retransforming brings the original bytecode back. HotSpot keeps a part of

@@ -56,7 +56,7 @@ void choose_threads(struct snapshot *snapshot, const char *patterns)
                 matched = t->is_shown = true;
         }
         if (!matched)
-            agent_warn("thread=%s matched no thread", item);
+            agent_report_error("thread=%s matched no thread", item);
     }
     free(list);
 }

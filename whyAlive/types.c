@@ -151,7 +151,7 @@ static bool choose_named(struct graph *graph, const char *typed)
             found = type->is_target = true;
     }
     if (!found)
-        agent_fail("No class %s is loaded (the nearest is %s)", typed, nearest);
+        agent_report_error("no class %s is loaded (the nearest is %s)", typed, nearest);
     return found;
 }
 

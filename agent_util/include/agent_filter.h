@@ -45,8 +45,12 @@ bool agent_filter_class(const struct agent_filter *filter, const char *class_nam
 /* For a filter of classes and not of methods: `name` is as in source code. */
 bool agent_filter_type(const struct agent_filter *filter, const char *name);
 
-/* Warns of each include item that has matched no method. */
-void agent_filter_warn_unused(const struct agent_filter *filter);
+/* After agent_filter_init: the include items that have matched nothing so far. The second makes an
+ * error of each, "OPTION=ITEM matched no NOUN". An agent calls agent_check_method_filter instead.
+ */
+size_t agent_filter_count_unused(const struct agent_filter *filter);
+void agent_filter_report_unused(const struct agent_filter *filter, const char *option,
+                                const char *noun);
 
 #ifdef __cplusplus
 }

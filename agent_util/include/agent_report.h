@@ -3,6 +3,7 @@
 #ifndef AGENT_REPORT_H
 #define AGENT_REPORT_H
 
+#include "agent_filter.h"
 #include "agent_stacks.h"
 
 #ifdef __cplusplus
@@ -27,6 +28,16 @@ int64_t agent_delta(const void *key, int64_t total);
  * asks for itself, as stacks are added to it. */
 bool agent_filters_stacks(void);
 bool agent_frames_pass(const struct agent_frame *frames, size_t count);
+
+/* From the agent's `report`, before it writes: the report cannot answer what the user asked, since
+ * an option names nothing, say. Text gets a line "Error: ...", and JSON the field "errors". The
+ * last report's errors go to stderr too, and make the attach command fail. Outside a report, this
+ * is agent_warn. */
+AGENT_PRINTF(1) void agent_report_error(const char *format, ...);
+/* Make such an error of include= or exclude=, if it names no method, or no class, that is loaded.
+ * The life cycle does the same for under= and notUnder=. */
+void agent_check_method_filter(JNIEnv *jni, const struct agent_filter *filter);
+void agent_check_type_filter(JNIEnv *jni, const struct agent_filter *filter);
 
 #ifdef __cplusplus
 }

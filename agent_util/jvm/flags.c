@@ -39,9 +39,9 @@ static void read_arguments(struct agent_text *flags, JNIEnv *jni)
 static void read_properties(struct agent_text *flags, JNIEnv *jni)
 {
     static const char *const keys[] = {"sun.jvm.flags", "sun.jvm.args"};
-    jobject all =
-        agent_call(jni, "sun/misc/VMSupport", NULL, "getAgentProperties", "()Ljava/util/Properties;")
-            .l;
+    jobject all = agent_call(jni, "sun/misc/VMSupport", NULL, "getAgentProperties",
+                             "()Ljava/util/Properties;")
+                      .l;
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
         jstring key = (*jni)->NewStringUTF(jni, keys[i]);
         (*jni)->ExceptionClear(jni);

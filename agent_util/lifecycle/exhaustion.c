@@ -3,8 +3,8 @@
  * When main ends, the launcher attaches a new thread in order to shut the JVM down. If there is no
  * heap left for it, the process just exits, with no VMDeath. By then no thread can join the JVM.
  * So a Thread is made while there is room, and started if main ends with the heap nearly full, to
- * stand in for VMDeath as the process ends. ResourceExhausted would tell more surely, but while it is
- * enabled JDK 25 prints a line on the program's stdout for each OutOfMemoryError. */
+ * stand in for VMDeath as the process ends. ResourceExhausted would tell more surely, but while it
+ * is enabled JDK 25 prints a line on the program's stdout for each OutOfMemoryError. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,7 +68,8 @@ static void on_process_exit(void)
 static void watch_launcher_thread(jvmtiEnv *jvmti)
 {
     char *launcher = NULL;
-    (*jvmti)->GetSystemProperty(jvmti, "sun.java.launcher", &launcher); /* an error if it has none */
+    (*jvmti)->GetSystemProperty(jvmti, "sun.java.launcher",
+                                &launcher); /* an error if it has none */
     has_standard_launcher = launcher && strcmp(launcher, "SUN_STANDARD") == 0 &&
                             agent_key_create(&launcher_thread, wait_for_deputy);
     agent_release(jvmti, launcher);

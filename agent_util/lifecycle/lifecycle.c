@@ -71,18 +71,25 @@ static void begin_interval(struct agent_run *run)
     agent_json_since(run->scope.delta ? agent_wall_time() : 0);
 }
 
-static void write_report(JNIEnv *jni, enum agent_cause cause)
+static void write_report(JNIEnv *jni, struct agent_run *run, enum agent_cause cause)
 {
     if (!push_frame(jni))
         return;
     struct agent_text out = {0};
     if (agent_is_delta() && agent_format() == AGENT_TEXT)
         agent_line(&out, "In the last %.3f s:", (double)(agent_now() - agent_report_since()) / 1e9);
+    bool is_last = run != running || cause == AGENT_STOP || cause == AGENT_EXIT;
+    agent_errors_begin(is_last);
+    agent_check_stack_filter(jni, &run->scope.stacks);
     if (agent->report)
         agent->report(jni, cause, &out);
+    if (is_last && run->scope.stacks.include && !run->scope.has_matched && !agent_next_error(NULL))
+        agent_warn("under=%s is loaded, but no stack had it among the frames that depth= keeps",
+                   run->scope.stacks.include);
+    agent_errors_end(&out);
     (*jni)->PopLocalFrame(jni, NULL);
     if (agent_is_delta())
-        begin_interval(running);
+        begin_interval(run);
     free(destination);
     destination = agent_emit_report(&out);
 }
@@ -111,10 +118,8 @@ static void finish(JNIEnv *jni, enum agent_cause cause)
     bool quiet = agent_sections_close();
     if (!quiet)
         agent_warn("a thread is held up in a callback; its event is missing from the report");
-    if (is_started) {
-        write_report(jni, cause);
-        agent_scope_warn_unused(&running->scope);
-    }
+    if (is_started)
+        write_report(jni, running, cause);
     if (cause != AGENT_EXIT && quiet)
         clear_away(jni, running);
     else
@@ -134,7 +139,7 @@ static bool report(JNIEnv *jni, enum agent_cause cause, uint64_t timer)
     if (wanted && cause == AGENT_STOP)
         finish(jni, cause);
     else if (wanted)
-        write_report(jni, cause);
+        write_report(jni, running, cause);
     agent_unlock(&control);
     return wanted;
 }
@@ -323,8 +328,7 @@ static bool attach_once(JNIEnv *jni, struct agent_run *run)
     agent_lock(&control);
     collected = has_collected;
     use(run);
-    write_report(jni, AGENT_REQUEST);
-    agent_scope_warn_unused(&run->scope);
+    write_report(jni, run, AGENT_REQUEST);
     use(running);
     agent_unlock(&control);
     return true;

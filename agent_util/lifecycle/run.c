@@ -92,14 +92,14 @@ static const char *find_conflict(const struct agent *agent, const struct agent_r
 {
     enum agent_format format = run->output.format;
     bool has_own_file = agent->open && !run->output.file.replaced;
+    bool filters_stacks = !agent_filter_is_empty(&run->scope.stacks);
     if (format == AGENT_PPROF && !run->path)
         return "Format pprof is binary, and needs file=";
     if (run->scope.delta && !(agent->takes & AGENT_TAKES_DELTA))
         return "Option delta is for agents that add up stacks over time, and this is not one";
-    if ((run->scope.under || run->scope.not_under) && !(agent->takes & AGENT_TAKES_UNDER))
+    if (filters_stacks && !(agent->takes & AGENT_TAKES_UNDER))
         return "Options under and notUnder are for agents that rank stacks, and this is not one";
-    if (has_own_file && (run->scope.delta || run->scope.under || run->scope.not_under ||
-                         agent_is_series(run->path)))
+    if (has_own_file && (run->scope.delta || filters_stacks || agent_is_series(run->path)))
         return "Here delta, under, notUnder and %n need a file of .pprof, .html or .collapsed";
     if (agent_is_series(run->path) && (!agent->report || format & (AGENT_PERFMAP | AGENT_JITDUMP)))
         return "%n in file= numbers the reports, and this output has none";
@@ -132,9 +132,9 @@ static void add_common_options(const struct agent *agent, struct agent_run *run)
          .flag = &run->scope.delta},
         {"under", NULL,
          has_under ? "only stacks with a frame that starts so, as in com.acme." : NULL,
-         .list = &run->scope.under},
+         .list = &run->scope.stacks.include},
         {"notUnder", NULL, has_under ? "leave out stacks with a frame that starts so" : NULL,
-         .list = &run->scope.not_under},
+         .list = &run->scope.stacks.exclude},
         {"width", NULL, agent->open ? NULL : "fold the lines of text at this column",
          .number = &run->output.width, .min = 40},
         {"standby", NULL, "take the capabilities now, and start on a later attach",
@@ -195,7 +195,7 @@ struct agent_run *agent_run_create(const struct agent *agent, const char *args)
     else if (!ok)
         agent_fail("%s", reason);
     agent_text_finish(&error);
-    if (ok && connected)
+    if (ok && connected && agent_filter_init(&run->scope.stacks))
         return run;
     agent_run_destroy(run);
     return NULL;
@@ -207,6 +207,7 @@ void agent_run_destroy(struct agent_run *run)
         return;
     agent_output_finish(&run->output);
     agent_table_finish(&run->scope.totals);
+    agent_filter_finish(&run->scope.stacks);
     agent_settings_finish(&run->own);
     agent_settings_finish(&run->common);
     free(run);
@@ -248,7 +249,7 @@ bool agent_run_has_settings(const struct agent_run *run)
             return true;
     }
     return run->path || run->output.appends || run->format_name || run->period || run->duration ||
-           run->scope.delta || run->scope.under || run->scope.not_under || run->output.width;
+           run->scope.delta || !agent_filter_is_empty(&run->scope.stacks) || run->output.width;
 }
 
 bool agent_run_open(const struct agent *agent, struct agent_run *run)

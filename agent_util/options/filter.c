@@ -3,6 +3,7 @@
 
 #include "agent_filter.h"
 #include "agent_log.h"
+#include "agent_report.h"
 
 struct item {
     const char *start, *end;
@@ -111,6 +112,12 @@ static bool includes_all(const struct agent_filter *filter)
     return !next_item(&(struct item){.end = filter->include});
 }
 
+static void mark_used(const struct agent_filter *filter, struct item item)
+{
+    if (filter->used && !filter->used[item.start - filter->include])
+        filter->used[item.start - filter->include] = true;
+}
+
 bool agent_filter_is_empty(const struct agent_filter *filter)
 {
     return !filter->include && !filter->exclude;
@@ -121,11 +128,10 @@ bool agent_filter_method(const struct agent_filter *filter, const char *class_na
 {
     bool included = includes_all(filter);
     for (struct item item = {.end = filter->include}; next_item(&item);) {
-        if (match(item, class_name, method) != YES)
-            continue;
-        included = true;
-        if (filter->used)
-            filter->used[item.start - filter->include] = true;
+        if (match(item, class_name, method) == YES) {
+            included = true;
+            mark_used(filter, item);
+        }
     }
     return included && !excluded(filter, class_name, method);
 }
@@ -138,19 +144,19 @@ bool agent_filter_class(const struct agent_filter *filter, const char *class_nam
     return included && !excluded(filter, class_name, "");
 }
 
-static bool lists_type(const char *list, const char *name)
-{
-    for (struct item item = {.end = list}; next_item(&item);) {
-        if (match_from(item, &(struct subject){name, "", strlen(name)}, 0) == YES)
-            return true;
-    }
-    return false;
-}
-
 bool agent_filter_type(const struct agent_filter *filter, const char *name)
 {
-    return (includes_all(filter) || lists_type(filter->include, name)) &&
-           !lists_type(filter->exclude, name);
+    const struct subject type = {name, "", strlen(name)};
+    bool passes = includes_all(filter);
+    for (struct item item = {.end = filter->include}; next_item(&item);) {
+        if (match_from(item, &type, 0) == YES) {
+            passes = true;
+            mark_used(filter, item);
+        }
+    }
+    for (struct item item = {.end = filter->exclude}; passes && next_item(&item);)
+        passes = match_from(item, &type, 0) != YES;
+    return passes;
 }
 
 bool agent_filter_init(struct agent_filter *filter)
@@ -165,10 +171,20 @@ void agent_filter_finish(struct agent_filter *filter)
     filter->used = NULL;
 }
 
-void agent_filter_warn_unused(const struct agent_filter *filter)
+size_t agent_filter_count_unused(const struct agent_filter *filter)
 {
-    for (struct item item = {.end = filter->include}; filter->used && next_item(&item);) {
+    size_t count = 0;
+    for (struct item item = {.end = filter->include}; next_item(&item);)
+        count += !filter->used[item.start - filter->include];
+    return count;
+}
+
+void agent_filter_report_unused(const struct agent_filter *filter, const char *option,
+                                const char *noun)
+{
+    for (struct item item = {.end = filter->include}; next_item(&item);) {
         if (!filter->used[item.start - filter->include])
-            agent_warn("include=%.*s matched no method", (int)(item.end - item.start), item.start);
+            agent_report_error("%s=%.*s matched no %s", option, (int)(item.end - item.start),
+                               item.start, noun);
     }
 }

@@ -37,7 +37,7 @@ static bool read_value(struct agent_setting *setting, const char *value)
     const struct agent_unit *units = kind_of(&setting->option).units;
     if (setting->option.flag)
         return agent_read_flag(value ? value : "y", &setting->number);
-    if (!value || !*value)
+    if (!value || !*value || (setting->option.list && !value[strspn(value, "; \t\r\n")]))
         return false;
     if (units)
         return agent_read_quantity(value, units, &setting->number);

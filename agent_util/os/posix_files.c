@@ -82,7 +82,8 @@ static bool is_log(int fd, const struct stat *file)
                                  S_ISSOCK(file->st_mode)));
 }
 
-/* A descriptor for this file that the JVM inherited or opened, or -1. That of a log is preferred. */
+/* A descriptor for this file that the JVM inherited or opened, or -1. That of a log is preferred.
+ */
 static int hosts_descriptor(const struct stat *file)
 {
     int found = -1;

@@ -213,7 +213,8 @@ int agent_claim_file(const char *path, int flags)
 bool agent_rename_file(const char *from, const char *to)
 {
     wchar_t *wide_from = agent_wide_path(from), *wide_to = wide_from ? agent_wide_path(to) : NULL;
-    bool ok = wide_to && agent_succeeded(MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING));
+    bool ok =
+        wide_to && agent_succeeded(MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING));
     free(wide_from);
     free(wide_to);
     return ok;

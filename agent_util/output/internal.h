@@ -18,8 +18,8 @@ void agent_forget_messages(void);
 
 struct agent_file {
     /* Set before the file is opened. From `whole` to `instead`, as in struct agent_target. */
-    bool replaced; /* each write replaces the file in one step */
-    bool appends;  /* what the file holds is kept */
+    bool replaced;    /* each write replaces the file in one step */
+    bool appends;     /* what the file holds is kept */
     bool is_for_perf; /* an earlier file describes code that is gone, and is not worth keeping */
     bool whole, users_choice, secret;
     const char *instead;
@@ -27,10 +27,10 @@ struct agent_file {
     int64_t time;   /* for %t; 0 for that of the first opening */
 
     int fd;
-    char *path;    /* NULL if there is no file */
-    bool borrowed; /* a pipe, a device, or a descriptor of the host's: only ever added to */
+    char *path;      /* NULL if there is no file */
+    bool borrowed;   /* a pipe, a device, or a descriptor of the host's: only ever added to */
     bool compressed; /* the name ends in .gz, so the writer must compress */
-    int broken;    /* the errno after which nothing more is written, or 0 */
+    int broken;      /* the errno after which nothing more is written, or 0 */
 };
 
 /* Does a path end with this extension, in any letter case, and perhaps then with .gz? Either may be
@@ -116,5 +116,15 @@ char *agent_emit_report(struct agent_text *out);
 
 /* From now on each record has "since", this time on the wall clock. 0 for none. */
 void agent_json_since(int64_t wall_time);
+/* Undoes the agent_json_end with which the text ends, so that more fields can follow. */
+void agent_json_reopen(struct agent_text *out);
+
+/* errors.c: what agent_report_error is given between these two belongs to one report. */
+
+void agent_errors_begin(bool is_last_report);
+/* Adds the errors to a report in text or JSON. */
+void agent_errors_end(struct agent_text *out);
+/* The errors so far, for the other formats. Start with NULL; NULL comes after the last. */
+const char *agent_next_error(const char *previous);
 
 #endif

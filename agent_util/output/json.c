@@ -45,6 +45,11 @@ void agent_json_end(struct agent_text *out)
     agent_append(out, "}\n", 2);
 }
 
+void agent_json_reopen(struct agent_text *out)
+{
+    out->size -= strlen("}\n");
+}
+
 void agent_json_open(struct agent_text *out, const char *key, char bracket)
 {
     begin_value(out, key);

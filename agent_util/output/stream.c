@@ -35,8 +35,10 @@ static struct agent_stream *create(struct agent_file *file)
 struct agent_stream *agent_stream_open(const struct agent_target *target)
 {
     struct agent_output *output = agent_current_output();
-    struct agent_file file = {
-        .whole = target->whole, .users_choice = target->users_choice, .secret = target->secret, .instead = target->instead};
+    struct agent_file file = {.whole = target->whole,
+                              .users_choice = target->users_choice,
+                              .secret = target->secret,
+                              .instead = target->instead};
     if (output && output->appends && target->whole) {
         agent_fail(
             "This format holds one run: put %%p or %%t in the file's name, in place of append");

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "agent_stacks.h"
+#include "output/internal.h"
 #include "tree.h"
 
 /* Made from the files in flame/ by join.py. */
@@ -19,11 +20,21 @@ static void write_string(struct agent_text *out, const char *before, const char 
     agent_append(out, "\"", 1);
 }
 
+static void write_title(struct agent_text *out, const char *subject)
+{
+    struct agent_text title = {0};
+    agent_appendf(&title, "%s", subject);
+    for (const char *error = NULL; (error = agent_next_error(error));)
+        agent_appendf(&title, ". Error: %s", error);
+    write_string(out, "{\"title\":", title.failed ? subject : title.bytes);
+    agent_text_finish(&title);
+}
+
 /* Name 0 and node 0 are the root. Each other node is three numbers: parent, name and weight. */
 static void write_data(struct agent_text *out, const struct agent_profile *profile)
 {
     static const char *const units[] = {"bytes", "nanoseconds", "samples"};
-    write_string(out, "{\"title\":", profile->title);
+    write_title(out, profile->title);
     write_string(out, ",\"unit\":", units[profile->unit]);
     write_string(out, ",\"names\":[", "all");
     for (struct name *name = agent_table_first(&profile->names); name;

@@ -6,6 +6,7 @@
 #include "agent_log.h"
 #include "agent_os.h"
 #include "agent_report.h"
+#include "output/internal.h"
 #include "pprof.h"
 
 /* The fields of Profile. Those of the small messages are named where they are written. */
@@ -189,6 +190,8 @@ void agent_pprof_write(struct agent_text *out, struct agent_profile *profile)
     put_number(&pprof->body, TIME_NANOS, agent_wall_time() - length);
     put_number(&pprof->body, DURATION_NANOS, length);
     put_number(&pprof->body, COMMENT, string_id(pprof, profile->title));
+    for (const char *error = NULL; (error = agent_next_error(error));)
+        put_number(&pprof->body, COMMENT, string_id(pprof, error));
     put_number(&pprof->body, DEFAULT_SAMPLE_TYPE, string_id(pprof, measures[profile->drawn].name));
     out->failed |= pprof->body.failed;
     if (!out->failed)

@@ -1,6 +1,5 @@
 /* Which time and which stacks a report covers. */
 #include "agent_filter.h"
-#include "agent_log.h"
 #include "scope.h"
 
 static struct agent_scope everything;
@@ -36,12 +35,11 @@ int64_t agent_delta(const void *key, int64_t total)
 
 bool agent_filters_stacks(void)
 {
-    return current->under || current->not_under;
+    return !agent_filter_is_empty(&current->stacks);
 }
 
-static bool has_frame(const char *items, const struct agent_frame *frames, size_t count)
+static bool has_frame(struct agent_filter filter, const struct agent_frame *frames, size_t count)
 {
-    const struct agent_filter filter = {.include = items};
     for (size_t i = 0; i < count; i++) {
         if (agent_filter_method(&filter, frames[i].method->class_name, frames[i].method->name))
             return true;
@@ -52,15 +50,11 @@ static bool has_frame(const char *items, const struct agent_frame *frames, size_
 bool agent_frames_pass(const struct agent_frame *frames, size_t count)
 {
     struct agent_scope *scope = current;
-    if (scope->under && !has_frame(scope->under, frames, count))
+    struct agent_filter under = {.include = scope->stacks.include, .used = scope->stacks.used};
+    struct agent_filter not_under = {.include = scope->stacks.exclude};
+    if (under.include && !has_frame(under, frames, count))
         return false;
-    if (scope->under)
+    if (under.include)
         scope->has_matched = true;
-    return !scope->not_under || !has_frame(scope->not_under, frames, count);
-}
-
-void agent_scope_warn_unused(const struct agent_scope *scope)
-{
-    if (scope->under && !scope->has_matched)
-        agent_warn("under=%s matched no frame of those that depth= keeps", scope->under);
+    return !not_under.include || !has_frame(not_under, frames, count);
 }

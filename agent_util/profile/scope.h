@@ -6,15 +6,13 @@
 
 struct agent_scope {
     bool delta;
-    const char *under, *not_under;
-    _Atomic bool has_matched; /* under= */
+    struct agent_filter stacks; /* under= is its include, and notUnder= its exclude */
+    _Atomic bool has_matched;   /* has a stack had a frame that under= names? */
     _Atomic int64_t since;
     struct agent_table totals; /* as last reported, by agent_delta's key */
 };
 
 /* Makes a scope the one in force. NULL for none. */
 void agent_scope_use(struct agent_scope *scope);
-/* After the last report. */
-void agent_scope_warn_unused(const struct agent_scope *scope);
 
 #endif

@@ -188,9 +188,9 @@ struct classfile_census classfile_census(const struct classfile_site *site);
 void classfile_call(struct classfile_site *site, const char *class_name, const char *name,
                     const char *descriptor);
 
-/* Ends an on_throw probe: calls a static method that takes the exception and then what the probe has
- * pushed, and returns the Throwable to throw. The exception is then not kept during the call, which
- * makes the method's compiled frame smaller. */
+/* Ends an on_throw probe: calls a static method that takes the exception and then what the probe
+ * has pushed, and returns the Throwable to throw. The exception is then not kept during the call,
+ * which makes the method's compiled frame smaller. */
 void classfile_rethrow(struct classfile_site *site, const char *class_name, const char *name,
                        const char *descriptor);
 

@@ -49,7 +49,7 @@ struct classfile_census classfile_census(const struct classfile_site *site)
 {
     const struct code *code = cf_site_code(site);
     struct classfile_census census = {.locals = code->max_locals,
- .handlers = code->handlers.left / HANDLER_SIZE};
+                                      .handlers = code->handlers.left / HANDLER_SIZE};
     struct instruction at;
     for (uint32_t bci = 0; bci < code->method.code_size && cf_decode(&code->bytes, bci, &at);
          bci += at.size) {

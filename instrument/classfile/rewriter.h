@@ -81,8 +81,8 @@ struct code {
     uint32_t new_max_stack;
     uint32_t new_max_locals;
     uint32_t catch_all[PHASE_BODY + 1]; /* by phase: where its handler starts, or 0 */
-    uint32_t first_own, own_count;    /* the probes' own locals, which max_locals takes in */
-    uint8_t own_type; /* theirs, an enum item_tag */
+    uint32_t first_own, own_count;      /* the probes' own locals, which max_locals takes in */
+    uint8_t own_type;                   /* theirs, an enum item_tag */
     bool probed;
     const char *error; /* the first reason to leave the method as it was */
 };

@@ -167,7 +167,7 @@ def test_jvms_that_share_a_file_name_keep_their_reports(newest_jdk):
 def test_filters_and_top(newest_jdk):
     options = "include=Frames.;no.such.*,exclude=*re;Frames/l,exclude=*.<clinit>,max=0,top=2"
     result = newest_jdk.run(agent("mtrace", options), "Frames")
-    assert result.stderr == "mtrace: include=no.such.* matched no method\n"
+    assert result.stderr == "mtrace: include=no.such.* matched no method of a loaded class\n"
     assert result.stdout.endswith(
         "Begin Class Stats\nEnd Class Stats\nBegin Top Methods\n"
         "        1000 calls         1000 returns Frames.dense (I)J\n"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pprof
 import pytest
-from harness import ODD_NAME_IN_TEXT, ROOT, agent, records, wait_for
+from harness import ODD_NAME_IN_TEXT, ROOT, agent, records
 
 HEAP = "alloc_objects/count alloc_space/bytes{} inuse_objects/count inuse_space/bytes{}"
 DELAY = "contentions/count delay/nanoseconds[dflt]"
@@ -162,13 +162,6 @@ def test_heap_viewer_filters_classes(newest_jdk):
         "Rounds$Gate": 1,
     }
     assert list(report("format=json,include=byte[].")) == ["byte[]"]
-
-
-def test_filters_that_match_nothing_say_so(newest_jdk):
-    flags = agent("heapViewer", "include=Nowhere"), agent("threadViewer", "under=Nowhere")
-    result = newest_jdk.run(*flags, "Frames")
-    assert "include=Nowhere matched no class" in result.stderr and "Threads: 0" in result.stdout
-    assert "under=Nowhere matched no frame" in result.stderr
 
 
 def test_width_folds_and_loses_nothing(newest_jdk):

@@ -30,7 +30,7 @@ def test_a_mixed_deadlock_by_plain_attach(jdk, launch):
     assert re.search(line, text)
     collapsed = jvm.attach("threadViewer", "thread=idler,format=collapsed").stdout
     assert re.fullmatch(r".*;Knots.await;.*;WAITING 12\n", collapsed)
-    assert "matched no thread" in jvm.attach("threadViewer", "thread=nobody").stderr
+    assert "matched no thread" in jvm.attach("threadViewer", "thread=nobody", status=1).stderr
     assert jvm.finish() == "ready\n"
 
 

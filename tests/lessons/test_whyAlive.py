@@ -76,7 +76,7 @@ def test_collapsed_and_a_misspelt_class(newest_jdk, launch):
     text = jvm.attach("whyAlive", "class= Holders/Item ;,format=collapsed").stdout
     assert "static Holders.DERIVED;Holders$Base.inherited;[];Holders$Item 1600\n" in text
     error = jvm.attach("whyAlive", "class=Holders$Itme", status=1).stderr
-    assert "No class Holders$Itme is loaded (the nearest is Holders$Item)" in error
+    assert "no class Holders$Itme is loaded (the nearest is Holders$Item)" in error
 
 
 def test_real_programs(jdk, real_program):

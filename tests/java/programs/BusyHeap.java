@@ -6,9 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Makes garbage without end, on a thread that the argument names, until its input ends. */
 public class BusyHeap {
-    static class Junk {
-        long a;
-    }
+    static class Junk { long a; }
 
     static class Faint {}
 

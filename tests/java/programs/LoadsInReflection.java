@@ -14,7 +14,8 @@ public class LoadsInReflection extends ClassLoader {
 
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        if (!name.startsWith("LoadsInReflection$")) return Class.forName(name);
+        if (!name.startsWith("LoadsInReflection$"))
+            return Class.forName(name);
         for (int i = 0; name.endsWith("Argument") && i < KEPT.length; i++) {
             KEPT[i] = new LoadsInReflection[200_000];
         }

@@ -3,7 +3,8 @@ import java.io.InputStreamReader;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The command "flood" throws and parks at 51,000 different stacks, and "incident" 20 times at one.
+ * The command "flood" throws and parks at 51,000 different stacks, "incident" 20 times at one, and
+ * "storm" 50,000 times at one.
  */
 public class ManyStacks {
     static class Routine extends RuntimeException {
@@ -45,6 +46,7 @@ public class ManyStacks {
         for (String line; (line = in.readLine()) != null;) {
             for (int i = 0; line.equals("flood") && i < 51_000; i++) descend(i, 16);
             for (int i = 0; line.equals("incident") && i < 20; i++) incident();
+            for (int i = 0; line.equals("storm") && i < 50_000; i++) incident();
             System.out.println("done " + ++done);
         }
     }

@@ -29,7 +29,8 @@ public class Recursions {
     }
 
     static int visit(int n, StringBuilder text) {
-        if (n == 0) return text.length();
+        if (n == 0)
+            return text.length();
         text.setLength(0);
         text.append('x');
         return visit(n - 1, text) + Math.abs(n) + text.charAt(0);
