@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -5,8 +6,11 @@
 
 #define SUFFIX ".class"
 
+/* By class name, the hash of each file that has stayed as it was when the JVM started. */
+static struct agent_table originals;
+
 /* FNV-1a. */
-static uint64_t hash_of(uint64_t hash, const void *bytes, size_t size)
+uint64_t hash_of(uint64_t hash, const void *bytes, size_t size)
 {
     hash ^= UINT64_C(0xCBF29CE484222325);
     for (size_t i = 0; i < size; i++)
@@ -50,6 +54,68 @@ bool read_class_file(struct class_file *file)
     if (!file->bytes && (file->bytes = agent_read_file(file->path, INT32_MAX, &file->size)))
         file->hash = (jlong)(hash_of(0, file->bytes, file->size) | 1); /* a tag of 0 is no tag */
     return file->bytes != NULL;
+}
+
+void remember_originals(const char *root)
+{
+    struct agent_table files = {0};
+    list_class_files(&files, root);
+    for (struct class_file *file = agent_table_first(&files); file; file = agent_table_next(file)) {
+        const char *name = agent_table_key(file);
+        jlong *hash = agent_table_put(&originals, name, strlen(name), sizeof *hash);
+        if (hash && read_class_file(file))
+            *hash = file->hash;
+    }
+    finish_class_files(&files);
+}
+
+/* Once a file has changed, its class may be loaded from either version, so it is forgotten. */
+bool is_original(struct class_file *file)
+{
+    const char *name = agent_table_key(file);
+    jlong *hash = agent_table_find(&originals, name, strlen(name));
+    if (hash && read_class_file(file) && *hash == file->hash)
+        return true;
+    if (hash)
+        agent_table_remove(&originals, hash);
+    return false;
+}
+
+void forget_originals(void)
+{
+    agent_table_finish(&originals);
+}
+
+static bool pass_over(const struct agent_file_info *info, void *unused)
+{
+    return true;
+}
+
+static bool has_parent(const char *path)
+{
+    size_t size = strlen(path);
+    while (size > 0 && strchr("/\\", path[size - 1]))
+        size--;
+    while (size > 0 && !strchr("/\\", path[size - 1]))
+        size--;
+    struct agent_text parent = {0};
+    agent_appendf(&parent, "%.*s.", (int)size, path);
+    char *real = parent.failed ? NULL : agent_real_path(parent.bytes);
+    bool has = real != NULL;
+    free(real);
+    agent_text_finish(&parent);
+    return has;
+}
+
+bool check_directory(const char *root, bool may_come)
+{
+    if (agent_list_files(root, pass_over, NULL))
+        return true;
+    int cause = errno;
+    if (!may_come || cause != ENOENT || !has_parent(root))
+        return agent_fail("Option dir: cannot list %s: %s", root, strerror(cause));
+    agent_warn("there is no directory %s so far", root);
+    return true;
 }
 
 /* A sum, since files are listed in no fixed order. */

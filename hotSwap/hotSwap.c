@@ -2,22 +2,24 @@
  *
  * A swap pairs the loaded classes with the class files of a directory, and redefines in one call
  * those that have changed. A class's tag is the hash of the bytes that it was last given.
- * files.c reads the directory, and report.c puts the outcome in words. */
+ * files.c reads the directory, gather.c makes the pairs, review.c refuses what the running program
+ * would not survive, loaded.c makes a swap last, and report.c puts the outcome in words. */
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "gather.h"
+#include "loaded.h"
+#include "patches.h"
 #include "report.h"
+#include "review.h"
 
 #define POLL INT64_C(250000000)
 
 static jvmtiEnv *jvmti;
 static struct agent_worker *watcher;
-
-/* One swap at a time: the watcher's or a report's. Guards `originals`. */
-static struct agent_mutex lock = AGENT_MUTEX_INIT;
-/* By class name, the hash of each file that has stayed as it was when the JVM started. */
-static struct agent_table originals;
+static JNIEnv *_Atomic attaching_thread;
 
 static const char *dir;
 static bool watch;
@@ -29,68 +31,6 @@ static const struct agent_option options[] = {
     {0},
 };
 
-static void remember_originals(const char *root)
-{
-    struct agent_table files = {0};
-    list_class_files(&files, root);
-    for (struct class_file *file = agent_table_first(&files); file; file = agent_table_next(file)) {
-        const char *name = agent_table_key(file);
-        jlong *hash = agent_table_put(&originals, name, strlen(name), sizeof *hash);
-        if (hash && read_class_file(file))
-            *hash = file->hash;
-    }
-    finish_class_files(&files);
-}
-
-/* Once a file has changed, its class may be loaded from either version, so it is forgotten. */
-static bool is_original(struct class_file *file)
-{
-    const char *name = agent_table_key(file);
-    jlong *hash = agent_table_find(&originals, name, strlen(name));
-    if (hash && read_class_file(file) && *hash == file->hash)
-        return true;
-    if (hash)
-        agent_table_remove(&originals, hash);
-    return false;
-}
-
-/* JVMTI does not keep the file that a class came from. One that is not known counts as changed. */
-static bool has_changed(jclass klass, struct class_file *file)
-{
-    jlong tag = 0;
-    AGENT_OK((*jvmti)->GetTag(jvmti, klass, &tag));
-    return tag ? tag != file->hash : !is_original(file);
-}
-
-/* FindClass would ask one loader, and load what is missing. This sees every loader's classes. */
-static bool gather(struct swap *swap, JNIEnv *jni, struct agent_table *files)
-{
-    jint count;
-    jclass *classes = agent_loaded_classes(jvmti, jni, &count);
-    swap->definitions = agent_calloc(count + 1, sizeof *swap->definitions);
-    swap->files = agent_calloc(count + 1, sizeof(struct class_file *));
-    bool ok = classes && swap->definitions && swap->files;
-    for (jint i = 0; ok && i < count; i++) {
-        char *name = agent_class_name(jvmti, classes[i]);
-        struct class_file *file = name ? agent_table_find(files, name, strlen(name)) : NULL;
-        free(name);
-        if (!file)
-            continue;
-        file->is_loaded = true;
-        ok = read_class_file(file) ||
-             agent_fail("Cannot read %s: %s. No class was changed", file->path, strerror(errno));
-        if (ok && has_changed(classes[i], file)) {
-            swap->files[swap->count] = file;
-            swap->definitions[swap->count++] =
-                (jvmtiClassDefinition){classes[i], (jint)file->size, file->bytes};
-        }
-    }
-    agent_release(jvmti, classes);
-    for (struct class_file *file = agent_table_first(files); file; file = agent_table_next(file))
-        swap->not_loaded += !file->is_loaded && !is_original(file);
-    return ok;
-}
-
 /* The error does not say which class is at fault, and to try each alone would change the good ones.
  * So each is tried with a partner that is sure to be refused: HotSpot gives the first error. */
 static const struct class_file *find_culprit(const struct swap *swap, jvmtiError error)
@@ -99,7 +39,7 @@ static const struct class_file *find_culprit(const struct swap *swap, jvmtiError
     static const unsigned char damaged[] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     const unsigned char *bad = error == JVMTI_ERROR_INVALID_CLASS_FORMAT ? too_new : damaged;
     if (swap->count == 1)
-        return swap->files[0];
+        return swap->changed[0]->file;
     for (jint i = 0; i < swap->count; i++) {
         jclass partner = swap->definitions[(i + 1) % swap->count].klass;
         jboolean is_modifiable = JNI_TRUE;
@@ -108,44 +48,68 @@ static const struct class_file *find_culprit(const struct swap *swap, jvmtiError
         if (error == JVMTI_ERROR_UNMODIFIABLE_CLASS
                 ? !is_modifiable
                 : (*jvmti)->RedefineClasses(jvmti, 2, pair) == error)
-            return swap->files[i];
+            return swap->changed[i]->file;
     }
     return NULL;
 }
 
 /* One call changes all the classes or none, so no thread sees half of a change. */
-static void redefine(struct agent_text *out, const struct swap *swap, bool is_asked)
+static bool redefine(struct swap *swap)
 {
     jvmtiError error = JVMTI_ERROR_NONE;
     if (swap->count > 0)
         error = (*jvmti)->RedefineClasses(jvmti, swap->count, swap->definitions);
     if (error != JVMTI_ERROR_NONE) {
-        write_refusal(out, find_culprit(swap, error), error, is_asked);
-        return;
+        swap->refusal = (struct refusal){.culprit = find_culprit(swap, error), .error = error};
+        return false;
     }
-    for (jint i = 0; i < swap->count; i++)
-        AGENT_OK((*jvmti)->SetTag(jvmti, swap->definitions[i].klass, swap->files[i]->hash));
-    if (is_asked || swap->count || swap->not_loaded)
-        write_swap(out, swap);
+    for (jint i = 0; i < swap->count; i++) {
+        const struct pair *pair = swap->changed[i];
+        patches_keep(pair->file, pair->old_code);
+        AGENT_OK((*jvmti)->SetTag(jvmti, pair->klass, pair->file->hash));
+    }
+    for (struct class_file *file = agent_table_first(swap->files); file;
+         file = agent_table_next(file))
+        if (file->is_for_later && !patches_has(file))
+            patches_keep(file, 0);
+    return true;
 }
 
-/* If the user has asked for it, a refusal is an error, and even an empty swap is told. */
+static bool try_swap(struct agent_text *out, JNIEnv *jni, struct swap swap)
+{
+    (*jni)->PushLocalFrame(jni, 16); /* so that no class is kept alive */
+    if (!agent_check_jni(jni, "make local references"))
+        return false;
+    bool is_ready =
+        gather(jvmti, jni, &swap) && (!(swap.count || swap.not_loaded) || loaded_guard(jni));
+    bool is_done = is_ready && review_swap(jvmti, jni, &swap) && redefine(&swap);
+    if (is_done)
+        write_swap(out, &swap);
+    else if (is_ready)
+        write_refusal(out, &swap, agent_jvm_flags(jvmti, jni));
+    (*jni)->PopLocalFrame(jni, NULL);
+    for (size_t i = 0; i < swap.pair_count; i++)
+        swap.pairs[i].file->pairs = NULL;
+    free(swap.pairs);
+    free(swap.definitions);
+    free(swap.changed);
+    agent_text_finish(&swap.refusal.hazard);
+    return is_done;
+}
+
+/* A class that loads in the middle of a swap gets the old code, so there is a second round. */
 static void swap_classes(struct agent_text *out, JNIEnv *jni, const char *root, bool is_asked)
 {
     struct agent_table files = {0};
-    struct swap swap = {0};
-    agent_lock(&lock);
+    loaded_lock(jni);
     if (!list_class_files(&files, root)) {
         if (is_asked || errno != ENOENT) /* a build may remove the directory for a while */
             agent_fail("Cannot list %s: %s", root, strerror(errno));
-    } else if ((*jni)->PushLocalFrame(jni, 16) == JNI_OK) { /* so that no class is kept alive */
-        if (gather(&swap, jni, &files))
-            redefine(out, &swap, is_asked);
-        (*jni)->PopLocalFrame(jni, NULL);
+    } else if (try_swap(out, jni, (struct swap){&files, .is_asked = is_asked})) {
+        try_swap(out, jni, (struct swap){&files, is_asked, .is_second = true});
+        patches_retire(&files, root);
     }
-    agent_unlock(&lock);
-    free(swap.definitions);
-    free(swap.files);
+    loaded_unlock();
     finish_class_files(&files);
 }
 
@@ -186,24 +150,26 @@ static bool setup(JavaVM *vm)
     if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {.can_redefine_classes = 1, .can_tag_objects = 1};
-    return agent_add_capabilities(jvmti, &capabilities);
+    return agent_add_capabilities(jvmti, &capabilities) && loaded_setup(vm, jvmti);
 }
 
 static bool check(void)
 {
     if (watcher)
         return agent_fail("Already running: attach with report or stop");
-    return dir || agent_fail("Name a directory of class files, as in dir=target/classes");
+    if (!dir || !*dir)
+        return agent_fail("Name a directory of class files, as in dir=target/classes");
+    char *root = root_path();
+    bool ok = root && check_directory(root, watch);
+    free(root);
+    return ok;
 }
 
 static bool start(JNIEnv *jni)
 {
-    char *root = root_path(), *real = root ? agent_real_path(root) : NULL;
+    char *root = root_path();
     if (!root)
         return false;
-    if (!real)
-        agent_warn("there is no directory %s so far", root);
-    free(real);
     if (agent_starting_up())
         remember_originals(root);
     if (watch)
@@ -214,10 +180,14 @@ static bool start(JNIEnv *jni)
     return watcher || !watch;
 }
 
-/* To ask for a report is to ask for a swap. So an attach without `watch` makes one. */
+/* An attach that asks for a report asks for a swap. So one without `watch` makes one. `kill -QUIT`
+ * asks for a report too, on another thread, but whoever sends that wants only a thread dump. */
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
-    char *root = cause == AGENT_EXIT || cause == AGENT_STOP ? NULL : root_path();
+    static const char no_period[] = "period= swaps nothing; the option for that is watch";
+    if (cause == AGENT_PERIOD && agent_first_time(no_period))
+        agent_warn(no_period);
+    char *root = cause == AGENT_REQUEST && jni == attaching_thread ? root_path() : NULL;
     if (root)
         swap_classes(out, jni, root, true);
     free(root);
@@ -227,7 +197,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 static void stop(JNIEnv *jni)
 {
     agent_worker_cancel(&watcher);
-    agent_table_finish(&originals);
+    forget_originals();
 }
 
 static const struct agent agent = {
@@ -250,5 +220,10 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
 {
-    return agent_attach(&agent, vm, args);
+    JNIEnv *jni = NULL;
+    (*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_8);
+    attaching_thread = jni;
+    jint result = agent_attach(&agent, vm, args);
+    attaching_thread = NULL;
+    return result;
 }

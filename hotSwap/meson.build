@@ -1,3 +1,5 @@
-shared_library('hotSwap', 'hotSwap.c', 'files.c', 'report.c',
-  dependencies: agent_util, kwargs: agent)
+shared_library('hotSwap',
+  'hotSwap.c', 'code.c', 'files.c', 'gather.c', 'hazards.c', 'loaded.c', 'outline.c', 'patches.c',
+  'report.c', 'review.c',
+  dependencies: [agent_util, classfile], kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)

@@ -53,13 +53,17 @@ static char *class_name_of(const struct class_file *file)
 
 void write_swap(struct agent_text *out, const struct swap *swap)
 {
+    if (!swap->count && (swap->is_second || (!swap->is_asked && !swap->not_loaded)))
+        return;
     bool is_json = agent_format() == AGENT_JSON;
     if (is_json) {
         agent_json_begin(out, "swap");
         agent_json_open(out, "classes", '[');
     }
     for (jint i = 0; i < swap->count; i++) {
-        char *name = class_name_of(swap->files[i]);
+        char *name = class_name_of(swap->changed[i]->file);
+        if (name && swap->changed[i]->has_new_initialiser)
+            agent_warn("the static initialiser of %s has changed, but does not run again", name);
         if (is_json)
             agent_json_text(out, NULL, name);
         else
@@ -74,26 +78,50 @@ void write_swap(struct agent_text *out, const struct swap *swap)
     }
     if (swap->count == 0)
         agent_line(out, "No loaded class has changed");
-    if (swap->not_loaded)
-        agent_line(out, "Class files passed over, since their classes are not loaded: %" PRId64,
-                   swap->not_loaded);
+    if (swap->not_loaded && !swap->is_second)
+        agent_line(out, "Class files kept until their classes load: %" PRId64, swap->not_loaded);
 }
 
-void write_refusal(struct agent_text *out, const struct class_file *culprit, jvmtiError error,
-                   bool is_error)
+/* The JVM compares the file with the class as it is, and not with the file that it came from. */
+static bool may_be_work_of_agent(jvmtiError error, const char *jvm_flags)
 {
-    char *name = culprit ? class_name_of(culprit) : NULL;
-    const char *what = name ? name : "the change", *reason = reason_for(error);
+    bool is_about_shape = error == JVMTI_ERROR_UNSUPPORTED_REDEFINITION_SCHEMA_CHANGED ||
+                          error == JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_DELETED ||
+                          error == JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_ADDED ||
+                          error == JVMTI_ERROR_UNSUPPORTED_REDEFINITION_HIERARCHY_CHANGED ||
+                          error == JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_MODIFIERS_CHANGED ||
+                          error == JVMTI_ERROR_UNSUPPORTED_REDEFINITION_CLASS_MODIFIERS_CHANGED;
+    return is_about_shape && jvm_flags && strstr(jvm_flags, " -javaagent:");
+}
+
+void write_refusal(struct agent_text *out, const struct swap *swap, const char *jvm_flags)
+{
+    const struct refusal *refusal = &swap->refusal;
+    bool is_error = swap->is_asked;
+    const char *outcome = swap->is_second
+                              ? "That class loaded during the swap, and has its old code"
+                              : "No class was changed";
+    char *name = refusal->culprit ? class_name_of(refusal->culprit) : NULL;
+    const char *who = !refusal->error ? "hotSwap" : is_error ? "The JVM" : "the JVM";
+    const char *what = name ? name : "the change";
+    struct agent_text text = {0};
+    agent_appendf(&text, "%s",
+                  refusal->hazard.bytes ? refusal->hazard.bytes : reason_for(refusal->error));
+    if (may_be_work_of_agent(refusal->error, jvm_flags))
+        agent_appendf(&text, ", either in the file or by another agent (-javaagent) as the class "
+                             "loaded");
+    const char *reason = text.failed ? "out of memory" : text.bytes;
     if (is_error)
-        agent_fail("The JVM refuses %s: %s. No class was changed", what, reason);
+        agent_fail("%s refuses %s: %s. %s", who, what, reason, outcome);
     else
-        agent_warn("the JVM refuses %s: %s. No class was changed", what, reason);
+        agent_warn("%s refuses %s: %s. %s", who, what, reason, outcome);
     if (agent_format() == AGENT_JSON) {
         agent_json_begin(out, "refusal");
         agent_json_class(out, name);
         agent_json_text(out, "reason", reason);
-        agent_json_number(out, "error", error);
+        agent_json_number(out, "error", refusal->error);
         agent_json_end(out);
     }
+    agent_text_finish(&text);
     free(name);
 }

@@ -12,7 +12,8 @@ def check_1(lab: Lab) -> None:
 
 
 def check_2(lab: Lab) -> None:
-    """In `gather`, a class's name has the form java/lang/String. Compare all of it."""
+    """Take the class's file out of the swap's table before `gather` runs. A key there has the form
+    java/lang/String. Compare all of it."""
     kept, word = lab.random.choice(["P1", "P10"]), lab.word()
     texts = ["@" * 7 if name == kept else word for name in ("P1", "P10", "P100", "Q")]
     lab.run(f"{WATCH},except=Swaps${kept}", "Swaps", 1, word).has(f"Texts: {' '.join(texts)}")

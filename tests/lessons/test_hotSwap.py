@@ -1,5 +1,7 @@
+import os
 import re
 import shutil
+import signal
 import zipfile
 from pathlib import Path
 
@@ -29,8 +31,8 @@ def put(version):
     shutil.copytree(version, DIRECTORY, dirs_exist_ok=True)
 
 
-def says(jvm):
-    jvm.tell("")
+def says(jvm, name=""):
+    jvm.tell(name)
     return re.findall(r"^says (.*)", jvm.stdout, re.M)[-1]
 
 
@@ -112,6 +114,123 @@ def test_bad_directories(newest_jdk, launch):
     jvm.finish()
 
 
+@pytest.mark.parametrize(
+    "directory, cause",
+    [
+        ("/dev/null,watch", "Not a directory"),
+        ("app.jar,watch", "Not a directory"),
+        ("no/parent,watch", "No such file or directory"),
+        ("missing", "No such file or directory"),
+        (",watch", "dir"),
+    ],
+)
+def test_a_bad_directory_starts_nothing(newest_jdk, launch, directory, cause):
+    Path("app.jar").touch()
+    errors = newest_jdk.run(agent(NAME, f"dir={directory}"), "-version", status=3).stderr
+    assert errors.startswith("ERROR") and cause in errors
+    jvm = launch(newest_jdk, "Puppet")
+    assert cause in jvm.attach(NAME, f"dir={directory}", status=1).stderr
+    assert "Not running" in jvm.attach(NAME, "stop", status=1).stderr
+    jvm.finish()
+
+
+def test_only_an_attach_swaps(jdk, launch, versions):
+    put(versions / "1")
+    directory = Path(DIRECTORY).resolve()
+    jvm = launch(jdk, agent(NAME, f"dir={directory},period=20ms"), "Swapped", versions / "1")
+    put(versions / "2")
+    for count in 1, 2:  # one thread serves both signals, so the first is then done with
+        os.kill(jvm.pid, signal.SIGQUIT)
+        wait_for(lambda n=count: jvm.stdout.count("Full thread dump") == n)
+    wait_for(lambda: "period= swaps nothing" in jvm.stderr)
+    assert says(jvm) == "1 1 1 1"
+    jvm.attach(NAME, "report")
+    assert says(jvm) == "2 2 2 2"
+    jvm.finish()
+
+
+def test_a_class_that_loads_later_gets_the_new_code(jdk, launch, versions):
+    deployed = shutil.copytree(versions / "1", Path("deployed").resolve())
+    jvm = launch(jdk, "Applications", deployed)
+    assert says(jvm, "p.A") == "1"
+    put(versions / "2")
+    assert "kept until their classes load: 2" in jvm.attach(NAME, f"dir={DIRECTORY}").stdout
+    assert says(jvm, "p.B") == "2"
+    jvm.tell("redeploy")
+    assert (says(jvm, "p.A"), says(jvm, "p.B")) == ("2", "2")
+
+    Path(DIRECTORY, "p/Unused.class").unlink()
+    assert jvm.attach(NAME, f"dir={DIRECTORY}").stdout == "No loaded class has changed\n"
+    assert says(jvm, "p.Unused") == "1"
+
+    shutil.copytree(versions / "field", deployed, dirs_exist_ok=True)
+    jvm.tell("redeploy")
+    assert says(jvm, "p.A") == "field"
+    assert "p/A loads in another version" in jvm.stderr
+    jvm.finish()
+
+
+def test_a_file_for_later_must_be_usable(newest_jdk, launch, versions):
+    jvm = launch(newest_jdk, "Applications", versions / "1")
+    put(versions / "2")
+    good = (versions / "2/p/B.class").read_bytes()
+    for content, reason in (good[:-1], "incomplete"), (good[:6] + b"\1\0" + good[8:], "newer Java"):
+        Path(DIRECTORY, "p/B.class").write_bytes(content)
+        assert reason in jvm.attach(NAME, f"dir={DIRECTORY}", status=1).stderr
+    assert "is not its name" in jvm.attach(NAME, f"dir={versions / '2/p'}").stderr
+    assert (says(jvm, "p.A"), says(jvm, "p.B")) == ("1", "1")
+    jvm.finish()
+
+
+def test_a_new_class_must_be_on_the_class_path(newest_jdk, launch, versions):
+    deployed = shutil.copytree(versions / "1", Path("deployed").resolve())
+    source = CLASS.replace('"{}"', "{}").format("A", "New.text", "")
+    Path("A.java").write_text(source + 'class New { static String text = "new"; }')
+    command(build_jdk().tool("javac"), "--release", "8", "-d", DIRECTORY, "A.java")
+    jvm = launch(newest_jdk, "Applications", deployed)
+    assert says(jvm, "p.A") == "1"
+    assert "new class p/New" in jvm.attach(NAME, f"dir={DIRECTORY}", status=1).stderr
+    shutil.copy(f"{DIRECTORY}/p/New.class", deployed / "p")
+    jvm.attach(NAME, f"dir={DIRECTORY}")
+    assert says(jvm, "p.A") == "new"
+    jvm.finish()
+
+
+def test_agents_with_probes_do_not_undo_a_swap(jdk, launch, versions):
+    def count_calls(name):
+        """The agent runs; hotSwap may need a moment to let it put its probes back."""
+        says(jvm)
+        return "p.A" in jvm.attach(name, "report").stdout + Path(f"{name}.json").read_text()
+
+    jvm = launch(jdk, "Swapped", versions / "1")
+    jvm.attach("mtrace", "include=p.,file=first.json")
+    put(versions / "2")
+    jvm.attach(NAME, f"dir={DIRECTORY}")
+    jvm.attach("mtrace", "stop")
+    assert says(jvm) == "2 2 2 2"
+    jvm.attach("mtrace", "include=p.*.get,file=mtrace.json")  # it came before hotSwap
+    wait_for(lambda: count_calls("mtrace"))
+    jvm.attach("minst", "include=p.,file=minst.json")  # and this one comes after
+    assert says(jvm) == "2 2 2 2"
+    for name in "mtrace", "minst":
+        jvm.attach(name, "stop")
+        assert says(jvm) == "2 2 2 2"
+    put(versions / "1")
+    assert jvm.attach(NAME, f"dir={DIRECTORY}").stdout.count("Redefined") == 4
+    assert says(jvm) == "1 1 1 1"
+    jvm.finish()
+
+
+def test_beside_jacoco_the_refusal_names_it(jdk8, launch, versions):
+    with zipfile.ZipFile(JARS / "org.jacoco.agent.jar") as jar:
+        jacoco = Path(jar.extract("jacocoagent.jar")).resolve()
+    jvm = launch(jdk8, f"-javaagent:{jacoco}=includes=p.*", "Swapped", versions / "1")
+    put(versions / "2")
+    assert "another agent, JaCoCo" in jvm.attach(NAME, f"dir={DIRECTORY}", status=1).stderr
+    assert says(jvm) == "1 1 1 1"
+    jvm.finish(clean=False)
+
+
 def test_sample_keeps_its_state(newest_jdk):
     sample = ["-cp", BUILD / NAME / "sample.jar", "Sample"]
     output = newest_jdk.run(agent(NAME, "dir=sample-patches,watch"), *sample).stdout
@@ -128,5 +247,8 @@ def test_all_of_a_running_rhino(jdk, launch):
     script = "print('ready'); java.lang.System['in'].read(); print(6 * 7)"
     rhino = ["-cp", JARS / "js.jar", "org.mozilla.javascript.tools.shell.Main", "-e", script]
     jvm = launch(jdk, "-Xmx128m", *rhino)
-    assert jvm.attach(NAME, "dir=rhino").stdout.count("Redefined org.mozilla.") > 100
+    jvm.attach("heapTracker", "exact,include=org.mozilla.,file=out")
+    result = jvm.attach(NAME, "dir=rhino")
+    assert result.stdout.count("Redefined org.mozilla.") > 100
+    assert result.stderr == ""  # the loaded code, without its probes, equals that of the files
     assert jvm.finish() == "ready\n42\n"

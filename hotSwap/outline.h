@@ -1,0 +1,77 @@
+/* What hotSwap needs to know of a class file to compare two versions of a class. Knows no JVMTI.
+ *
+ * Code is reduced to hashes that do not depend on the layout of the constant pool, on this suite's
+ * probes, or on the numbers in names that a compiler has made up, such as lambda$run$2 or App$1. */
+#ifndef OUTLINE_H
+#define OUTLINE_H
+
+#include "agent.h"
+#include "pool.h"
+
+enum {
+    MAX_CAPTURES = 16 /* of a lambda that captures more, the last ones are compared */
+};
+
+struct member {
+    const char *name, *descriptor;
+    uint16_t access;
+    bool is_method;
+    struct reader code;
+    uint64_t body;
+    uint64_t suspensions; /* where a Kotlin coroutine suspends, and what it saves there; or 0 */
+};
+
+/* A parameter or a local variable. Its name may not be in the file, so `origin` stands for it: the
+ * parameter's position, or a hash of the statement that gave the variable its value. */
+struct variable {
+    const struct member *method;
+    uint32_t slot;
+    uint64_t origin;
+};
+
+/* A place where code makes an object of a lambda or of a numbered class, such as App$1. */
+struct creation {
+    const struct member *method;
+    const char *name;       /* of the lambda's method, or of the class */
+    const char *descriptor; /* of the lambda's method; NULL for a class */
+    uint64_t context;       /* the part of the statement that is around the place */
+    struct variable captures[MAX_CAPTURES];
+    size_t capture_count;
+};
+
+struct outline {
+    struct pool pool; /* holds all the names */
+    const char *name;
+    int java_version;
+    struct reader bootstraps;
+    uint64_t body; /* of all methods together */
+
+    struct member *members;
+    struct creation *creations;
+    struct variable *variables;
+    size_t member_count, creation_count, variable_count;
+    size_t member_capacity, creation_capacity, variable_capacity;
+
+    const char *switch_table; /* the class with the tables for this one's switches on enums */
+    uint64_t switch_cases;    /* the numbers that those switches expect from the tables */
+};
+
+/* NULL if the bytes are no whole class file, or memory ran out. They must outlast the outline. */
+struct outline *outline_create(const unsigned char *bytes, size_t size);
+void outline_destroy(struct outline *outline);
+
+/* A field or a method, or NULL. Any descriptor will do if `descriptor` is NULL. */
+const struct member *outline_member(const struct outline *outline, const char *name,
+                                    const char *descriptor);
+
+/* The rest is in code.c. */
+
+/* Is it a name like App$1, App$1Local, App$$anonfun$run$2 or App$_run_closure3? */
+bool is_numbered_class(const char *name);
+bool is_lambda_method(const char *name);
+bool is_switch_table(const char *field_name);
+
+/* For outline.c: fills in all that comes from a method's instructions. */
+bool outline_code(struct outline *outline, struct member *method);
+
+#endif

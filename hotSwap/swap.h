@@ -1,0 +1,41 @@
+/* One swap, on its way from the directory through the review to the JVM and the report. */
+#ifndef SWAP_H
+#define SWAP_H
+
+#include "files.h"
+
+/* A loaded class and the file of its name. Each loader's class has a pair of its own. */
+struct pair {
+    jclass klass;
+    struct class_file *file;
+    struct pair *next_of_file;
+    bool is_changed;
+
+    /* From the review: */
+    bool is_reviewed;
+    bool has_new_initialiser;
+    uint64_t old_code; /* a hash: see outline.h */
+};
+
+struct swap {
+    struct agent_table *files;
+    bool is_asked;  /* by an attach: then a refusal is an error, and even an empty swap is told */
+    bool is_second; /* it is for the classes that loaded during the first one */
+
+    struct pair *pairs;
+    size_t pair_count;
+    int64_t not_loaded; /* changed files whose class no loader has */
+
+    /* Two arrays of `count` items: what RedefineClasses takes, and where each came from. */
+    jvmtiClassDefinition *definitions;
+    struct pair **changed;
+    jint count;
+
+    struct refusal {
+        const struct class_file *culprit; /* NULL if no one class is at fault */
+        jvmtiError error;                 /* the JVM's reason, or else */
+        struct agent_text hazard;         /* hotSwap's own */
+    } refusal;
+};
+
+#endif
