@@ -93,6 +93,14 @@ class EarlyReturn {
             return "";
         }
 
+        public static int[] anArray() {
+            return new int[0];
+        }
+
+        public static Number aNumber() {
+            return 0;
+        }
+
         public static void fail() {
             throw new AssertionError();
         }
@@ -102,7 +110,8 @@ class EarlyReturn {
         for (Method method : Zeros.class.getDeclaredMethods()) cutShort(method);
         Zeros.fail();
         System.out.println(Zeros.anInt() + " " + Zeros.aLong() + " " + Zeros.aFloat() + " "
-            + Zeros.aDouble() + " " + Zeros.aString());
+            + Zeros.aDouble() + " " + Zeros.aString() + " " + Zeros.anArray() + " "
+            + Zeros.aNumber());
     }
 }
 
@@ -196,7 +205,7 @@ class ClassInfo {
     int outer;
 
     class Inner {
-        int inner = outer;
+        int inner = (int) (outer % 10_000_000_000L);
     }
 
     public static void main(String[] args) {
@@ -340,8 +349,12 @@ class RawMonitors {
     public static void main(String[] args) throws Exception {
         Thread sender = new Thread(() -> {
             for (int i = 1; i <= 100; i++) swap(i);
+            System.out.println("interrupted " + Thread.interrupted());
         });
         sender.start();
+        Thread.sleep(100); // the sender fills the box, and then waits
+        sender.interrupt();
+        Thread.sleep(100);
         int sum = 0;
         for (int i = 1; i <= 100; i++) sum += swap(0);
         sender.join();

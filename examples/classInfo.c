@@ -2,6 +2,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include <classfile_constants.h>
 #include <jvmti.h>
 
 static jvmtiEnv *jvmti;
@@ -31,14 +32,43 @@ static void print_fields(jclass klass)
     ok((*jvmti)->Deallocate(jvmti, (unsigned char *)fields));
 }
 
+/* The count that GetConstantPool gives is that of the indexes. No constant has the index 0, and a
+ * long or a double takes two. Each constant is a tag of one byte, and then its contents. */
+static int count_constants(const unsigned char *pool, jint size)
+{
+    int count = 0;
+    for (const unsigned char *at = pool; at < pool + size; count++) {
+        switch (*at++) {
+        case JVM_CONSTANT_Utf8:
+            at += 2 + (at[0] << 8 | at[1]);
+            break;
+        case JVM_CONSTANT_Long:
+        case JVM_CONSTANT_Double:
+            at += 8;
+            break;
+        case JVM_CONSTANT_MethodHandle:
+            at += 3;
+            break;
+        case JVM_CONSTANT_Class:
+        case JVM_CONSTANT_String:
+        case JVM_CONSTANT_MethodType:
+            at += 2;
+            break;
+        default:
+            at += 4;
+        }
+    }
+    return count;
+}
+
 JNIEXPORT void JNICALL Java_ClassInfo_describe(JNIEnv *jni, jclass caller, jclass klass)
 {
-    jint minor, major, constants, size;
+    jint minor, major, indexes, size;
     unsigned char *pool; /* in the class file's format; GetBytecodes refers to it */
     if (ok((*jvmti)->GetClassVersionNumbers(jvmti, klass, &minor, &major)))
         printf("version %d.%d\n", (int)major, (int)minor);
-    if (ok((*jvmti)->GetConstantPool(jvmti, klass, &constants, &size, &pool))) {
-        printf("%d constants\n", (int)constants);
+    if (ok((*jvmti)->GetConstantPool(jvmti, klass, &indexes, &size, &pool))) {
+        printf("%d constants\n", count_constants(pool, size));
         ok((*jvmti)->Deallocate(jvmti, pool));
     }
     print_fields(klass);

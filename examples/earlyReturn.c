@@ -22,7 +22,8 @@ static void JNICALL on_breakpoint(jvmtiEnv *env, JNIEnv *jni, jthread thread, jm
     char *descriptor;
     if (!ok((*jvmti)->GetMethodName(jvmti, method, NULL, &descriptor, NULL)))
         return;
-    char result = strchr(descriptor, ')')[1];
+    const char *type = strchr(descriptor, ')') + 1;
+    char result = *type;
     if (result == 'V')
         ok((*jvmti)->ForceEarlyReturnVoid(jvmti, thread));
     else if (result == 'J')
@@ -31,8 +32,10 @@ static void JNICALL on_breakpoint(jvmtiEnv *env, JNIEnv *jni, jthread thread, jm
         ok((*jvmti)->ForceEarlyReturnFloat(jvmti, thread, 3));
     else if (result == 'D')
         ok((*jvmti)->ForceEarlyReturnDouble(jvmti, thread, 4));
-    else if (result == 'L') /* the JVM checks that the object has the method's type */
+    else if (strcmp(type, "Ljava/lang/String;") == 0) /* the JVM checks the object's type */
         ok((*jvmti)->ForceEarlyReturnObject(jvmti, thread, (*jni)->NewStringUTF(jni, "five")));
+    else if (result == 'L' || result == '[') /* an array is an object too */
+        ok((*jvmti)->ForceEarlyReturnObject(jvmti, thread, NULL));
     else /* also for boolean, byte, char and short */
         ok((*jvmti)->ForceEarlyReturnInt(jvmti, thread, 1));
     ok((*jvmti)->Deallocate(jvmti, (unsigned char *)descriptor));

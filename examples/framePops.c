@@ -28,11 +28,15 @@ JNIEXPORT void JNICALL Java_FramePops_watchCaller(JNIEnv *jni, jclass klass)
     ok((*jvmti)->NotifyFramePop(jvmti, NULL /* this thread */, 1));
 }
 
-/* Before JDK 25 a request could not be taken back. */
+/* Before JDK 25 a request could not be taken back. The headers tell only what the build's JDK has:
+ * an older JVM that runs this library has NULL in the function's place, so ask for its version. */
 JNIEXPORT void JNICALL Java_FramePops_forget(JNIEnv *jni, jclass klass)
 {
 #if JVM_CLASSFILE_MAJOR_VERSION >= 69
-    ok((*jvmti)->ClearAllFramePops(jvmti, NULL));
+    jint version;
+    if (ok((*jvmti)->GetVersionNumber(jvmti, &version)) &&
+        (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR >= 25)
+        ok((*jvmti)->ClearAllFramePops(jvmti, NULL));
 #endif
 }
 

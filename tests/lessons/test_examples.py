@@ -1,7 +1,6 @@
 """Each example is compiled against the headers of the JDK that runs it, as its reader would."""
 
 import re
-import zipfile
 
 import pytest
 from harness import BUILD, ROOT, command
@@ -16,7 +15,7 @@ EXPECTED = {
         "enter fail: 1 slots\nexit by an exception\nenter follow: 0 slots, native\n"
     ],
     "framePops": [r"\Aframe 4 ends by an exception\nframe 2 ends by a return\n"],
-    "earlyReturn": ["1 2 3.0 4.0 five\n"],
+    "earlyReturn": ["1 2 3.0 4.0 five null null\n"],
     "popFrame": ["balance 200\n"],
     "setLocals": ["10 20 30.0 40.0 true\n"],
     "suspend": ["holds a monitor, taken at depth 0\n", "moved by 0\ninterrupted true\nstopped\n"],
@@ -44,7 +43,7 @@ EXPECTED = {
         "GetThreadCpuTime counts user and system time\n",
         r"true\na sleep took ([2-9]\d\d|\d{4,}) ms, and \d\d? ms of CPU time\n",
     ],
-    "rawMonitors": ["sum 5050\n"],
+    "rawMonitors": ["interrupted true\nsum 5050\n"],
 }
 
 
@@ -54,20 +53,29 @@ def test_each_example_is_here_and_in_the_readme():
     assert names == set(EXPECTED) == set(listed)
 
 
-@pytest.mark.parametrize("name", EXPECTED)
-def test_example(jdk, name):
-    if jdk.version < OLDEST.get(name, 8):
-        pytest.skip(f"needs JDK {OLDEST[name]}")
-    headers = [f"-isystem{jdk.home}/include{more}" for more in ("", "/linux")]
+def run(name, jdk, headers_jdk):
+    headers = [f"-isystem{headers_jdk.home}/include{more}" for more in ("", "/linux")]
     source = ROOT / f"examples/{name}.c"
     command("cc", "-shared", "-fPIC", "-Wall", "-Werror", *headers, source, "-o", "example.so")
     class_path = "." if name == "classLoading" else JAR
     flags = [f"-agentpath:./example.so={JAR}", "-Dcolour=red", "-cp", class_path]
-    output = jdk.run(*flags, name[0].upper() + name[1:]).stdout
+    return jdk.run(*flags, name[0].upper() + name[1:]).stdout
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_example(jdk, name):
+    if jdk.version < OLDEST.get(name, 8):
+        pytest.skip(f"needs JDK {OLDEST[name]}")
+    output = run(name, jdk, jdk)
     for pattern in EXPECTED[name]:
         assert re.search(f"^{pattern}", output, re.M), output
     if name == "framePops":
         assert ("frame 1 ends" in output) == (jdk.version < 25)
     if name == "classInfo":
-        count = zipfile.ZipFile(JAR).read("ClassInfo$Inner.class")[8:10]
-        assert f"\n{int.from_bytes(count, 'big')} constants\n" in output
+        listing = command(jdk.tool("javap"), "-v", "-cp", JAR, "ClassInfo$Inner").stdout
+        count = len(re.findall(r"^ +#\d+ = ", listing, re.M))
+        assert f"\n{count} constants\n" in output and " = Long " in listing
+
+
+def test_newer_headers_than_the_jvm(jdk, newest_jdk):
+    assert ("frame 1 ends" in run("framePops", jdk, newest_jdk)) == (jdk.version < 25)
