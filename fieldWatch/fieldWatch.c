@@ -1,11 +1,13 @@
 /* fieldWatch: who changes this field, from what to what? Teaches field watches.
  *
  * A watch is set on a field of one class, not on a name. So each class of the name gets its own:
- * those that are loaded at the start, and the others as they are prepared. */
+ * those that are loaded at the start, and the others as they are prepared. unseen.c and
+ * virtual.c deal with writes for which the JVM would post no event. */
 #include <classfile_constants.h>
 #include <stdlib.h>
 
-#include "agent.h"
+#include "unseen.h"
+#include "virtual.h"
 
 static jvmtiEnv *jvmti;
 /* Made before the events are enabled, and freed after the last callback. */
@@ -185,6 +187,7 @@ static void watch(JNIEnv *jni, struct agent_point *point, jclass klass)
                AGENT_OK((*jvmti)->GetFieldName(jvmti, declaring, field, NULL, &descriptor, NULL))) {
         struct agent_site site = {modifiers & JVM_ACC_STATIC ? declaring : klass, field,
                                   .type = descriptor[0]};
+        note_unseen_writes(jvmti, point, declaring, modifiers);
         if (agent_point_add_site(point, jni, site) &&
             is_done((*jvmti)->SetFieldModificationWatch(jvmti, declaring, field), "watch writes") &&
             reads)
@@ -215,8 +218,9 @@ static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread,
     agent_leave();
 }
 
-/* HotSpot grants the first two capabilities only at start-up, and to one environment. So both are
- * taken, whatever the options: after standby, a later attach may ask for reads. */
+/* HotSpot grants these two capabilities only at start-up, and to one environment. So both are
+ * taken, whatever the options: after standby, a later attach may ask for reads. The others can wait
+ * for the start. */
 static bool setup(JavaVM *vm)
 {
     if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
@@ -224,8 +228,6 @@ static bool setup(JavaVM *vm)
     jvmtiCapabilities capabilities = {
         .can_generate_field_modification_events = 1,
         .can_generate_field_access_events = 1,
-        .can_get_source_file_name = 1,
-        .can_get_line_numbers = 1,
     };
     jvmtiEventCallbacks callbacks = {
         .FieldModification = on_field_modification,
@@ -248,7 +250,14 @@ static bool check(void)
 /* While a field event is enabled, HotSpot runs every thread in the interpreter. */
 static bool start(JNIEnv *jni)
 {
-    bool ok = agent_points_init(&points, "field", field_list, AGENT_POINT_MEMBER) &&
+    jvmtiCapabilities capabilities = {
+        .can_get_source_file_name = 1,
+        .can_get_line_numbers = 1,
+        .can_get_constant_pool = 1,
+    };
+    bool ok = agent_add_capabilities(jvmti, &capabilities) &&
+              agent_points_init(&points, "field", field_list, AGENT_POINT_MEMBER) &&
+              (agent_starting_up() || follow_virtual_threads(jvmti)) &&
               agent_set_events(jvmti, JVMTI_ENABLE, events) &&
               agent_points_match_loaded(points, jvmti, jni, watch);
     if (ok && !agent_starting_up())
@@ -258,8 +267,7 @@ static bool start(JNIEnv *jni)
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
-    if (cause != AGENT_PERIOD)
-        agent_points_explain(points, jvmti, jni);
+    agent_points_explain(points, jvmti, jni);
     agent_points_report(out, points, agent_cause_name(cause), reads ? "reads and writes" : "writes",
                         max);
 }
@@ -267,6 +275,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 static void stop(JNIEnv *jni)
 {
     agent_set_events(jvmti, JVMTI_DISABLE, events);
+    leave_virtual_threads(jvmti);
     for (const struct agent_point *point = points; point; point = point->next) {
         for (const struct agent_site *site = agent_point_sites(point); site; site = site->next)
             unwatch(jni, site);
@@ -280,6 +289,7 @@ static const struct agent agent = {
     .purpose = "shows who changes a field, from what to what",
     .options = options,
     .formats = AGENT_JSON,
+    .shows_values = true,
     .setup = setup,
     .check = check,
     .start = start,

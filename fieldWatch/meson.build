@@ -1,2 +1,3 @@
-shared_library('fieldWatch', 'fieldWatch.c', dependencies: agent_util, kwargs: agent)
+shared_library('fieldWatch', 'fieldWatch.c', 'unseen.c', 'virtual.c',
+  dependencies: agent_util, kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)

@@ -102,7 +102,9 @@ bool write_locals(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodI
     for (jint i = 0; i < count; i++) {
         /* Outside this range the slot is not set yet, or belongs to another variable. */
         const jvmtiLocalVariableEntry *local = &table[i];
-        if (location >= local->start_location && location < local->start_location + local->length)
+        bool is_marker = strncmp(local->name, "$i$", 3) == 0; /* of code that Kotlin has inlined */
+        if (location >= local->start_location && location < local->start_location + local->length &&
+            !is_marker)
             write_local(out, jvmti, jni, method, local->name, local->slot, local->signature[0]);
         agent_release(jvmti, local->name);
         agent_release(jvmti, local->signature);

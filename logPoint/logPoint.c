@@ -3,15 +3,20 @@
  *
  * A breakpoint is only an event: the thread runs the callback and goes on. It is set at a bytecode
  * of one method, so a line is looked up in each class of the name, now and as they are prepared.
- * locals.c reads the variables. */
-#include <classfile_constants.h>
+ * methods.c and places.c find the bytecodes, breakpoints.c keeps breakpoints at them, and locals.c
+ * reads the variables. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "breakpoints.h"
+#include "kotlin.h"
 #include "locals.h"
+#include "methods.h"
 
 static jvmtiEnv *jvmti;
 /* Made before the events are enabled, and freed after the last callback. */
 static struct agent_point *points;
+static uintptr_t starts; /* how often the agent has been started */
 
 static const char *place_list;
 static int64_t depth, max;
@@ -27,7 +32,8 @@ enum {
     FORMS = AGENT_POINT_LINE | AGENT_POINT_MEMBER
 };
 
-static const jvmtiEvent events[] = {JVMTI_EVENT_BREAKPOINT, JVMTI_EVENT_CLASS_PREPARE, 0};
+static const jvmtiEvent events[] = {JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_BREAKPOINT,
+                                    JVMTI_EVENT_CLASS_PREPARE, 0};
 
 static void show(JNIEnv *jni, const struct agent_point *point, jthread thread, jmethodID method,
                  jlocation location)
@@ -55,110 +61,104 @@ static void show(JNIEnv *jni, const struct agent_point *point, jthread thread, j
     agent_emit(&out);
 }
 
+/* Between a jump back to a method's start and the next instruction, the thread is marked in its
+ * JVMTI storage. The mark differs for each start of the agent, since a stop can leave one behind.
+ */
+static void *jump_mark(void)
+{
+    return (void *)starts; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static bool has_jumped_back(void)
+{
+    void *mark = NULL;
+    return AGENT_OK((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &mark)) && mark == jump_mark();
+}
+
+/* An inherited method also runs for objects of other classes than the one that was named. */
+static bool is_for_receiver(JNIEnv *jni, const struct wish *wish)
+{
+    jobject self = NULL;
+    jclass named = wish->receiver ? (*jni)->NewLocalRef(jni, wish->receiver) : NULL;
+    bool is_it =
+        !wish->receiver || (named && AGENT_OK((*jvmti)->GetLocalInstance(jvmti, NULL, 0, &self)) &&
+                            (*jni)->IsInstanceOf(jni, self, named));
+    (*jni)->DeleteLocalRef(jni, self);
+    (*jni)->DeleteLocalRef(jni, named);
+    return is_it;
+}
+
 /* Comes before the instruction runs, on the thread that is about to run it. */
 static void JNICALL on_breakpoint(jvmtiEnv *env, JNIEnv *jni, jthread thread, jmethodID method,
                                   jlocation location)
 {
     if (!agent_enter())
         return;
-    for (struct agent_point *point = points; point; point = point->next) {
-        const struct agent_site *site = agent_point_sites(point);
-        while (site && !(site->method == method && site->location == location))
-            site = site->next;
-        if (site && agent_point_count(point, max))
+    bool has_role[ROLES] = {false};
+    const struct places *places = places_beside(jni, method);
+    for (size_t i = 0; i < places->count; i++) {
+        const struct place *place = &places->items[i];
+        if (place->method != method || place->location != location)
+            continue;
+        has_role[place->role] = true;
+        struct agent_point *point = place->wish->point;
+        bool is_hit = (place->role == HIT || (place->role == LOOP_HEAD && !has_jumped_back())) &&
+                      is_for_receiver(jni, place->wish);
+        if (is_hit && agent_point_count(point, max))
             show(jni, point, thread, method, location);
     }
+    if (has_role[LOOP_HEAD] || has_role[NO_JUMP] || has_role[JUMP_BACK])
+        AGENT_OK(
+            (*jvmti)->SetThreadLocalStorage(jvmti, NULL, has_role[JUMP_BACK] ? jump_mark() : NULL));
+    if (has_role[RETURN])
+        follow_changes(jni);
     agent_leave();
 }
 
-static void set_breakpoint(JNIEnv *jni, struct agent_point *point, jmethodID method,
-                           jlocation location)
-{
-    struct agent_site site = {.method = method, .location = location};
-    if (!AGENT_OK((*jvmti)->GetMethodDeclaringClass(jvmti, method, &site.klass)))
-        return;
-    if (agent_point_add_site(point, jni, site)) {
-        /* Two points can name one place, and a class can be found twice. */
-        jvmtiError error = (*jvmti)->SetBreakpoint(jvmti, method, location);
-        if (error != JVMTI_ERROR_DUPLICATE)
-            agent_check(error, "SetBreakpoint");
-    }
-    (*jni)->DeleteLocalRef(jni, site.klass);
-}
-
-/* The JVM has cleared it already if the class was unloaded or redefined. */
-static void clear_breakpoint(JNIEnv *jni, const struct agent_site *site)
-{
-    jclass klass = (*jni)->NewLocalRef(jni, site->klass);
-    if (!klass)
-        return;
-    jvmtiError error = (*jvmti)->ClearBreakpoint(jvmti, site->method, site->location);
-    if (error != JVMTI_ERROR_NOT_FOUND && error != JVMTI_ERROR_INVALID_LOCATION &&
-        error != JVMTI_ERROR_INVALID_METHODID)
-        agent_check(error, "ClearBreakpoint");
-    (*jni)->DeleteLocalRef(jni, klass);
-}
-
-static bool has_modifier(jmethodID method, jint any_of)
-{
-    jint modifiers = 0;
-    return AGENT_OK((*jvmti)->GetMethodModifiers(jvmti, method, &modifiers)) && modifiers & any_of;
-}
-
-/* A line can begin at several places. A lambda's body is a method of its own, a field's initialiser
- * is in every constructor, and a finally block is copied to every way out. */
-static void set_at_line(JNIEnv *jni, struct agent_point *point, jclass klass)
-{
-    jint count, size;
-    jmethodID *methods;
-    if (!AGENT_OK((*jvmti)->GetClassMethods(jvmti, klass, &count, &methods)))
-        return;
-    for (jint i = 0; i < count; i++) {
-        jvmtiLineNumberEntry *table;
-        if (has_modifier(methods[i], JVM_ACC_BRIDGE) ||
-            (*jvmti)->GetLineNumberTable(jvmti, methods[i], &size, &table) != JVMTI_ERROR_NONE)
-            continue;
-        for (jint k = 0; k < size; k++) {
-            if (table[k].line_number == point->line)
-                set_breakpoint(jni, point, methods[i], table[k].start_location);
-            else
-                agent_point_offer_line(point, table[k].line_number);
-        }
-        agent_release(jvmti, table);
-    }
-    agent_release(jvmti, methods);
-}
-
-/* In every overload. A bridge only calls another of them, which would make two hits of one call. */
-static void set_at_method(JNIEnv *jni, struct agent_point *point, jclass klass)
-{
-    jint count, bridges = 0, set = 0;
-    char *nearest;
-    jmethodID *methods = agent_find_methods(jvmti, jni, klass, point->member, &count, &nearest);
-    for (jint i = 0; i < count; i++)
-        bridges += has_modifier(methods[i], JVM_ACC_BRIDGE);
-    jint unfit = JVM_ACC_ABSTRACT | JVM_ACC_NATIVE | (bridges < count ? JVM_ACC_BRIDGE : 0);
-    for (jint i = 0; i < count; i++) {
-        jlocation first, last;
-        if (!has_modifier(methods[i], unfit) &&
-            AGENT_OK((*jvmti)->GetMethodLocation(jvmti, methods[i], &first, &last))) {
-            set_breakpoint(jni, point, methods[i], first);
-            set++;
-        }
-    }
-    if (!set)
-        agent_point_lacks(point, count ? "bytecode in its abstract or native method" : "method",
-                          nearest);
-    free(methods);
-    free(nearest);
-}
-
-static void set_breakpoints(JNIEnv *jni, struct agent_point *point, jclass klass)
+static void watch_named_class(JNIEnv *jni, struct agent_point *point, jclass klass)
 {
     if (point->line)
-        set_at_line(jni, point, klass);
+        add_wish(jni, klass, (struct wish){.point = point});
     else
-        set_at_method(jni, point, klass);
+        watch_methods(jvmti, jni, point, klass);
+}
+
+/* A Java agent changes classes through these two methods. With a breakpoint at their ends, that
+ * agent's thread sets the lost breakpoints again before it goes on. */
+static void watch_instrumentation(JNIEnv *jni, jclass klass)
+{
+    static const char *const names[] = {"retransformClasses", "redefineClasses"};
+    for (int i = 0; i < 2; i++) {
+        jint count;
+        char *nearest;
+        jmethodID *methods = agent_find_methods(jvmti, jni, klass, names[i], &count, &nearest);
+        if (count > 0)
+            add_wish(jni, klass, (struct wish){.method = methods[0]});
+        free(methods);
+        free(nearest);
+    }
+}
+
+/* A point's code can be in a class that the point does not name: Kotlin copies an inline function
+ * to its callers, and the Clojure function shop/pay is the class shop$pay. */
+static void watch_any_class(JNIEnv *jni, jclass klass)
+{
+    struct source_map map;
+    char *name = agent_class_name(jvmti, klass);
+    if (!name)
+        return;
+    source_map_init(&map, jvmti, klass);
+    for (struct agent_point *point = points; point; point = point->next) {
+        const char *rest = agent_after_typed_name(point->name, name);
+        if (has_code_from(&map, point))
+            add_wish(jni, klass, (struct wish){.point = point});
+        if (point->member && rest && !*rest)
+            watch_clojure_function(jvmti, jni, point, klass);
+    }
+    if (strcmp(name, "sun/instrument/InstrumentationImpl") == 0)
+        watch_instrumentation(jni, klass);
+    source_map_finish(&map, jvmti);
+    free(name);
 }
 
 /* The class has its methods now, and none has run: not even the static initialiser. */
@@ -166,12 +166,46 @@ static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 {
     if (!agent_enter())
         return;
-    agent_points_match(points, jvmti, jni, klass, set_breakpoints);
+    watch_any_class(jni, klass);
+    agent_points_match(points, jvmti, jni, klass, watch_named_class);
+    agent_leave();
+}
+
+static bool watch_loaded_classes(JNIEnv *jni)
+{
+    jint count, status;
+    jclass *classes = agent_loaded_classes(jvmti, jni, &count);
+    for (jint i = 0; i < count; i++) {
+        if (AGENT_OK((*jvmti)->GetClassStatus(jvmti, classes[i], &status)) &&
+            status & JVMTI_CLASS_STATUS_PREPARED)
+            watch_any_class(jni, classes[i]);
+        (*jni)->DeleteLocalRef(jni, classes[i]);
+    }
+    agent_release(jvmti, classes);
+    return agent_points_match_loaded(points, jvmti, jni, watch_named_class);
+}
+
+/* Changes nothing. This event is the only sign that some agent is about to change a class. */
+static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
+                                       const char *name, jobject domain, jint size,
+                                       const unsigned char *data, jint *new_size,
+                                       unsigned char **new_data)
+{
+    if (!redefined || !agent_enter())
+        return;
+    /* Before JDK 20, -Xcheck:jni adds the changing agent's references to those of this callback. */
+    agent_declare_references(jni, 0);
+    /* A class that loads in the middle of a change can come as the class that is being changed. */
+    char *redefined_name = agent_class_name(jvmti, redefined);
+    if (!name || !redefined_name || strcmp(name, redefined_name) == 0)
+        expect_change(jni, redefined);
+    free(redefined_name);
     agent_leave();
 }
 
 /* HotSpot grants the first two capabilities only at start-up, and breakpoints to one environment.
- * Hence the option standby, and no debugger beside this agent. */
+ * Hence the option standby, and no debugger beside this agent. It keeps the source map of a class
+ * only if the third is taken before the class loads. The others can wait for the start. */
 static bool setup(JavaVM *vm)
 {
     if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
@@ -179,12 +213,12 @@ static bool setup(JavaVM *vm)
     jvmtiCapabilities capabilities = {
         .can_generate_breakpoint_events = 1,
         .can_access_local_variables = 1,
-        .can_get_source_file_name = 1,
-        .can_get_line_numbers = 1,
+        .can_get_source_debug_extension = 1,
     };
     jvmtiEventCallbacks callbacks = {
         .Breakpoint = on_breakpoint,
         .ClassPrepare = on_class_prepare,
+        .ClassFileLoadHook = on_class_file_load,
     };
     return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
@@ -201,9 +235,18 @@ static bool check(void)
 
 static bool start(JNIEnv *jni)
 {
-    bool ok = agent_points_init(&points, "at", place_list, FORMS) &&
-              agent_set_events(jvmti, JVMTI_ENABLE, events) &&
-              agent_points_match_loaded(points, jvmti, jni, set_breakpoints);
+    jvmtiCapabilities capabilities = {
+        .can_get_source_file_name = 1,
+        .can_get_line_numbers = 1,
+        .can_get_bytecodes = 1,
+        .can_get_constant_pool = 1,
+        .can_tag_objects = 1,
+        .can_retransform_classes = 1, /* to be told of the retransformations of others */
+    };
+    starts++;
+    bool ok = agent_add_capabilities(jvmti, &capabilities) &&
+              agent_points_init(&points, "at", place_list, FORMS) && breakpoints_init(jvmti, jni) &&
+              agent_set_events(jvmti, JVMTI_ENABLE, events) && watch_loaded_classes(jni);
     if (ok && !agent_starting_up())
         agent_points_explain(points, jvmti, jni);
     return ok;
@@ -211,8 +254,8 @@ static bool start(JNIEnv *jni)
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
-    if (cause != AGENT_PERIOD)
-        agent_points_explain(points, jvmti, jni);
+    follow_changes(jni);
+    agent_points_explain(points, jvmti, jni);
     agent_points_report(out, points, agent_cause_name(cause), "hits", max);
 }
 
@@ -220,10 +263,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 static void stop(JNIEnv *jni)
 {
     agent_set_events(jvmti, JVMTI_DISABLE, events);
-    for (const struct agent_point *point = points; point; point = point->next) {
-        for (const struct agent_site *site = agent_point_sites(point); site; site = site->next)
-            clear_breakpoint(jni, site);
-    }
+    breakpoints_finish(jni);
     agent_points_finish(&points, jni);
     agent_methods_finish();
 }
@@ -233,6 +273,7 @@ static const struct agent agent = {
     .purpose = "shows the variables each time a line is reached",
     .options = options,
     .formats = AGENT_JSON,
+    .shows_values = true,
     .setup = setup,
     .check = check,
     .start = start,

@@ -44,7 +44,7 @@ def compiled(source):
             unfinished.mkdir()
             # Debian's Scala and Groovy do not compile on a recent JDK.
             home = build_jdk().home if source.suffix == ".kt" else jdk8_home()
-            env = {**os.environ, "JAVA_HOME": str(home), "JAVA_OPTS": "-Xmx700m"}
+            env = {**os.environ, "JAVA_HOME": str(home), "JAVA_OPTS": "-Xmx512m"}
             command(*compiler_and_library(source.suffix)[0], "-d", unfinished, source, env=env)
             unfinished.rename(classes)
     return classes

@@ -40,8 +40,9 @@ char *agent_field_at(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, jint index, jcl
 /* `declaring` gets a local reference to the class that declares the field. */
 jfieldID agent_find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name,
                           jclass *declaring, char **nearest);
-/* All overloads in the first class that has any. The start of a descriptor narrows them: "add",
- * "add(I" and "add(II)V" are all names. The caller frees the array. */
+/* All overloads in the first class that has any, and then those that this class inherits. The start
+ * of a descriptor narrows them: "add", "add(I" and "add(II)V" are all names. The caller frees the
+ * array. */
 jmethodID *agent_find_methods(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name,
                               jint *count, char **nearest);
 

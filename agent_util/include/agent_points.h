@@ -1,6 +1,7 @@
 /* Points: the classes, or places in classes, that a user names in an option. A name may stand for
  * no class yet, or for several, one in each loader that defines it. In a typed name '.' and '/' are
- * the same, and either may stand for the '$' of a nested class.
+ * the same, and either may stand for the '$' of a nested class. A '-' may stand for the '_' that
+ * Clojure makes of it.
  *
  * Between init and finish any thread may call these. */
 #ifndef AGENT_POINTS_H
@@ -17,7 +18,7 @@ extern "C" {
 /* The forms that a list's items may have. */
 enum {
     AGENT_POINT_CLASS = 1,  /* CLASS; goes with no other */
-    AGENT_POINT_MEMBER = 2, /* CLASS.MEMBER */
+    AGENT_POINT_MEMBER = 2, /* CLASS.MEMBER, which takes in Scala's and Kotlin's companions */
     AGENT_POINT_LINE = 4,   /* CLASS:LINE, which takes in the classes nested in CLASS */
 };
 
@@ -48,6 +49,11 @@ bool agent_points_init(struct agent_point **points, const char *option, const ch
 /* Leaves the chain empty. jni may be NULL if no site was added. */
 void agent_points_finish(struct agent_point **points, JNIEnv *jni);
 
+/* What follows in a class's name after the part that was typed, or NULL if it starts otherwise. */
+const char *agent_after_typed_name(const char *typed, const char *name);
+/* Is the point to be looked for in the class of this name? */
+bool agent_point_names(const struct agent_point *point, const char *class_name);
+
 /* Runs in a local frame of its own. It may be called twice for one class, and on two threads. */
 typedef void agent_point_found(JNIEnv *jni, struct agent_point *point, jclass klass);
 /* Calls `found`, which may be NULL, for each point that names the class. False if none does. */
@@ -63,15 +69,22 @@ bool agent_point_add_site(struct agent_point *point, JNIEnv *jni, struct agent_s
 /* The newest first. Those of unloaded classes stay in the chain. */
 const struct agent_site *agent_point_sites(const struct agent_point *point);
 
-/* A class has no such member: says why, once for each point. `nearest` may be NULL. */
+/* For `found`: the class has no such member. Unless another class has it, the user is told why,
+ * once for each point. `nearest` may be NULL. */
 void agent_point_lacks(struct agent_point *point, const char *what, const char *nearest);
 /* A class has code at this other line. The nearest is kept for agent_points_explain. */
 void agent_point_offer_line(struct agent_point *point, int32_t line);
-/* Warns of each point that has no class or no line so far, with the nearest that there is. */
+/* Tells of each point that has no class, member or line so far, with the nearest that there is.
+ * During a report this is an error of the report, and otherwise a warning. */
 void agent_points_explain(struct agent_point *points, jvmtiEnv *jvmti, JNIEnv *jni);
 
 /* Counts an event. True for a point's first `max`, which are to be shown. */
 bool agent_point_count(struct agent_point *point, int64_t max);
+/* The JVM hides some of the point's events. The report says "Not counted: " and `what`. */
+void agent_point_misses(struct agent_point *point, const char *what);
+/* The JVM may hide any of them. The report gives the reason in place of a count. Both texts must
+ * last, as string literals do. */
+void agent_point_decline(struct agent_point *point, const char *reason);
 /* Adds an object as its class and identity hash, even a String. For one whose constructor may not
  * have run: JDK 8 crashes if it is asked for the length of such a String. `key` is for JSON. */
 void agent_write_identity(struct agent_text *out, const char *key, jvmtiEnv *jvmti, JNIEnv *jni,
@@ -79,7 +92,8 @@ void agent_write_identity(struct agent_text *out, const char *key, jvmtiEnv *jvm
 /* Adds this thread's name and stack to the record of an event. In text the name ends a line. */
 void agent_write_thread_here(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
                              jint depth);
-/* Adds a report of each point's count, and of how many of these `max` left out. */
+/* Adds a report of each point's count, and of how many of these `max` left out. A point that was
+ * not found gets no count. */
 void agent_points_report(struct agent_text *out, const struct agent_point *points,
                          const char *cause, const char *events, int64_t max);
 

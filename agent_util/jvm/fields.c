@@ -5,6 +5,7 @@
 
 #include "agent_fields.h"
 #include "agent_stacks.h"
+#include "agent_table.h"
 #include "agent_words.h"
 #include "jvm/internal.h"
 
@@ -190,40 +191,59 @@ jfieldID agent_find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char
     return found;
 }
 
-static bool is_named(jvmtiEnv *jvmti, jmethodID method, const char *typed, char **nearest)
+/* The method's name and descriptor, if what was typed names it, or else NULL. */
+static char *match_method(jvmtiEnv *jvmti, jmethodID method, const char *typed, char **nearest)
 {
     char *name, *descriptor;
     if (!AGENT_OK((*jvmti)->GetMethodName(jvmti, method, &name, &descriptor, NULL)))
-        return false;
+        return NULL;
+    struct agent_text whole = {0};
+    agent_appendf(&whole, "%s%s", name, descriptor);
     bool has_descriptor = strchr(typed, '(') != NULL;
-    struct agent_text known = {0};
-    agent_appendf(&known, "%s%s", name, has_descriptor ? descriptor : "");
-    bool is_it = !known.failed && strncmp(known.bytes, typed, strlen(typed) + !has_descriptor) == 0;
-    if (!known.failed)
-        keep_nearest(nearest, typed, known.bytes);
-    agent_text_finish(&known);
+    const char *known = has_descriptor && !whole.failed ? whole.bytes : name;
+    keep_nearest(nearest, typed, known);
+    if (whole.failed || strncmp(known, typed, strlen(typed) + !has_descriptor) != 0)
+        agent_text_finish(&whole);
     agent_release(jvmti, name);
     agent_release(jvmti, descriptor);
-    return is_it;
+    return whole.bytes;
+}
+
+/* A subclass does not inherit private methods, or the static methods of an interface. */
+static bool is_inherited(jvmtiEnv *jvmti, jmethodID method, bool is_in_interface)
+{
+    jint modifiers = 0;
+    return AGENT_OK((*jvmti)->GetMethodModifiers(jvmti, method, &modifiers)) &&
+           !(modifiers & (JVM_ACC_PRIVATE | (is_in_interface ? JVM_ACC_STATIC : 0)));
 }
 
 jmethodID *agent_find_methods(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name,
                               jint *count, char **nearest)
 {
     struct agent_text found = {0};
+    struct agent_table taken = {0}; /* names with descriptors: a later one is overridden */
     struct supertypes types = supertypes_of(jvmti, jni, klass);
     *nearest = NULL;
-    for (size_t i = 0; i < types.count && found.size == 0; i++) {
+    for (size_t i = 0; i < types.count && (i == 0 || *name != '<'); i++) {
         jint declared;
         jmethodID *methods;
+        bool is_first = found.size == 0, is_interface = i >= types.classes;
         if (!listed((*jvmti)->GetClassMethods(jvmti, supertype(&types, i), &declared, &methods)))
             continue;
         for (jint k = 0; k < declared; k++) {
-            if (is_named(jvmti, methods[k], name, nearest))
+            char *key = match_method(jvmti, methods[k], name, nearest);
+            bool *is_taken = key && (is_first || is_inherited(jvmti, methods[k], is_interface))
+                                 ? agent_table_put(&taken, key, strlen(key), sizeof *is_taken)
+                                 : NULL;
+            if (is_taken && !*is_taken) {
                 agent_append(&found, &methods[k], sizeof(jmethodID));
+                *is_taken = true;
+            }
+            free(key);
         }
         agent_release(jvmti, methods);
     }
+    agent_table_finish(&taken);
     if (found.failed)
         agent_out_of_memory();
     *count = (jint)(found.size / sizeof(jmethodID));

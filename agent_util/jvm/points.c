@@ -8,15 +8,22 @@
 
 #include "agent_output.h"
 #include "agent_points.h"
+#include "agent_report.h"
 #include "agent_stacks.h"
 #include "agent_words.h"
 #include "jvm/internal.h"
+
+enum {
+    MOST_GAPS = 4
+};
 
 struct agent_point_state {
     _Atomic(const struct agent_site *) sites; /* only ever added to, so readers need no lock */
     _Atomic int64_t count;
     _Atomic int32_t nearest_line;
-    atomic_bool has_class, lacks_member;
+    atomic_bool has_class, has_told_lack;
+    _Atomic(char *) lack; /* what to say of the first class that lacked the member */
+    _Atomic(const char *) gaps[MOST_GAPS], declined;
 };
 
 static void use_dots(char *name)
@@ -106,6 +113,8 @@ void agent_points_finish(struct agent_point **points, JNIEnv *jni)
             free((void *)site);
         }
         *points = point->next;
+        if (point->private_state)
+            free(point->private_state->lack);
         free(point->private_state);
         free(point->class_name);
         free(point->name);
@@ -113,13 +122,50 @@ void agent_points_finish(struct agent_point **points, JNIEnv *jni)
     }
 }
 
-static bool names(const struct agent_point *point, const char *name)
+const char *agent_after_typed_name(const char *typed, const char *name)
 {
-    for (const char *typed = point->class_name; *typed; typed++, name++) {
-        if (*typed != *name && !(*typed == '.' && (*name == '/' || *name == '$')))
-            return false;
+    for (; *typed; typed++, name++) {
+        bool is_separator = *typed == '.' && (*name == '/' || *name == '$');
+        if (*typed != *name && !is_separator && !(*typed == '-' && *name == '_'))
+            return NULL;
     }
-    return !*name || (point->line && *name == '$');
+    return name;
+}
+
+bool agent_point_names(const struct agent_point *point, const char *class_name)
+{
+    const char *rest = agent_after_typed_name(point->class_name, class_name);
+    if (!rest || !*rest)
+        return rest != NULL;
+    if (point->line) /* NAME__init has the top-level forms of a compiled Clojure namespace */
+        return *rest == '$' || strcmp(rest, "__init") == 0;
+    /* The members of a Scala object are in NAME$, and those of a Kotlin companion object in
+     * NAME$Companion. The constructors of these two classes are not what the user means. */
+    return point->member && *point->member != '<' &&
+           (strcmp(rest, "$") == 0 || strcmp(rest, "$Companion") == 0);
+}
+
+/* True if some class lacks the point's member, and no class has it. Says so the first time. */
+static bool tell_lack(struct agent_point *point)
+{
+    const char *lack = point->private_state->lack;
+    if (!lack || agent_point_sites(point))
+        return false;
+    if (!atomic_exchange(&point->private_state->has_told_lack, true))
+        agent_warn("%s", lack);
+    return true;
+}
+
+/* In another language than Java, a member may be in a companion class that loads a moment later. */
+static bool may_have_companion(jvmtiEnv *jvmti, jclass klass)
+{
+    char *source;
+    if ((*jvmti)->GetSourceFileName(jvmti, klass, &source) != JVMTI_ERROR_NONE)
+        return false;
+    const char *suffix = strrchr(source, '.');
+    bool may = suffix && (strcmp(suffix, ".scala") == 0 || strcmp(suffix, ".kt") == 0);
+    agent_release(jvmti, source);
+    return may;
 }
 
 bool agent_points_match(struct agent_point *points, jvmtiEnv *jvmti, JNIEnv *jni, jclass klass,
@@ -128,7 +174,7 @@ bool agent_points_match(struct agent_point *points, jvmtiEnv *jvmti, JNIEnv *jni
     bool any = false;
     char *name = agent_class_name(jvmti, klass);
     for (struct agent_point *point = points; name && point; point = point->next) {
-        if (!names(point, name))
+        if (!agent_point_names(point, name))
             continue;
         point->private_state->has_class = true;
         any = true;
@@ -136,6 +182,8 @@ bool agent_points_match(struct agent_point *points, jvmtiEnv *jvmti, JNIEnv *jni
             found(jni, point, klass);
             (*jni)->PopLocalFrame(jni, NULL);
         }
+        if (point->private_state->lack && !may_have_companion(jvmti, klass))
+            tell_lack(point);
     }
     free(name);
     return any;
@@ -154,7 +202,7 @@ bool agent_points_match_loaded(struct agent_point *points, jvmtiEnv *jvmti, JNIE
     }
     agent_release(jvmti, classes);
     for (struct agent_point *point = points; point; point = point->next) {
-        if (point->private_state->lacks_member && !agent_point_sites(point))
+        if (tell_lack(point))
             return agent_fail("Cannot start with %s", point->name);
     }
     return true;
@@ -181,13 +229,14 @@ const struct agent_site *agent_point_sites(const struct agent_point *point)
 
 void agent_point_lacks(struct agent_point *point, const char *what, const char *nearest)
 {
-    if (atomic_exchange(&point->private_state->lacks_member, true))
-        return;
+    struct agent_text message = {0};
+    char *none = NULL;
+    agent_appendf(&message, "%s has no %s %s", point->class_name, what, point->member);
     if (nearest)
-        agent_warn("%s has no %s %s (the nearest is %s)", point->class_name, what, point->member,
-                   nearest);
-    else
-        agent_warn("%s has no %s %s", point->class_name, what, point->member);
+        agent_appendf(&message, " (the nearest is %s)", nearest);
+    if (message.failed ||
+        !atomic_compare_exchange_strong(&point->private_state->lack, &none, message.bytes))
+        agent_text_finish(&message);
 }
 
 void agent_point_offer_line(struct agent_point *point, int32_t line)
@@ -239,33 +288,59 @@ static void explain_class(const struct agent_point *point, jvmtiEnv *jvmti, JNIE
         }
     }
     agent_release(jvmti, classes);
-    if (nearest && !names(point, nearest))
-        agent_warn("no class %s is loaded so far (the nearest is %s)", point->class_name, nearest);
+    if (nearest && !agent_point_names(point, nearest))
+        agent_report_error("no class %s is loaded so far (the nearest is %s)", point->class_name,
+                           nearest);
     else
-        agent_warn("the class %s is not in use so far", point->class_name);
+        agent_report_error("the class %s is not in use so far", point->class_name);
     free(nearest);
+}
+
+static bool is_found(const struct agent_point *point)
+{
+    return point->member || point->line ? agent_point_sites(point) != NULL
+                                        : point->private_state->has_class;
 }
 
 void agent_points_explain(struct agent_point *points, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     for (struct agent_point *point = points; point; point = point->next) {
+        const char *lack = point->private_state->lack;
         int line = point->private_state->nearest_line;
-        if (!point->private_state->has_class)
-            explain_class(point, jvmti, jni);
-        else if (!point->line || agent_point_sites(point))
+        if (is_found(point))
             continue;
+        if (lack)
+            agent_report_error("%s", lack);
+        else if (!point->private_state->has_class || !point->line)
+            explain_class(point, jvmti, jni);
         else if (line)
-            agent_warn("no code at %s in the classes loaded so far (the nearest line is %d)",
-                       point->name, line);
+            agent_report_error(
+                "no code at %s in the classes loaded so far (the nearest line is %d)", point->name,
+                line);
         else
-            agent_warn("%s has no line numbers: compile it with -g, or name a method",
-                       point->class_name);
+            agent_report_error("%s has no line numbers: compile it with -g, or name a method",
+                               point->class_name);
     }
 }
 
 bool agent_point_count(struct agent_point *point, int64_t max)
 {
     return ++point->private_state->count <= max;
+}
+
+void agent_point_misses(struct agent_point *point, const char *what)
+{
+    for (int i = 0; i < MOST_GAPS; i++) {
+        const char *there = NULL;
+        if (atomic_compare_exchange_strong(&point->private_state->gaps[i], &there, what) ||
+            there == what)
+            return;
+    }
+}
+
+void agent_point_decline(struct agent_point *point, const char *reason)
+{
+    point->private_state->declined = reason;
 }
 
 void agent_write_identity(struct agent_text *out, const char *key, jvmtiEnv *jvmti, JNIEnv *jni,
@@ -306,35 +381,60 @@ void agent_write_thread_here(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jn
     free(name);
 }
 
+static void write_json_point(struct agent_text *out, const struct agent_point *point, int64_t max)
+{
+    const struct agent_point_state *state = point->private_state;
+    const char *declined = state->declined;
+    int64_t count = state->count;
+    agent_json_open(out, NULL, '{');
+    agent_json_text(out, "name", point->name);
+    agent_json_bool(out, "found", is_found(point));
+    if (declined || !is_found(point)) {
+        agent_json_text(out, "count", NULL);
+        agent_json_text(out, "left_out", NULL);
+    } else {
+        agent_json_number(out, "count", count);
+        agent_json_number(out, "left_out", count > max ? count - max : 0);
+    }
+    agent_json_text(out, "declined", declined);
+    agent_json_open(out, "not_counted", '[');
+    for (int i = 0; i < MOST_GAPS && state->gaps[i]; i++)
+        agent_json_text(out, NULL, state->gaps[i]);
+    agent_json_close(out, ']');
+    agent_json_close(out, '}');
+}
+
+static void write_text_point(struct agent_text *out, const struct agent_point *point,
+                             const char *events, int64_t max)
+{
+    const struct agent_point_state *state = point->private_state;
+    int64_t count = state->count;
+    if (!is_found(point))
+        agent_line(out, "%s: not found", point->name);
+    else if (state->declined)
+        agent_line(out, "%s: cannot be counted: %s", point->name, state->declined);
+    else if (count > max)
+        agent_line(out, "%s: %" PRId64 " %s, %" PRId64 " left out by max=%" PRId64, point->name,
+                   count, events, count - max, max);
+    else
+        agent_line(out, "%s: %" PRId64 " %s", point->name, count, events);
+    for (int i = 0; i < MOST_GAPS && state->gaps[i]; i++)
+        agent_line(out, "    Not counted: %s", state->gaps[i]);
+}
+
 void agent_points_report(struct agent_text *out, const struct agent_point *points,
                          const char *cause, const char *events, int64_t max)
 {
-    bool is_json = agent_format() == AGENT_JSON;
-    if (is_json) {
-        agent_json_begin(out, "report");
-        agent_json_text(out, "cause", cause);
-        agent_json_open(out, "points", '[');
+    if (agent_format() != AGENT_JSON) {
+        for (const struct agent_point *point = points; point; point = point->next)
+            write_text_point(out, point, events, max);
+        return;
     }
-    for (const struct agent_point *point = points; point; point = point->next) {
-        int64_t count = point->private_state->count, left_out = count > max ? count - max : 0;
-        if (is_json) {
-            agent_json_open(out, NULL, '{');
-            agent_json_text(out, "name", point->name);
-            agent_json_bool(out, "found", agent_point_sites(point) != NULL);
-            agent_json_number(out, "count", count);
-            agent_json_number(out, "left_out", left_out);
-            agent_json_close(out, '}');
-        } else if (!agent_point_sites(point)) {
-            agent_line(out, "%s: not found", point->name);
-        } else if (left_out) {
-            agent_line(out, "%s: %" PRId64 " %s, %" PRId64 " left out by max=%" PRId64, point->name,
-                       count, events, left_out, max);
-        } else {
-            agent_line(out, "%s: %" PRId64 " %s", point->name, count, events);
-        }
-    }
-    if (is_json) {
-        agent_json_close(out, ']');
-        agent_json_end(out);
-    }
+    agent_json_begin(out, "report");
+    agent_json_text(out, "cause", cause);
+    agent_json_open(out, "points", '[');
+    for (const struct agent_point *point = points; point; point = point->next)
+        write_json_point(out, point, max);
+    agent_json_close(out, ']');
+    agent_json_end(out);
 }

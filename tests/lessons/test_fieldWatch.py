@@ -69,13 +69,29 @@ def test_text(newest_jdk):
     ]
 
 
+def test_only_the_owner_may_read_the_values(newest_jdk):
+    newest_jdk.run(agent(NAME, "field=Watched.hot,file=out.txt"), "Watched", "1", umask=0)
+    assert Path("out.txt").stat().st_mode & 0o777 == 0o600
+
+
 def test_wrong_names(newest_jdk, launch):
-    options = "field=Watched.hto;com.acme.Watchde.hot"
-    assert watch(newest_jdk, options, "Watched", "1")[2].splitlines() == [
-        "fieldWatch: Watched has no field hto (the nearest is hot)",
-        "fieldWatch: no class com.acme.Watchde is loaded so far (the nearest is Watched)",
+    options = "field=Watched.hto;com.acme.Watchde.hot;java.lang.Integer.MAX_VALUE"
+    errors = [
+        "Watched has no field hto (the nearest is hot)",
+        "no class com.acme.Watchde is loaded so far (the nearest is Watched)",
     ]
-    for options, message in ("", "Name a field"), ("field=hot", 'needs CLASS.FIELD, not "hot"'):
+    _, counts, stderr = watch(newest_jdk, options, "Watched", "1")
+    assert counts == [(None, None), (None, None), (0, 0)]
+    assert records(Path("out.json"))[-1]["errors"] == errors
+    # A missing field is told of as soon as its class loads, and again with the last report.
+    assert stderr.splitlines() == [f"fieldWatch: {error}" for error in [errors[0], *errors]]
+    text = newest_jdk.run(agent(NAME, options), "Watched", "1").stdout.splitlines()
+    assert text[-3:] == ["java.lang.Integer.MAX_VALUE: 0 writes", *(f"Error: {e}" for e in errors)]
+    for options, message in [
+        ("", "Name a field"),
+        ("field=;", "Option field needs a value"),
+        ("field=hot", 'needs CLASS.FIELD, not "hot"'),
+    ]:
         assert message in newest_jdk.run(agent(NAME, options), "Watched", "1", status=3).stderr
     jvm = launch(newest_jdk, agent(NAME, "standby"), "Watched")
     assert "the nearest is hot" in jvm.attach(NAME, "field=Watched.hto", status=1).stderr
@@ -99,6 +115,22 @@ def test_standby_with_compiled_code_and_classes_that_come_and_go(jdk, launch):
     assert jvm.finish().count("unloaded") == 2
 
 
+def test_threads_that_were_parked_in_compiled_code_at_the_attach(jdk, launch):
+    virtual = ["virtual"] * (jdk.version >= 21)
+    jvm = launch(jdk, "-Xmx64m", "-Xbatch", agent(NAME, "standby"), "Parked", *virtual)
+    jvm.attach(NAME, "field=Parked.field,max=0,file=out.json")
+    jvm.tell("go")
+    jvm.finish()
+    assert records(Path("out.json"))[-1]["points"][0]["count"] == 3000
+
+
+def test_fields_that_are_written_past_the_watch(newest_jdk):
+    fields = "java.util.concurrent.atomic.AtomicInteger.value"
+    watch(newest_jdk, f"field={fields};Watched.hot,max=0", "Watched", "1")
+    atomic, plain = records(Path("out.json"))[-1]["points"]
+    assert (len(atomic["not_counted"]), plain["not_counted"]) == (1, [])
+
+
 def test_the_capability_cannot_be_had(jdk, launch):
     jvm = launch(jdk, "Puppet")
     assert f"-agentlib:{NAME}=standby" in jvm.attach(NAME, "field=A.b", status=1).stderr
@@ -112,3 +144,7 @@ def test_real_program(jdk, real_program):
     )
     events, _, _ = watch(jdk, options, *real_program)
     assert events and all(event["stack"][0]["class"].startswith("org.") for event in events)
+
+
+def test_standby_leaves_escape_analysis_on(jdk):
+    assert jdk.run("-Xbatch", "-Xmx64m", agent(NAME, "standby"), "Unescaped").stdout == "0 MB\n"

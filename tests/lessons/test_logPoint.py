@@ -1,3 +1,4 @@
+import zipfile
 from collections import Counter
 from pathlib import Path
 
@@ -13,8 +14,8 @@ ARGUMENTS = {"z": True, "b": -1, "c": "\u00e9", "s": -2, "i": -3, "j": 1 << 40, 
 ARGUMENTS |= {"d": -0.1, "text": 'a\n"'}
 
 
-def line(comment):
-    return next(i for i, text in enumerate(SOURCE, 1) if text.endswith(f"// {comment}"))
+def line(comment, source=SOURCE):
+    return next(i for i, text in enumerate(source, 1) if text.endswith(f"// {comment}"))
 
 
 def at(*comments):
@@ -96,16 +97,29 @@ def test_text(newest_jdk):
     ]
 
 
+def test_only_the_owner_may_read_the_values(newest_jdk):
+    newest_jdk.run(agent(NAME, f"{at('hot')},file=out.txt"), "Watched", "1", umask=0)
+    assert Path("out.txt").stat().st_mode & 0o777 == 0o600
+
+
 def test_wrong_places(newest_jdk):
-    options = f"at=Watched.tikc,{at('no code')},at=watched:1"
-    assert log(newest_jdk, options, "Watched", "1")[2].splitlines() == [
-        "logPoint: Watched has no method tikc (the nearest is tick)",
-        f"logPoint: no code at Watched:{line('no code')} in the classes loaded so far"
+    options = f"at=Watched.tikc,{at('no code')},at=watched:1,at=Watched.shapes"
+    errors = [
+        "Watched has no method tikc (the nearest is tick)",
+        f"no code at Watched:{line('no code')} in the classes loaded so far"
         f" (the nearest line is {line('scope')})",
-        "logPoint: no class watched is loaded so far (the nearest is Watched)",
+        "no class watched is loaded so far (the nearest is Watched)",
     ]
+    _, counts, stderr = log(newest_jdk, options, "Watched", "1")
+    assert counts == [(None, None)] * 3 + [(0, 0)]
+    assert records(Path("out.json"))[-1]["errors"] == errors
+    # A missing method is told of as soon as its class loads, and again with the last report.
+    assert stderr.splitlines() == [f"logPoint: {error}" for error in [errors[0], *errors]]
+    text = newest_jdk.run(agent(NAME, options), "Watched", "1").stdout.splitlines()
+    assert text[-4:] == ["Watched.shapes: 0 hits", *(f"Error: {error}" for error in errors)]
     for options, message in [
         ("", "Name a place"),
+        ("at= ; ", "Option at needs a value"),
         ("at=Watched:x", "needs CLASS:LINE or CLASS.METHOD"),
         ("at=java.lang.Object.hashCode", "abstract or native"),
     ]:
@@ -128,13 +142,49 @@ def test_standby_with_compiled_code_and_several_loaders(jdk, launch):
     assert jvm.finish().count("unloaded") == 2
 
 
-def test_a_class_that_is_redefined_meanwhile(jdk, launch, stripped):
-    jvm = launch(jdk, agent(NAME, f"{at('hot')},format=json"), "Watched")
-    jvm.tell("2")
-    jvm.attach("hotSwap", f"dir={stripped / 'lines'}")
-    jvm.tell("2")
-    assert records(jvm.attach(NAME, "stop").stdout)[0]["points"][0]["count"] == 2
+def test_calls_and_runs_of_a_line_count_once(jdk):
+    source = (PROGRAMS / "Counted.java").read_text().splitlines()
+    lines = {"while": 6 + 1, "for": 1 + 3, "call": 3, "anonymous": 3}
+    expected = {f"Counted:{line(comment, source)}": count for comment, count in lines.items()}
+    expected |= {"Counted.drain": 2, "Counted.nest": 1 + 3, "Counted.Cart.add": 4}
+    expected |= {"Counted.Cart.<init>": 1, "java.lang.Math.nextDown(F": 1000}
+    expected |= {"java.lang.Math.sqrt": None}
+    log(jdk, "max=0,at=" + ";".join(expected), "Counted")
+    points = records(Path("out.json"))[-1]["points"]
+    assert {point["name"]: point["count"] for point in points} == expected
+    assert [point["name"] for point in points if point["declined"]] == ["java.lang.Math.sqrt"]
+    assert not any(point["not_counted"] for point in points)
+
+
+def test_threads_that_were_parked_at_the_attach(jdk, launch):
+    virtual = ["virtual"] * (jdk.version >= 21)
+    jvm = launch(jdk, "-Xmx64m", "-Xbatch", agent(NAME, "standby"), "Parked", *virtual)
+    jvm.attach(NAME, "at=Parked.step,max=0,file=out.json")
+    jvm.tell("go")
     jvm.finish()
+    assert records(Path("out.json"))[-1]["points"][0]["count"] == 3000
+
+
+def test_a_class_that_native_agents_change(jdk, launch, stripped):
+    jvm = launch(jdk, agent(NAME, f"{at('hot')},at=Watched.tick,max=0,format=json"), "Watched")
+    changes = [("mtrace", "include=Watched,file=calls.txt"), ("mtrace", "stop")]
+    for name, options in [*changes, ("hotSwap", f"dir={stripped / 'lines'}")]:
+        jvm.tell("2")
+        jvm.attach(name, options)
+        jvm.attach(NAME, "report")  # which waits until the breakpoints are back
+    jvm.tell("2")
+    for point in records(jvm.attach(NAME, "stop").stdout)[0]["points"]:
+        assert point["count"] == 8
+        assert "when an agent changed the class" in point["not_counted"][0]
+    jvm.finish()
+
+
+def test_a_class_that_a_java_agent_changes(jdk):
+    manifest = "Premain-Class: Changer\nCan-Retransform-Classes: true\nCan-Redefine-Classes: true\n"
+    with zipfile.ZipFile("changer.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", manifest)
+    _, counts, _ = log(jdk, "at=Changer.Target.call,max=0", "-javaagent:changer.jar", "Changer")
+    assert counts == [(240, 240)]
 
 
 def test_the_capability_cannot_be_had(jdk, launch):
@@ -148,3 +198,8 @@ def test_real_program(jdk, real_program):
     options = "at=org.mozilla.javascript.Context.compileString;org.h2.jdbc.JdbcStatement.execute"
     hits, _, _ = log(jdk, options, *real_program)
     assert any(real_program[-1] in hit["locals"].values() for hit in hits)
+
+
+def test_what_standby_does_to_escape_analysis(jdk):
+    output = jdk.run("-Xbatch", "-Xmx64m", agent(NAME, "standby"), "Unescaped").stdout
+    assert output == ("0 MB\n" if jdk.version >= 17 else "240 MB\n")

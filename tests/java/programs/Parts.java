@@ -94,7 +94,7 @@ public class Parts {
         check(find(Child.class, "TOP", false), "Parts$Top.TOP");
         check(find(Child.class, "frist", false), "first?");
         check(find(Object.class, "any", false), "");
-        check(find(Child.class, "add", true), "3 Parts$Child.add");
+        check(find(Child.class, "add", true), "4 Parts$Child.add");
         check(find(Child.class, "add(I", true), "2 Parts$Child.add");
         check(find(Child.class, "add()V", true), "1 Parts$Parent.add");
         check(find(Child.class, "turn", true), "1 Parts$Right.turn");

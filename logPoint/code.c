@@ -1,0 +1,111 @@
+#include "code.h"
+
+void constants_init(struct constants *constants, jvmtiEnv *jvmti, jclass klass)
+{
+    jint count, size;
+    unsigned char *bytes;
+    *constants = (struct constants){.class_name = agent_class_name(jvmti, klass)};
+    if (!AGENT_OK((*jvmti)->GetConstantPool(jvmti, klass, &count, &size, &bytes)))
+        return;
+    /* The reader of class files expects what stands before the pool in a file. */
+    const uint8_t header[] = {0xCA, 0xFE, 0xBA, 0xBE, 0, 0, 0, 0, count >> 8, count & 0xFF};
+    agent_append(&constants->bytes, header, sizeof header);
+    agent_append(&constants->bytes, bytes, size);
+    agent_release(jvmti, bytes);
+    struct reader in = {.at = (uint8_t *)constants->bytes.bytes, .left = constants->bytes.size};
+    if (constants->bytes.failed || cf_pool_init(&constants->pool, &in))
+        constants->pool.count = 0;
+}
+
+void constants_finish(struct constants *constants)
+{
+    free(constants->class_name);
+    cf_pool_finish(&constants->pool);
+    agent_text_finish(&constants->bytes);
+}
+
+bool method_init(struct method *method, jvmtiEnv *jvmti, jmethodID id,
+                 const struct constants *constants)
+{
+    jint size;
+    unsigned char *bytes;
+    *method = (struct method){.id = id, .constants = constants};
+    if ((*jvmti)->GetMethodModifiers(jvmti, id, &method->modifiers) != JVMTI_ERROR_NONE ||
+        !AGENT_OK((*jvmti)->GetMethodName(jvmti, id, &method->name, &method->descriptor, NULL)))
+        return false;
+    if (!(method->modifiers & (JVM_ACC_NATIVE | JVM_ACC_ABSTRACT)) &&
+        AGENT_OK((*jvmti)->GetBytecodes(jvmti, id, &size, &bytes)))
+        method->code = (struct reader){.at = bytes, .left = size};
+    if ((*jvmti)->GetLineNumberTable(jvmti, id, &method->line_count, &method->lines) !=
+        JVMTI_ERROR_NONE)
+        method->line_count = 0;
+    return true;
+}
+
+void method_finish(struct method *method, jvmtiEnv *jvmti)
+{
+    agent_release(jvmti, method->name);
+    agent_release(jvmti, method->descriptor);
+    agent_release(jvmti, (void *)method->code.at);
+    agent_release(jvmti, method->lines);
+}
+
+bool next_instruction(const struct method *method, struct instruction *instruction)
+{
+    uint32_t next = instruction->bci + instruction->size;
+    return next < method->code.left && cf_decode(&method->code, next, instruction);
+}
+
+struct classfile_member member_of(const struct method *method,
+                                  const struct instruction *instruction)
+{
+    struct classfile_member member;
+    if (instruction->opcode >= OP_GETSTATIC && instruction->opcode <= OP_INVOKEINTERFACE &&
+        cf_pool_member(&method->constants->pool, load_u2(instruction->operands), &member))
+        return member;
+    return (struct classfile_member){"", "", ""};
+}
+
+bool has_line(const struct method *method, jint line)
+{
+    for (jint i = 0; i < method->line_count; i++) {
+        if (method->lines[i].line_number == line)
+            return true;
+    }
+    return false;
+}
+
+static bool calls_namesake(const struct method *method, uint8_t opcode)
+{
+    for (struct instruction at = {0}; next_instruction(method, &at);) {
+        struct classfile_member member = member_of(method, &at);
+        if (at.opcode == opcode && strcmp(member.name, method->name) == 0 &&
+            strcmp(member.descriptor, method->descriptor) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* javac also gives the flag to a method that makes a superclass's method public. That one overrides
+ * the method that it calls, and so has to be watched in its place. */
+bool is_bridge(const struct method *method)
+{
+    return method->modifiers & JVM_ACC_BRIDGE && !calls_namesake(method, OP_INVOKESPECIAL);
+}
+
+bool is_forwarder(const struct method *method)
+{
+    struct instruction first = {0};
+    if (!(method->modifiers & JVM_ACC_STATIC) || !next_instruction(method, &first) ||
+        first.opcode != OP_GETSTATIC)
+        return false;
+    /* Prices$.MODULE$ in the class Prices, or Till.Companion in the class Till. */
+    struct classfile_member object = member_of(method, &first);
+    const char *own = method->constants->class_name;
+    if (!own || strncmp(object.class_name, own, strlen(own)) != 0)
+        return false;
+    const char *rest = object.class_name + strlen(own);
+    bool is_own_object = (strcmp(rest, "$") == 0 && strcmp(object.name, "MODULE$") == 0) ||
+                         (*rest == '\0' && strcmp(object.name, "Companion") == 0);
+    return is_own_object && calls_namesake(method, OP_INVOKEVIRTUAL);
+}

@@ -1,0 +1,30 @@
+/* The ways through a method's bytecode. They tell which of a line's entries in the line table start
+ * a run of that line, and which only go on with a run that has begun. */
+#ifndef FLOW_H
+#define FLOW_H
+
+#include "code.h"
+
+struct flow {
+    const struct method *method;
+    uint32_t start; /* where a call begins: 0, but for a Kotlin function that can be resumed */
+    /* The rest is private. */
+    uint32_t state_switch;
+    uint8_t *marks; /* by bci */
+    uint32_t *pending;
+};
+
+/* False, with nothing to finish, if the method has no code or memory ran out. */
+bool flow_init(struct flow *flow, const struct method *method);
+void flow_finish(struct flow *flow);
+
+/* Does only a coroutine that is being resumed come to this instruction? */
+bool is_for_resuming(const struct flow *flow, jlocation location);
+
+/* Takes the entries of one line, and keeps those that start a run. Returns how many those are. */
+size_t keep_line_starts(struct flow *flow, jlocation *entries, size_t count);
+
+/* Can the next instruction in the code be the next to run? */
+bool falls_through(const struct instruction *instruction);
+
+#endif

@@ -1,0 +1,89 @@
+#include "methods.h"
+#include "breakpoints.h"
+#include "code.h"
+
+enum kind {
+    NO_CODE,
+    BRIDGE,    /* with the method that it calls, it would make two hits of one call */
+    FORWARDER, /* the same, and the method that it calls is in another class */
+    REAL,
+    KINDS
+};
+
+static enum kind kind_of(const struct method *method)
+{
+    if (method->code.left == 0)
+        return NO_CODE;
+    if (is_forwarder(method))
+        return FORWARDER;
+    return is_bridge(method) ? BRIDGE : REAL;
+}
+
+/* Watches the method if it is of the wanted kind. Returns its kind. */
+static enum kind watch_if(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *point, jclass named,
+                          jmethodID id, enum kind wanted)
+{
+    jclass declaring;
+    struct constants constants;
+    struct method method;
+    enum kind kind = NO_CODE;
+    if (!AGENT_OK((*jvmti)->GetMethodDeclaringClass(jvmti, id, &declaring)))
+        return kind;
+    constants_init(&constants, jvmti, declaring);
+    if (method_init(&method, jvmti, id, &constants)) {
+        kind = kind_of(&method);
+        bool is_for_all =
+            method.modifiers & JVM_ACC_STATIC || (*jni)->IsSameObject(jni, declaring, named);
+        if (kind == wanted)
+            add_wish(jni, declaring, (struct wish){point, id, is_for_all ? NULL : named, NULL});
+        method_finish(&method, jvmti);
+    }
+    constants_finish(&constants);
+    (*jni)->DeleteLocalRef(jni, declaring);
+    return kind;
+}
+
+static void watch_overloads(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *point, jclass klass,
+                            const char *name)
+{
+    jint count, modifiers, natives = 0, kinds[KINDS] = {0};
+    char *nearest;
+    jmethodID *methods = agent_find_methods(jvmti, jni, klass, name, &count, &nearest);
+    for (jint i = 0; i < count; i++) {
+        kinds[watch_if(jvmti, jni, point, klass, methods[i], REAL)]++;
+        natives += AGENT_OK((*jvmti)->GetMethodModifiers(jvmti, methods[i], &modifiers)) &&
+                   modifiers & JVM_ACC_NATIVE;
+    }
+    for (jint i = 0; i < count && !kinds[REAL] && !kinds[FORWARDER]; i++)
+        watch_if(jvmti, jni, point, klass, methods[i], BRIDGE);
+    if (kinds[NO_CODE] == count)
+        agent_point_lacks(point, count ? "bytecode in its abstract or native method" : "method",
+                          nearest);
+    else if (natives)
+        agent_point_misses(point, "calls of the overloads that are native");
+    free(methods);
+    free(nearest);
+}
+
+static bool has_method(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name)
+{
+    jint count;
+    char *nearest;
+    free(agent_find_methods(jvmti, jni, klass, name, &count, &nearest));
+    free(nearest);
+    return count > 0;
+}
+
+void watch_methods(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *point, jclass klass)
+{
+    /* In a Clojure function `invoke` only calls `invokeStatic`, and callers may skip `invoke`. */
+    bool is_front =
+        strcmp(point->member, "invoke") == 0 && has_method(jvmti, jni, klass, "invokeStatic");
+    watch_overloads(jvmti, jni, point, klass, is_front ? "invokeStatic" : point->member);
+}
+
+void watch_clojure_function(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *point, jclass klass)
+{
+    if (has_method(jvmti, jni, klass, "invokeStatic"))
+        watch_overloads(jvmti, jni, point, klass, "invokeStatic");
+}

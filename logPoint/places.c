@@ -1,0 +1,299 @@
+#include "places.h"
+#include "flow.h"
+#include "kotlin.h"
+
+/* A class that is being searched, and the wish that it is searched for. */
+struct search {
+    jvmtiEnv *jvmti;
+    JNIEnv *jni;
+    jclass klass;
+    struct constants constants;
+    struct source_map map;
+    struct method *methods;
+    jint method_count;
+    const struct wish *wish;
+    struct places *places;
+};
+
+static void add_place(struct search *search, const struct method *method, jlocation location,
+                      enum role role)
+{
+    struct places *places = search->places;
+    struct agent_point *point = search->wish->point;
+    if (!agent_grow(&places->items, &places->capacity, places->count + 1, sizeof *places->items))
+        return;
+    places->items[places->count++] = (struct place){search->wish, method->id, location, role};
+    if (point && !agent_point_sites(point))
+        agent_point_add_site(point, search->jni, (struct agent_site){.klass = search->klass});
+}
+
+static bool jumps_to(const struct instruction *instruction, uint32_t target)
+{
+    for (uint32_t jump = 0; jump < instruction->jump_count; jump++) {
+        if (cf_jump_target(instruction, jump) == target)
+            return true;
+    }
+    return false;
+}
+
+static void add_start(struct search *search, const struct flow *flow)
+{
+    const struct method *method = flow->method;
+    bool starts_with_loop = false;
+    for (struct instruction at = {0}; next_instruction(method, &at);)
+        starts_with_loop |= at.bci >= flow->start && jumps_to(&at, flow->start);
+    add_place(search, method, flow->start, starts_with_loop ? LOOP_HEAD : HIT);
+    for (struct instruction at = {0}; starts_with_loop && next_instruction(method, &at);) {
+        if (at.bci < flow->start || !jumps_to(&at, flow->start))
+            continue;
+        if (falls_through(&at))
+            add_place(search, method, at.bci + at.size, NO_JUMP);
+        for (uint32_t jump = 0; jump < at.jump_count; jump++) {
+            if (cf_jump_target(&at, jump) != flow->start)
+                add_place(search, method, cf_jump_target(&at, jump), NO_JUMP);
+        }
+    }
+    for (struct instruction at = {0}; starts_with_loop && next_instruction(method, &at);) {
+        if (at.bci >= flow->start && jumps_to(&at, flow->start))
+            add_place(search, method, at.bci, JUMP_BACK);
+    }
+}
+
+static void add_returns(struct search *search, const struct method *method)
+{
+    for (struct instruction at = {0}; next_instruction(method, &at);) {
+        if (op_is_return(at.opcode))
+            add_place(search, method, at.bci, RETURN);
+    }
+}
+
+/* Compilers of other languages write methods that only call another one, and give both the line. */
+static bool is_front_of(const char *front, const char *real)
+{
+    if (strcmp(real, "invokeStatic") == 0) /* Clojure */
+        return strcmp(front, "invoke") == 0 || strcmp(front, "doInvoke") == 0 ||
+               strcmp(front, "invokePrim") == 0;
+    if (strncmp(real, front, strlen(front)) == 0 && strncmp(real + strlen(front), "$mc", 3) == 0)
+        return true; /* Scala's version of a method for primitive types */
+    const char *rest = strncmp(front, real, strlen(real)) == 0 ? front + strlen(real) : "";
+    return strcmp(rest, "$default") == 0 || strcmp(rest, "$") == 0; /* Kotlin; a Scala trait */
+}
+
+/* The constructor of an anonymous class or of a closure has the line of the expression that makes
+ * the object, and that expression is counted in its own method. */
+static bool is_implicit_constructor(const struct search *search, const struct method *method)
+{
+    const char *last = strrchr(search->constants.class_name, '$');
+    if (*method->name != '<' || !last || !last[1])
+        return false;
+    for (jint i = 0; i < search->method_count; i++) {
+        if (strcmp(search->methods[i].name, "invokeStatic") == 0 ||
+            (strstr(last, "__") && strcmp(search->methods[i].name, "invoke") == 0))
+            return true; /* a function in Clojure */
+    }
+    return strspn(last + 1, "0123456789") == strlen(last + 1);
+}
+
+/* Is the method's code at this line only a means of getting to the line's real code? */
+static bool is_glue(const struct search *search, const struct method *method, jint line)
+{
+    if (method->modifiers & JVM_ACC_BRIDGE || is_forwarder(method))
+        return true;
+    for (jint i = 0; i < search->method_count; i++) {
+        const struct method *other = &search->methods[i];
+        if (is_front_of(method->name, other->name) && has_line(other, line))
+            return true;
+    }
+    return is_implicit_constructor(search, method) &&
+           agent_line_at(method->lines, method->line_count, 0) == line;
+}
+
+struct variables {
+    jvmtiLocalVariableEntry *table;
+    jint count;
+};
+
+/* Empty unless the class has inlined code, since only the markers of such code are of use here. */
+static struct variables variables_of(const struct search *search, const struct method *method)
+{
+    jvmtiEnv *jvmti = search->jvmti;
+    struct variables all = {0};
+    if (search->map.count && (*jvmti)->GetLocalVariableTable(jvmti, method->id, &all.count,
+                                                             &all.table) != JVMTI_ERROR_NONE)
+        all.count = 0;
+    return all;
+}
+
+static void variables_finish(struct variables *all, jvmtiEnv *jvmti)
+{
+    for (jint i = 0; i < all->count; i++) {
+        agent_release(jvmti, all->table[i].name);
+        agent_release(jvmti, all->table[i].signature);
+        agent_release(jvmti, all->table[i].generic_signature);
+    }
+    agent_release(jvmti, all->table);
+}
+
+/* The name of the inline function whose copy a variable marks, or NULL. */
+static const char *marked_function(const jvmtiLocalVariableEntry *variable)
+{
+    size_t size = strlen(INLINE_MARKER);
+    return strncmp(variable->name, INLINE_MARKER, size) == 0 ? variable->name + size : NULL;
+}
+
+/* The instruction that sets a marker, just before its range. It runs once for each call, even if
+ * the function starts with a loop. -1 if the range goes on with a copy that a suspension has cut.
+ */
+static jlocation start_of_copy(const struct flow *flow, const jvmtiLocalVariableEntry *marker)
+{
+    for (struct instruction at = {0}; next_instruction(flow->method, &at);) {
+        if (at.bci + at.size == marker->start_location && op_is_local_store(at.opcode) &&
+            cf_local(&at) == (uint32_t)marker->slot && !is_for_resuming(flow, at.bci))
+            return at.bci;
+    }
+    return -1;
+}
+
+/* The start of the last inlined copy that begins before a location and is still going on there. */
+static jlocation copy_at(const struct flow *flow, const struct variables *all, jlocation location)
+{
+    const jvmtiLocalVariableEntry *inner = NULL, *end = all->table + all->count;
+    for (const jvmtiLocalVariableEntry *v = all->table; v != end; v++) {
+        if (marked_function(v) && location >= v->start_location &&
+            location < v->start_location + v->length && (!inner || v->slot > inner->slot))
+            inner = v;
+    }
+    jlocation latest = -1;
+    for (const jvmtiLocalVariableEntry *v = all->table; inner && v != end; v++) {
+        bool is_same = v->slot == inner->slot && strcmp(v->name, inner->name) == 0;
+        jlocation start = is_same ? start_of_copy(flow, v) : -1;
+        if (start <= location && start > latest)
+            latest = start;
+    }
+    return latest;
+}
+
+static void add_inlined_starts(struct search *search, const struct flow *flow)
+{
+    const struct method *method = flow->method;
+    struct agent_point *point = search->wish->point;
+    size_t size = strcspn(point->member, "(");
+    struct variables all = variables_of(search, method);
+    for (jint i = 0; i < all.count; i++) {
+        const char *name = marked_function(&all.table[i]);
+        if (!name || strlen(name) != size || strncmp(name, point->member, size) != 0)
+            continue;
+        jint line = agent_line_at(method->lines, method->line_count, all.table[i].start_location);
+        struct source_line source = source_of(&search->map, line);
+        jlocation start = start_of_copy(flow, &all.table[i]);
+        /* The function's own method has a marker too, but keeps its line numbers. */
+        if (start < 0 || !source.class_name || source.line == line ||
+            !agent_point_names(point, source.class_name))
+            continue;
+        if (point->member[size])
+            agent_point_misses(point, "calls that Kotlin has inlined, which have no descriptor");
+        else
+            add_place(search, method, start, HIT);
+    }
+    variables_finish(&all, search->jvmti);
+}
+
+static bool is_wanted_line(const struct search *search, jint number)
+{
+    struct agent_point *point = search->wish->point;
+    struct source_line source = {search->constants.class_name, number};
+    if (search->map.count)
+        source = source_of(&search->map, number);
+    if (!source.class_name || !agent_point_names(point, source.class_name))
+        return false;
+    if (source.line != point->line)
+        agent_point_offer_line(point, source.line);
+    return source.line == point->line;
+}
+
+/* A line can begin at several places in a method: a finally block is copied to every way out, and
+ * an inline function to every call. Each inlined copy is judged by itself. */
+static void add_line_starts(struct search *search, struct flow *flow)
+{
+    enum {
+        OWN_CODE = -1,
+        DONE = -2
+    };
+    const struct method *method = flow->method;
+    jint count = method->line_count, line = search->wish->point->line;
+    jlocation *copies = agent_calloc(2 * (size_t)count + 1, sizeof *copies);
+    if (!copies)
+        return;
+    jlocation *entries = copies + count;
+    struct variables all = variables_of(search, method);
+    for (jint i = 0; i < count; i++) {
+        const jvmtiLineNumberEntry *entry = &method->lines[i];
+        if (!is_wanted_line(search, entry->line_number) ||
+            is_glue(search, method, entry->line_number))
+            copies[i] = DONE;
+        else if (entry->line_number == line || all.count == 0)
+            copies[i] = OWN_CODE;
+        else
+            copies[i] = copy_at(flow, &all, entry->start_location);
+    }
+    for (jint i = 0; i < count; i++) {
+        jlocation copy = copies[i];
+        size_t size = 0;
+        for (jint k = i; copy != DONE && k < count; k++) {
+            if (copies[k] == copy) {
+                entries[size++] = method->lines[k].start_location;
+                copies[k] = DONE;
+            }
+        }
+        size = size ? keep_line_starts(flow, entries, size) : 0;
+        while (size > 0)
+            add_place(search, method, entries[--size], HIT);
+    }
+    variables_finish(&all, search->jvmti);
+    free(copies);
+}
+
+static void search_method(struct search *search, const struct method *method)
+{
+    const struct wish *wish = search->wish;
+    struct flow flow;
+    if ((wish->method && wish->method != method->id) || !flow_init(&flow, method))
+        return;
+    if (!wish->point)
+        add_returns(search, method);
+    else if (wish->method)
+        add_start(search, &flow);
+    else if (wish->point->line)
+        add_line_starts(search, &flow);
+    else
+        add_inlined_starts(search, &flow);
+    flow_finish(&flow);
+}
+
+void find_places(struct places *places, jvmtiEnv *jvmti, JNIEnv *jni, jclass klass,
+                 const struct wish *wishes)
+{
+    jint count;
+    jmethodID *ids;
+    if (!AGENT_OK((*jvmti)->GetClassMethods(jvmti, klass, &count, &ids)))
+        return;
+    struct search search = {jvmti, jni, klass, .places = places};
+    struct method *methods = agent_calloc(count + 1, sizeof *methods);
+    jint found = 0;
+    constants_init(&search.constants, jvmti, klass);
+    source_map_init(&search.map, jvmti, klass);
+    for (jint i = 0; methods && search.constants.class_name && i < count; i++)
+        found += method_init(&methods[found], jvmti, ids[i], &search.constants);
+    search.methods = methods;
+    search.method_count = found;
+    for (search.wish = wishes; search.wish; search.wish = search.wish->next) {
+        for (jint i = 0; i < found; i++)
+            search_method(&search, &methods[i]);
+    }
+    for (jint i = 0; i < found; i++)
+        method_finish(&methods[i], jvmti);
+    free(methods);
+    source_map_finish(&search.map, jvmti);
+    constants_finish(&search.constants);
+    agent_release(jvmti, ids);
+}

@@ -1,0 +1,84 @@
+"""logPoint and fieldWatch on programs in Kotlin, Scala, Groovy and Clojure."""
+
+from pathlib import Path
+
+import pytest
+from harness import agent, records
+from languages import CLOJURE, SOURCES, class_path
+
+# For each program: its main class, the hits of each place, and the writes of each field. A word
+# after a colon is the comment that ends the line.
+PROGRAMS = {
+    "Shop.kt": (
+        "ShopKt",
+        {
+            "Tax:inlined": 10,
+            "Tax.audited": 10,
+            "Till:caller": 5,
+            "Till:also": 6,
+            "Till.open": 6,
+            "ShopKt:default": 5,
+            "ShopKt.deliver": 5,
+            "ShopKt:suspends": 5,
+            "ShopKt:resumed": 5,
+        },
+        {"Till.total": 5, "Till.opened": 6},
+    ),
+    "Prices.scala": (
+        "Prices",
+        {
+            "Prices.net": 6,
+            "Prices:object": 6,
+            "Prices.round": 5,
+            "Rounding:trait": 5,
+            "Prices.digits": 5,
+            "Prices:closure": 5,
+        },
+        {"Prices.total": 1 + 5},
+    ),
+    "Cart.groovy": (
+        "Cart",
+        {"Cart.add": 5, "Cart:method": 5, "Cart:closure": 5},
+        {"Cart.total": 5},
+    ),
+    "shop.clj": (
+        "clojure.main",
+        {
+            "my-shop:body": 5,
+            "my-shop.net-price": 5,
+            "my_shop$net_price.invoke": 5,
+            "my-shop.digits": 5,
+            "my-shop.Till.bump": 5,
+        },
+        {"my-shop.Till.total": 1 + 5},
+    ),
+}
+
+
+def with_line(source, place):
+    name, _, comment = place.partition(":")
+    lines = enumerate((SOURCES / source).read_text().splitlines(), 1)
+    ends = (f"// {comment}", f";; {comment}")
+    return f"{name}:{next(i for i, text in lines if text.endswith(ends))}" if comment else name
+
+
+@pytest.mark.parametrize("source", PROGRAMS)
+def test_hits_and_writes(source, newest_jdk, jdk8):
+    main, hits, writes = PROGRAMS[source]
+    if source.endswith(".clj"):
+        program = ["-cp", CLOJURE, main, SOURCES / source]
+    else:
+        program = [*class_path(source), main]
+    places = ";".join(with_line(source, place) for place in hits)
+    result = (jdk8 if source.endswith(".groovy") else newest_jdk).run(
+        "-Xmx256m",
+        agent("logPoint", f"at={places},file=hits.json"),
+        agent("fieldWatch", f"field={';'.join(writes)},file=writes.json"),
+        *program,
+    )
+    for file, expected in ("hits.json", hits), ("writes.json", writes):
+        counts = [point["count"] for point in records(Path(file))[-1]["points"]]
+        assert dict(zip(expected, counts)) == expected
+    assert result.stderr == ""
+    values = [hit["locals"] for hit in records(Path("hits.json"))[:-1]]
+    assert not [found for found in values if found.get("cents", 0) is None]
