@@ -241,10 +241,12 @@ static void add_older_thread(struct report *report, struct agent_text *out, jvmt
                                                        older->stall->frame_count);
         if (stack)
             add_unfinished(report, row, stack, agent_report_since());
-        row->contends += counts.contends = stack != NULL;
+        counts.contends = stack != NULL;
+        row->contends += stack != NULL;
         agent_stack_release(stack);
     } else if (row) {
-        row->waits += counts.waits = 1;
+        counts.waits = 1;
+        row->waits++;
     }
     write_thread(out, jvmti, jni, &counts, true);
 }

@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, build_jdk, command
+from conftest import JDKS
+from harness import BUILD, ROOT, command
 
 PAGES = sorted(
     path
@@ -14,15 +15,39 @@ PAGES = sorted(
 )
 CONSOLE = re.compile(r"^```console\n(.*?)^```", re.M | re.S)
 
+PAGES_JDK = 17  # which frames of the JDK a stack has depends on the version
+
+# The parts of a line whose numbers vary from run to run. All other numbers must be as shown.
+VARYING = [
+    # Times, shares of time, and how often threads happened to meet.
+    r"[\d.]+ m?s\b|[\d.]+%( +[\d.]+ )?|\d+ (parks|contends|samples|not walked)|GC pauses: \d+",
+    r"CPU TIME \(ms\) BEGIN .*",
+    r'"pid":\d+,"time":"[^"]*"',
+    # What includes the JDK's own objects, lines, threads and version.
+    r"Total of \d+ objects|^[ \d]+\[[BJ]$|\"bytes\":\d+,\"objects\":\d+",
+    r"^(elephantTracks|sample.trace|Allocated|Live at the \w+):.*|^\d+ records over.*",
+    r"^[ \d.-]+(\[B|Ljava/lang/Class;|\(the initial heap\))$|\(3 of \d+\)",
+    r"at (java|jdk)\..*|#[\da-f]+|\d+ threads started|JVMTI Version.*",
+    # Exercises, whose programs are made at random.
+    r"\d+ divisions by zero|on_exception\+.*|(Expected: under|Came:) +\d+$",
+]
+
 
 def page_id(path):
     return str(path.relative_to(ROOT))
 
 
-def shapes(output):
-    """The lines, without what varies from run to run: numbers and the spaces that align them."""
-    lines = [re.sub(r"\b[\da-fx]*\d[\da-f.]*|\d|\s", "", line) for line in output.splitlines()]
-    return [line for line in lines if line not in ("", "...")]
+def comparable(output):
+    """The lines, with # for each number that varies, and without the spaces that align them."""
+
+    def hide_numbers(match):
+        return re.sub(r"\b[\da-fx]*\d[\da-f.]*|\d", "#", match[0])
+
+    output = re.sub(r"\w{3} \w{3} +\d+ [\d:]{8} \d{4}", "DATE", output)
+    lines = [re.sub(r"@[\da-f]{5,8}\b", "@HASH", line) for line in output.splitlines()]
+    for pattern in VARYING:
+        lines = [re.sub(pattern, hide_numbers, line) for line in lines]
+    return [re.sub(r"\s", "", line) for line in lines if line.strip() not in ("", "...")]
 
 
 def mirror_the_project():
@@ -38,16 +63,17 @@ def mirror_the_project():
 @pytest.mark.parametrize("page", [p for p in PAGES if CONSOLE.search(p.read_text())], ids=page_id)
 def test_commands_give_what_the_page_shows(page):
     mirror_the_project()
-    home = build_jdk().home
+    home = next((jdk.home for jdk in JDKS if jdk.version == PAGES_JDK), None)
+    if not home:
+        pytest.skip(f"the pages show JDK {PAGES_JDK}")
     env = {**os.environ, "JAVA_HOME": str(home), "PATH": f"{home}/bin:{os.environ['PATH']}"}
     for block in CONSOLE.findall(page.read_text()):
         for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
             status = 1 if line.startswith("scripts/exercise check") else 0  # none is solved
             result = command("bash", "-o", "pipefail", "-c", line, env=env, status=status)
-            got = shapes(result.stdout + result.stderr)
-            # Which of the JDK's own classes and threads appear depends on the JDK.
-            missing = [shape for shape in shapes(shown) if shape not in got]
-            assert len(missing) <= len(shapes(shown)) // 3, (line, missing, result.stdout[-3000:])
+            got = comparable(result.stdout + result.stderr)
+            missing = [line for line in comparable(shown) if line not in got]
+            assert not missing, (line, missing, result.stdout[-3000:])
 
 
 def anchors(page):

@@ -47,8 +47,12 @@ def test_attach_to_a_full_heap(jdk, launch):
     team = Team("Brink", **PROBES)
     jvm = launch(jdk, "-Xmx16m", "-XX:+UseSerialGC", "-XX:+StartAttachListener", "Brink", "heap")
     for name in AGENTS:
-        result = jvm.attach(name, team.options(name, "duration=1ms"), status=None)
-        assert result.returncode == 0 or result.stderr, name
+        error = jvm.attach(name, team.options(name, "duration=1ms"), status=1).stderr
+        assert complaints(error, "Cannot create a thread: java/lang/OutOfMemoryError") == [name]
+    # One report needs no thread for a timer, and is what a user of a full heap asks for.
+    assert " [Ljava/lang/Object;\n" in jvm.attach("heapViewer", "max=1").stdout
+    assert "static Brink.ballast" in jvm.attach("whyAlive", "class=java.lang.Object[]").stdout
+    assert "Brink.starve" in jvm.attach("threadViewer", "thread=main").stdout
     assert jvm.finish(clean=False).endswith("OK\n")
 
 

@@ -54,7 +54,7 @@ def test_stopping_and_exiting_while_threads_are_busy(jdk, launch):
     team = Team("ExitRace", build=SANITIZED)
     jvm = launch(jdk, "-Xmx256m", "Linger", env=sanitized())
     visitors = Team("ExitRace", **(FEW_PROBES if jdk.version < 13 else {}))
-    for name in team.names * repeats(0, 5):
+    for name in team.names * repeats(1, 5):
         jvm.attach(team.library(name), visitors.options(name, "duration=50ms,period=10ms"))
     jvm.finish()
     for ending in ["exit", "halt", "return"] * repeats(1, 5):
@@ -91,6 +91,7 @@ def test_the_paths_that_failed_allocations_take(jdk, launch, one_in):
 def test_the_other_formats(jdk, hprof):
     options = {name: f"file={name}.txt" for name in AGENTS}
     options["minst"] += ",include=Workout"
+    options["mtrace"] += ",max=1000"
     options["hprof"] += f",{hprof}"
     options["waiters"] += ",format=html"
     options["compiledMethodLoad"] += ",format=jitdump"
