@@ -209,7 +209,7 @@ WITH_PROBES = {
     "hprof": ("hprof", "cpu=times,verbose=n"),
     "elephantTracks": ("elephantTracks", "traceFile=/dev/null"),
 }
-# The recursions that fall short of 60%, as docs/limits.md says, and what they do reach.
+# The recursions that fall short of 60%, as docs/speed/stack.md says, and what they do reach.
 SHORT_IN_C1 = {
     "heapTracker": {"accept": 0.54},
     "heapTracker=probes": {"accept": 0.54},

@@ -95,6 +95,6 @@ def test_links_lead_somewhere(page):
 def test_the_index_is_current_and_has_no_gap(newest_jdk):
     index = command("python3", ROOT / "scripts/index_jvmti.py", newest_jdk.home).stdout
     assert index == (ROOT / "docs/jvmti-index.md").read_text()
-    assert "#IterateThroughHeap) | [heapViewer](../heapViewer/heapViewer.c)" in index
+    assert "#SetHeapSamplingInterval) | [heapTracker](../heapTracker/heapTracker.c)" in index
     assert not re.findall(r"`(\w+)`.*nowhere", index) and "FindClass" not in index
     assert index.count("| [`") == 34 + 147

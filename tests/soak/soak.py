@@ -26,9 +26,17 @@ OPTIONS = {
     "parkers": "",
     "cpuSampler": "",
     "hprof": "heap=sites,cpu=samples,monitor=y,cutoff=0,verbose=n",
+    "exceptionTracker": "",
+    "fieldWatch": "field={main}$Kept.written",
+    "logPoint": "at={main}.marker",
+    "hotSwap": "dir=.,watch",
 }
-AGENTS = list(OPTIONS)
+# Most tests run these as a second team. A field watch keeps the whole program in the interpreter,
+# and would hide from one large team all that goes wrong in compiled code.
+DEBUGGERS = ["exceptionTracker", "fieldWatch", "logPoint", "hotSwap"]
+AGENTS = [name for name in OPTIONS if name not in DEBUGGERS]
 STREAMING = {"versionCheck", "compiledMethodLoad", "minst"}  # they write no closing report
+SILENT = {"hotSwap"}  # it writes nothing until a class file changes
 
 
 def full_only(test):
@@ -45,10 +53,11 @@ def repeats(short, full):
     return int(os.environ.get("SOAK_REPEATS", size(short, full)))
 
 
-def teams(names=AGENTS):
-    """Runs a test with all the agents in one JVM and, in the full form, with each alone."""
-    alone = [pytest.param([name], id=name) for name in names]
-    return pytest.mark.parametrize("names", [pytest.param(names, id="all"), *size([], alone)])
+def teams(alone=True):
+    """Runs a test with each team in one JVM and, in the full form, with each agent alone."""
+    both = [pytest.param(AGENTS, id="profilers"), pytest.param(DEBUGGERS, id="debuggers")]
+    singles = [pytest.param([name], id=name) for name in OPTIONS if alone and FULL]
+    return pytest.mark.parametrize("names", both + singles)
 
 
 def jdks(*versions):
@@ -82,6 +91,10 @@ class Team:
     def flags(self, more=""):
         return [f"-agentpath:{self.library(n)}={self.options(n, more)}" for n in self.names]
 
+    def standing_by(self):
+        """The flags that a JVM needs for the team to attach later."""
+        return [f"-agentpath:{self.library(n)}=standby" for n in self.names if n in DEBUGGERS]
+
     def attach(self, jvm):
         for name in self.names:  # the period keeps those that would report once and go
             jvm.attach(self.library(name), self.options(name, "period=1h"))
@@ -104,7 +117,7 @@ class Team:
 
     def have_reported(self):
         """For polling, while reports are being written."""
-        ends = {name: b'"cause":"request"' for name in set(self.names) - STREAMING}
+        ends = {name: b'"cause":"request"' for name in set(self.names) - STREAMING - SILENT}
         ends = {name: b"CPU SAMPLES END" if name == "hprof" else end for name, end in ends.items()}
         return all(
             re.search(re.escape(end) + b".*\n", self.path(name).read_bytes())
@@ -116,11 +129,12 @@ class Team:
             reports = self.reports(name)
             if name == "hprof":
                 assert len(reports) == len(causes)
-            elif name not in STREAMING:
+            elif name not in STREAMING | SILENT:
                 assert tuple(report["cause"] for report in reports) == causes, name
 
     def count(self, name):
-        """What an agent says of the program: the calls of marker, or the live Kept."""
+        """What an agent says of the program: the calls of marker, each of which writes the field
+        of a new Kept, or the live Kept."""
         kept = f"L{self.main.replace('.', '/')}$Kept;"
         if name == "minst":
             return sum(r["method"] == "marker" for r in records(self.path(name)))
@@ -130,6 +144,8 @@ class Team:
             (marker,) = [method for method in methods if method["method"] == "marker"]
             assert marker["calls"] == marker["returns"]
             return marker["calls"]
+        if name in ("logPoint", "fieldWatch"):
+            return last["points"][0]["count"]
         if name == "heapViewer":
             return sum(row["objects"] for row in last["classes"] if row["class"] == kept)
         if name == "whyAlive":
@@ -144,7 +160,7 @@ class Team:
         """Each agent made whole reports for just these causes, and the last has exact numbers."""
         self.check_whole(*causes)
         right = dict(minst=calls, mtrace=calls, heapViewer=kept, heapTracker=kept, hprof=kept)
-        right["whyAlive"] = kept
+        right |= dict(whyAlive=kept, logPoint=calls, fieldWatch=calls)
         right = {name: right[name] for name in self.names if name in right}
         assert {name: self.count(name) for name in right} == right
         for name in STREAMING.intersection(self.names):

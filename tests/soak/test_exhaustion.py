@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from harness import PATIENCE, agent, records, wait_for
-from soak import AGENTS, Famine, Team, jdks, size, teams
+from soak import AGENTS, SILENT, Famine, Team, jdks, size, teams
 
 PROBES = dict(minst="include=Brink", heapTracker="depth=1,maxDump=1000000")
 
@@ -57,27 +57,30 @@ def test_attach_to_a_full_heap(jdk, launch):
 
 
 @jdks(8, 25)
+@teams(alone=False)
 @pytest.mark.parametrize("one_in", size([1, 30], [1, 2, 5, 30, 300]))
-def test_failed_native_allocations(jdk, launch, one_in):
-    team, famine = Team("Workout"), Famine()
+def test_failed_native_allocations(jdk, launch, names, one_in):
+    team, famine = Team("Workout", names), Famine()
     jvm = launch(jdk, *team.flags(), "Workout", env={**os.environ, **famine.env})
     famine.fail_one_in(one_in)
     jvm.tell("go")
     assert jvm.finish(clean=False) == "first edition ready\nfirst edition done 1\n"
     said = complaints(jvm.stderr, "Out of native memory")
     assert famine.failures > 0 and said and len(said) == len(set(said))
-    for name in set(AGENTS) - {"hprof"}:
+    for name in set(names) - {"hprof"}:
         records(team.path(name))  # a record is whole, or is not there
-    for name in {"minst", "mtrace", "heapViewer", "heapTracker", "hprof"} - set(said):
+    counters = {"minst", "mtrace", "heapViewer", "heapTracker", "hprof", "logPoint", "fieldWatch"}
+    for name in counters.intersection(names) - set(said):
         assert team.count(name) == 1000, f"{name} lost data, and did not say so"
 
 
 @jdks(17)
-def test_full_disk(jdk):
-    team = Team("Workout")
+@teams(alone=False)
+def test_full_disk(jdk, names):
+    team = Team("Workout", names)
     result = jdk.run(*team.flags("file=/dev/full"), "Workout", input="go\ngo\n", clean=False)
     assert result.stdout.endswith("done 2\n")
-    assert complaints(result.stderr, "No space left on device") == sorted(AGENTS)
+    assert complaints(result.stderr, "No space left on device") == sorted(set(names) - SILENT)
 
 
 @jdks(11)
@@ -109,6 +112,7 @@ def test_a_pipe_that_nobody_reads(newest_jdk):
 @jdks(8)
 def test_closed_stdout(jdk):
     names = ["versionCheck", "gctest", "heapViewer", "waiters", "minst", "mtrace", "heapTracker"]
+    names += ["exceptionTracker", "fieldWatch", "logPoint"]
     team = Team("Workout", names)
     flags = [re.sub(",file=[^,]*", "", flag) for flag in team.flags()]
     reader, writer = os.pipe()

@@ -37,8 +37,9 @@ def test_one_whole_report(launch, names, ending):
 
 
 @jdks(17)
-def test_reports_outlive_sigkill(jdk, launch):
-    team = Team("Workout")
+@teams(alone=False)
+def test_reports_outlive_sigkill(jdk, launch, names):
+    team = Team("Workout", names)
     jvm = launch(jdk, *team.flags(), "Workout")
     jvm.tell("go")
     jvm.process.send_signal(signal.SIGQUIT)
@@ -47,5 +48,5 @@ def test_reports_outlive_sigkill(jdk, launch):
     jvm.process.wait()
     for name in team.names:  # the kill may cut a record that is being written, and no other
         text = team.path(name).read_bytes()
-        team.path(name).write_bytes(text[: text.rindex(b"\n") + 1])
+        team.path(name).write_bytes(text[: text.rfind(b"\n") + 1])
     team.check_workout("request")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import agent, command, wait_for
-from soak import Team, jdks
+from soak import OPTIONS, Team, jdks, teams
 
 # The agent, its options, and the name that it then chooses. "taken" is in use by another JVM.
 CHOSEN_NAMES = [
@@ -73,10 +73,11 @@ def signals(jvm):
 
 
 @jdks(8)
-def test_descriptors_and_signal_handlers(jdk, launch):
+@teams(alone=False)
+def test_descriptors_and_signal_handlers(jdk, launch, names):
     """-Xcheck:jni would also complain of a handler that was replaced."""
-    team = Team("Workout")
-    jvm = launch(jdk, "Workout")
+    team = Team("Workout", names)
+    jvm = launch(jdk, *team.standing_by(), "Workout")
     jvm.tell("go")
     before = signals(jvm)
     team.attach(jvm)
@@ -92,7 +93,7 @@ def test_descriptors_and_signal_handlers(jdk, launch):
 def test_no_agent_can_change_what_the_process_shares():
     forbidden = {"signal", "sigaction", "sigprocmask", "pthread_sigmask", "setlocale", "setenv"}
     forbidden |= {"putenv", "chdir", "umask", "setrlimit", "fork", "system", "popen", "abort"}
-    team = Team("")
+    team = Team("", list(OPTIONS))
     for name in team.names:
         imported = command("nm", "-Duj", "--without-symbol-versions", team.library(name)).stdout
         if name == "cpuSampler":  # for its option async alone
@@ -103,7 +104,7 @@ def test_no_agent_can_change_what_the_process_shares():
 def test_a_locale_with_a_decimal_comma(newest_jdk):
     command("localedef", "-i", "de_DE", "-f", "UTF-8", "./de_DE.UTF-8")
     env = {**os.environ, "LOCPATH": str(Path.cwd()), "LC_ALL": "de_DE.UTF-8"}
-    team = Team("Workout")
+    team = Team("Workout", list(OPTIONS))
     args = ["-XshowSettings:properties", *team.flags(), "Workout"]
     assert "user.language = de" in newest_jdk.run(*args, input="go\n", env=env).stderr
     team.check_workout("exit")

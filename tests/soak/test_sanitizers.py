@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, command, wait_for
-from soak import AGENTS, Famine, Team, jdks, repeats, size
+from soak import AGENTS, Famine, Team, jdks, repeats, size, teams
 
 SANITIZED = Path(f"{BUILD}-sanitized")
 # The JVM handles its own SIGSEGV, and keeps much for good. A leak counts if an agent called malloc.
@@ -33,8 +33,9 @@ def sanitized(leaks=False):
 
 
 @jdks(8, 25)
-def test_start_report_stop_and_attach(jdk, launch):
-    team = Team("Workout", build=SANITIZED)
+@teams(alone=False)
+def test_start_report_stop_and_attach(jdk, launch, names):
+    team = Team("Workout", names, SANITIZED)
     assert all(b"__asan_report" in Path(team.library(name)).read_bytes() for name in team.names)
     jvm = launch(jdk, "-Xmx256m", *team.flags(), "Workout", env=sanitized(leaks=True))
     jvm.tell("go")
@@ -42,10 +43,11 @@ def test_start_report_stop_and_attach(jdk, launch):
     wait_for(team.have_reported)
     team.stop(jvm)
     team.check_workout("request", "stop")
-    team.attach(jvm)
-    jvm.tell("go")
-    team.stop(jvm)
-    team.check_workout("stop")
+    for _ in range(repeats(1, 20)):
+        team.attach(jvm)
+        jvm.tell("go")
+        team.stop(jvm)
+        team.check_workout("stop")
     jvm.finish()
 
 
@@ -65,9 +67,10 @@ def test_stopping_and_exiting_while_threads_are_busy(jdk, launch):
 
 
 @jdks(17)
+@teams(alone=False)
 @pytest.mark.parametrize("one_in", size([20], [2, 5, 20, 100, 1000]))
-def test_the_paths_that_failed_allocations_take(jdk, launch, one_in):
-    team, famine, env = Team("Workout", build=SANITIZED), Famine(SANITIZED), sanitized(leaks=True)
+def test_the_paths_that_failed_allocations_take(jdk, launch, names, one_in):
+    team, famine, env = Team("Workout", names, SANITIZED), Famine(SANITIZED), sanitized(leaks=True)
     env |= {**famine.env, "LD_PRELOAD": f"{famine.env['LD_PRELOAD']}:{env['LD_PRELOAD']}"}
     jvm = launch(jdk, "-Xmx256m", *team.flags(), "Workout", env=env)
     famine.fail_one_in(one_in)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import assert_no_trouble, command
-from soak import AGENTS, Team, full_only, jdks, need, size
+from soak import AGENTS, Team, full_only, jdks, need, size, teams
 
 # What is large, and how large in the short form and in the full one.
 SHAPES = {
@@ -33,10 +33,11 @@ def measure(jdk, team, shape, count):
 
 
 @jdks(21)
+@teams(alone=False)
 @pytest.mark.parametrize("shape", SHAPES)
-def test_all_at_once(jdk, shape):
+def test_all_at_once(jdk, names, shape):
     need(jdk, 21 if shape == "virtual" else 8)
-    measure(jdk, Team("Scale", **OPTIONS), shape, SHAPES[shape][0])
+    measure(jdk, Team("Scale", names, **OPTIONS), shape, SHAPES[shape][0])
 
 
 @full_only

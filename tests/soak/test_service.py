@@ -7,23 +7,25 @@ from pathlib import Path
 import pytest
 from harness import CLASSES, JARS, command
 from soak import OPTIONS as EXACT
-from soak import AGENTS, Team, full_only, jdks, need, repeats
+from soak import AGENTS, DEBUGGERS, Team, full_only, jdks, need, repeats
 
 CLASS_PATH = ["-cp", f"{CLASSES}:{JARS}/h2.jar"]
 # The heap is resident from the start, so that what grows is native memory.
 SERVER = [*CLASS_PATH, "-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch", "Database"]
 OPTIONS = dict(minst="include=org.h2.command.Command", mtrace="", heapViewer="", heapTracker="")
 OPTIONS["whyAlive"] = "class=org.h2.engine.Database"
+OPTIONS["logPoint"] = "at=org.h2.command.Command.executeQuery"
+OPTIONS["fieldWatch"] = "field=org.h2.command.Command.cancel"
 # With these, no agent retransforms every class.
 GENTLE = {**OPTIONS, "mtrace": "include=org.h2.command.", "hprof": "cpu=samples,monitor=y"}
 DORMANT = {name: f"{EXACT[name]},dormant" for name in ("mtrace", "heapTracker", "hprof")}
 WINDOW = 5  # seconds over which throughput is measured
 
 
-def serve(launch, jdk, count):
+def serve(launch, jdk, count, *flags):
     """Starts that many servers and one client. Returns the first server and the client."""
     need(jdk, 11)  # as Debian's H2 does
-    servers = [launch(jdk, *SERVER) for _ in range(count)]
+    servers = [launch(jdk, *flags, *SERVER) for _ in range(count)]
     urls = [f"jdbc:h2:tcp://127.0.0.1:{s.stdout.split()[0]}/mem:bank" for s in servers]
     return servers[0], launch(jdk, *CLASS_PATH, "Bank", *urls)
 
@@ -37,7 +39,7 @@ def totals(client):
 def visit(server, team, name):
     server.attach(name, team.options(name, "duration=100ms"))
     Team("", [name]).check_whole("stop")
-    assert team.path(name).stat().st_size > 0 or name == "minst"
+    assert team.path(name).stat().st_size > 0 or name in ("minst", "hotSwap")
 
 
 def footprint(server):
@@ -53,9 +55,9 @@ def footprint(server):
 
 @jdks(17)
 def test_each_in_turn(launch, jdk):
-    server, client = serve(launch, jdk, 1)
-    team = Team("", **OPTIONS)
-    for name in AGENTS:
+    team = Team("", AGENTS + DEBUGGERS, **OPTIONS)
+    server, client = serve(launch, jdk, 1, *team.standing_by())
+    for name in team.names:
         before = totals(client)[0]
         visit(server, team, name)
         assert totals(client)[0] > before

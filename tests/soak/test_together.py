@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import CLASSES, assert_no_trouble, command, wait_for
-from soak import AGENTS, Team, jdks, size
+from soak import AGENTS, DEBUGGERS, Team, jdks, size, teams
 
 REWRITERS = ["minst", "mtrace", "heapTracker"]
 
@@ -39,22 +39,38 @@ def test_every_class_is_rewritten_by_all(jdk):
     team.check_workout("exit")
 
 
+@jdks(8, 25)
+def test_both_teams_in_one_jvm(jdk, launch):
+    """The probes go in and come out while the breakpoint and the field watch are set."""
+    debuggers, profilers = Team("Workout", DEBUGGERS), Team("Workout")
+    jvm = launch(jdk, *debuggers.flags(), "Workout")
+    profilers.attach(jvm)
+    jvm.tell("go")
+    profilers.stop(jvm)
+    jvm.tell("go")
+    jvm.finish()
+    profilers.check_workout("stop")
+    debuggers.check_workout("exit", rounds=2)
+
+
 @jdks(17)
-def test_given_twice(jdk):
-    team = Team("Workout")
+@teams(alone=False)
+def test_given_twice(jdk, names):
+    team = Team("Workout", names)
     env = {**os.environ, "JAVA_TOOL_OPTIONS": " ".join(team.flags())}
-    again = [f"-agentpath:{team.library(name)}" for name in AGENTS]
+    again = [f"-agentpath:{team.library(name)}" for name in names]
     if jdk.version == 8:  # which ignores the variable if it is longer than 1,024 bytes
         again = [*team.flags(), *again]
     result = jdk.run(*again, "Workout", input="go\n", env=env)
-    assert re.findall(r"^(\w+): given twice: starting once", result.stderr, re.M) == AGENTS
+    assert re.findall(r"^(\w+): given twice: starting once", result.stderr, re.M) == names
     assert result.stdout == "first edition ready\nfirst edition done 1\n"
     team.check_workout("exit")
 
 
 @jdks(25)
-def test_beside_flight_recorder(jdk):
-    team = Team("Workout")
+@teams(alone=False)
+def test_beside_flight_recorder(jdk, names):
+    team = Team("Workout", names)
     recording = "-XX:StartFlightRecording=filename=flight.jfr,settings=profile"
     jdk.run(recording, *team.flags(), "Workout", input="go\n")
     team.check_workout("exit")

@@ -6,7 +6,9 @@ import java.io.InputStreamReader;
  * times in all, a thread blocks on Gate once, and the heap is collected. 1000 Kept are then live.
  */
 public class Workout {
-    static class Kept {}
+    static class Kept {
+        int written = 1;
+    }
 
     static class Gate {}
 
