@@ -9,9 +9,7 @@ import java.util.concurrent.locks.LockSupport;
  * and keeps 1000 Kept.
  */
 public class Brink {
-    static class Kept {
-        int written = 1;
-    }
+    static class Kept { int written = 1; }
 
     static final Kept[] KEEP = new Kept[1000];
     static final byte[] CLASS = Forge.write("Edge", 1, null);

@@ -5,9 +5,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Scale SHAPE N: calls marker N times and keeps N Kept, in a job that is large in that way. */
 public class Scale {
-    static class Kept {
-        int written = 1;
-    }
+    static class Kept { int written = 1; }
 
     static final List<Object> HELD = new ArrayList<>();
     static final AtomicInteger NEXT = new AtomicInteger();

@@ -6,9 +6,7 @@ import java.io.InputStreamReader;
  * times in all, a thread blocks on Gate once, and the heap is collected. 1000 Kept are then live.
  */
 public class Workout {
-    static class Kept {
-        int written = 1;
-    }
+    static class Kept { int written = 1; }
 
     static class Gate {}
 
