@@ -76,7 +76,7 @@ static void count_heap(JNIEnv *jni)
     jclass *classes = agent_loaded_classes(tracking_env, jni, &count);
     struct agent_amount *amounts = agent_calloc(count + 1, sizeof *amounts);
     bool walked = classes && amounts && agent_count_reachable(jni, classes, count, amounts);
-    for (jint i = 0; i < count; i++) {
+    for (jint i = 0; classes && i < count; i++) {
         if (walked && amounts[i + 1].objects > 0)
             add_live(stackless_site(ALLOCATION_UNKNOWN, classes[i]), amounts[i + 1].objects * WHOLE,
                      amounts[i + 1].bytes);

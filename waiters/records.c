@@ -289,7 +289,7 @@ void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum a
     else if (report.rows)
         write_ranking(out, report.rows, report.count, cause);
 
-    for (size_t i = 0; i < report.count; i++)
+    for (size_t i = 0; report.rows && i < report.count; i++)
         forget_longest(&report.rows[i]);
     free(report.rows);
     older_threads_destroy(jvmti, older, older_count);

@@ -208,7 +208,7 @@ jvmtiEnv *agent_tag_reachable(JNIEnv *jni)
     struct walk walk = {.tags_all = true};
     bool ok = classes && follow(&walk, jni, classes, count);
     jvmtiEnv *jvmti = walk.jvmti;
-    for (jint i = 0; i < count; i++) {
+    for (jint i = 0; classes && i < count; i++) {
         ok = ok && AGENT_OK((*jvmti)->SetTag(jvmti, classes[i], AGENT_REACHED));
         (*jni)->DeleteLocalRef(jni, classes[i]);
     }
