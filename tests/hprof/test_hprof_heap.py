@@ -172,9 +172,9 @@ def test_the_jvms_own_dumper_spares_an_existing_file(newest_jdk):
 
 
 def instances_in_jvm_dump(data, name):
-    """Finds the name's record, then its class's, then the instances, which have no fields."""
+    """Finds the name's record, then its class's, then the instances, which have one int."""
     assert data.startswith(b"JAVA PROFILE 1.0.2\0\0\0\0\x08")
     size = (8 + len(name)).to_bytes(4, "big")
     string = re.search(re.escape(size) + b"(.{8})" + re.escape(name), data, re.S)[1]
     klass = re.search(b"\0\0\0\x18.{4}(.{8}).{4}" + re.escape(string), data, re.S)[1]
-    return len(re.findall(b"\x21.{12}" + re.escape(klass) + b"\0{4}", data, re.S))
+    return len(re.findall(b"\x21.{12}" + re.escape(klass) + b"\0{3}\x04", data, re.S))
