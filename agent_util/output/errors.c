@@ -15,6 +15,15 @@ void agent_errors_begin(bool is_last_report)
     is_last = is_last_report;
 }
 
+/* Several items may lack the same class. */
+static bool has_error(const char *message)
+{
+    const char *error = agent_next_error(NULL);
+    while (error && strcmp(error, message) != 0)
+        error = agent_next_error(error);
+    return error != NULL;
+}
+
 void agent_report_error(const char *format, ...)
 {
     char message[2048];
@@ -22,6 +31,8 @@ void agent_report_error(const char *format, ...)
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
+    if (has_error(message))
+        return;
     if (is_reporting)
         agent_append(&messages, message, strlen(message) + 1);
     if (!is_reporting || is_last)
