@@ -37,8 +37,11 @@ static void JNICALL count_new(JNIEnv *jni, jclass hook, jint high, jint low)
 static void add_instance(JNIEnv *jni, jobject object, const struct sighting *seen)
 {
     struct site *at_new = shortcuts_site_of_probe(jni, seen->probe);
-    if (!at_new)
+    if (!at_new) {
+        if (agent_filters_stacks()) /* the one frame has failed under=, but a caller may pass */
+            tracking_add(jni, shortcuts_site(jni, seen), object, size_of(object));
         return;
+    }
     int64_t size = at_new->is_of_jdk_type && at_new->size ? at_new->size : size_of(object);
     if (tracking_is_usual(at_new, size) && tracking.depth <= 1) {
         live_add(jni, object, at_new);

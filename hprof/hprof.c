@@ -143,7 +143,7 @@ static bool start(JNIEnv *jni)
         return agent_check_jni(jni, "make local references");
     bool watching = watch_threads(jni) && (!settings.monitor || monitors_start(jni));
     (*jni)->PopLocalFrame(jni, NULL);
-    return watching && (!is_timing() || times_start(jni)) &&
+    return watching && (!settings.jvm_dumps || jvm_dump_start(jni)) && (!is_timing() || times_start(jni)) &&
            (!settings.track || heap_sites_start(jni)) && (!may_sample || samples_start(sampler)) &&
            (!settings.net || net_start(listener));
 }
@@ -159,7 +159,7 @@ static void stop(JNIEnv *jni)
     times_stop(jni);
     threads_stop(jni);
     output_close();
-    jvm_dump_close();
+    jvm_dump_stop(jni);
     net_stop();
     traces_finish();
     agent_methods_finish();

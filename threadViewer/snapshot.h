@@ -28,6 +28,7 @@ struct snapshot {
     struct thread *threads;
     size_t count, room;
     struct agent_stack_table *stacks;
+    enum agent_cause cause;
     const char *remark; /* what could not be seen, or NULL */
 };
 

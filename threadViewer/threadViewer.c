@@ -143,7 +143,7 @@ static void take_snapshot(struct snapshot *snapshot, JNIEnv *jni)
  */
 static void confirm_deadlocks(struct snapshot *first, JNIEnv *jni)
 {
-    struct snapshot second = {.stacks = first->stacks};
+    struct snapshot second = {.stacks = first->stacks, .cause = first->cause};
     agent_sleep(SECOND_LOOK);
     take_snapshot(&second, jni);
     find_deadlocks(&second);
@@ -191,7 +191,7 @@ static void note_who_moved(struct snapshot *snapshot)
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
-    struct snapshot snapshot = {.stacks = agent_stack_table_create(100000)};
+    struct snapshot snapshot = {.stacks = agent_stack_table_create(100000), .cause = cause};
     if (!snapshot.stacks)
         return;
     take_snapshot(&snapshot, jni);

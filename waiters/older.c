@@ -10,10 +10,10 @@ bool has_record(jvmtiEnv *jvmti, jthread thread)
 }
 
 /* GetThreadListStackTraces gives the state too; JDK 8's GetThreadState can hang. */
-static jvmtiStackInfo *stall_of(jvmtiEnv *jvmti, jthread thread)
+static jvmtiStackInfo *stall_of(jvmtiEnv *jvmti, jthread thread, jint frames)
 {
     jvmtiStackInfo *info = NULL;
-    if ((*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread, (jint)run.depth + 1, &info) || !info)
+    if ((*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread, frames, &info) || !info)
         return NULL;
     if (info->state &
         (JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER | JVMTI_THREAD_STATE_IN_OBJECT_WAIT))
@@ -48,9 +48,8 @@ static void ask_bean(JNIEnv *jni, jobject bean, struct older *older)
 
 /* To find a monitor's object takes short pauses. That is worth it for a blocked thread, which will
  * be in the ranking. For the many that only wait, ThreadMXBean's class and hash will do. */
-static void find_monitors(jvmtiEnv *jvmti, JNIEnv *jni, struct older *all, size_t count)
+static void find_monitors(jvmtiEnv *jvmti, JNIEnv *jni, jobject bean, struct older *all, size_t count)
 {
-    jobject bean = agent_thread_bean(jvmti, jni);
     struct agent_stall *stalls = agent_calloc(count, sizeof *stalls);
     size_t wanted = 0, next = 0;
     for (struct older *at = all; stalls && at < all + count; at++) {
@@ -67,7 +66,7 @@ static void find_monitors(jvmtiEnv *jvmti, JNIEnv *jni, struct older *all, size_
     free(stalls);
 }
 
-struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, size_t *count)
+struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause, jint frames, size_t *count)
 {
     jint thread_count;
     jthread *threads = agent_all_threads(jvmti, jni, &thread_count);
@@ -77,13 +76,13 @@ struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, size_t *count)
     for (jint i = 0; all && i < thread_count; i++) {
         if (has_record(jvmti, threads[i]))
             continue;
-        jvmtiStackInfo *stall = run.attached ? stall_of(jvmti, threads[i]) : NULL;
+        jvmtiStackInfo *stall = frames > 0 ? stall_of(jvmti, threads[i], frames) : NULL;
         all[(*count)++] = (struct older){.thread = threads[i], .stall = stall};
         has_stalls |= stall != NULL;
     }
     agent_release(jvmti, threads);
     if (has_stalls)
-        find_monitors(jvmti, jni, all, *count);
+        find_monitors(jvmti, jni, agent_can_allocate(cause) ? agent_thread_bean(jvmti, jni) : NULL, all, *count);
     return all;
 }
 

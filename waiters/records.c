@@ -259,7 +259,8 @@ void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum a
     struct report report = {.profile = {"Time blocked on monitors", AGENT_NANOSECONDS,
                                         .lines = true, .measures = measures, .drawn = 1}};
     size_t sums, older_count;
-    struct older *older = older_threads_create(jvmti, jni, &older_count);
+    jint frames = run.attached ? (jint)run.depth + 1 : 0;
+    struct older *older = older_threads_create(jvmti, jni, cause, frames, &older_count);
     for (size_t i = 0; i < older_count; i++)
         older[i].record = older[i].monitor ? monitor_of(jni, older[i].monitor) : NULL;
 

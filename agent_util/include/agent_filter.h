@@ -45,12 +45,12 @@ bool agent_filter_class(const struct agent_filter *filter, const char *class_nam
 /* For a filter of classes and not of methods: `name` is as in source code. */
 bool agent_filter_type(const struct agent_filter *filter, const char *name);
 
-/* After agent_filter_init: the include items that have matched nothing so far. The second makes an
- * error of each, "OPTION=ITEM matched no NOUN". An agent calls agent_check_method_filter instead.
- */
+/* After agent_filter_init: the include items that have matched nothing so far. An item does not end
+ * with a NUL. An agent calls agent_check_method_filter, which makes an error of each. */
+typedef void agent_filter_visitor(const char *item, int length, void *context);
 size_t agent_filter_count_unused(const struct agent_filter *filter);
-void agent_filter_report_unused(const struct agent_filter *filter, const char *option,
-                                const char *noun);
+void agent_filter_each_unused(const struct agent_filter *filter, agent_filter_visitor *visit,
+                              void *context);
 
 #ifdef __cplusplus
 }

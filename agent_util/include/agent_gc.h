@@ -21,6 +21,12 @@ enum agent_cause {
 
 const char *agent_cause_name(enum agent_cause cause);
 
+/* May a report for this cause make Java objects, or call Java code that does? Not at exit under ZGC
+ * and Shenandoah. Their threads have stopped by then while the program's daemons still allocate, so
+ * the heap fills, and an allocation waits for ever. The first call reads the JVM's flags, which
+ * itself takes heap: the life cycle makes that call at the start. */
+bool agent_can_allocate(enum agent_cause cause);
+
 /* The judgement around ForceGarbageCollection. Start from {0}, and make the call for as long as
  * this is true: it is false where the call would hang, once a collection is proved, and after a few
  * seconds of tries. Not while holding a lock that VMDeath needs. */

@@ -22,6 +22,11 @@ const char *agent_cause_name(enum agent_cause cause)
     return names[cause];
 }
 
+bool agent_can_allocate(enum agent_cause cause)
+{
+    return cause != AGENT_EXIT || !agent_concurrent_collector();
+}
+
 static void JNICALL on_pause(jvmtiEnv *jvmti)
 {
     pauses++;
@@ -82,10 +87,8 @@ bool agent_should_collect(struct agent_collection *collection, JNIEnv *jni, enum
 {
     static const char declined[] = "the JVM declined to collect, so dead objects may count as live";
     if (collection->tries == 0) {
-        /* ZGC and Shenandoah stop their threads before VMDeath, and would never answer. Their heap
-         * walks pass over garbage anyway. */
-        if (cause == AGENT_EVENT || (cause == AGENT_EXIT && agent_concurrent_collector()) ||
-            !count_pauses())
+        /* A collector that has stopped its threads would never answer. */
+        if (cause == AGENT_EVENT || !agent_can_allocate(cause) || !count_pauses())
             return false;
         collection->limit = agent_now() + PATIENCE;
     } else if (is_over(collection, jni)) {

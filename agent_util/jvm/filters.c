@@ -64,6 +64,16 @@ struct subject {
     show_class *show;
 };
 
+struct complaint {
+    const char *option, *noun;
+};
+
+static void complain(const char *item, int length, void *context)
+{
+    const struct complaint *complaint = context;
+    agent_report_error("%s=%.*s matched no %s", complaint->option, length, item, complaint->noun);
+}
+
 /* Each item that selects must match. Of a list that leaves out, one match is enough: such a list
  * often names libraries that a program may or may not use. */
 static void check(JNIEnv *jni, const struct agent_filter *filter, struct subject subject)
@@ -71,14 +81,14 @@ static void check(JNIEnv *jni, const struct agent_filter *filter, struct subject
     /* The filter's own marks remember classes that have been unloaded since. */
     struct agent_filter wanted = {.include = filter->include, .used = filter->used};
     if ((filter->used || agent_filter_init(&wanted)) && !finds_items(jni, &wanted, 0, subject.show))
-        agent_filter_report_unused(&wanted, subject.include, subject.noun);
+        agent_filter_each_unused(&wanted, complain, &(struct complaint){subject.include, subject.noun});
     if (!filter->used)
         agent_filter_finish(&wanted);
 
     struct agent_filter unwanted = {.include = filter->exclude};
     if (filter->exclude && agent_filter_init(&unwanted) &&
         !finds_items(jni, &unwanted, agent_filter_count_unused(&unwanted) - 1, subject.show))
-        agent_filter_report_unused(&unwanted, subject.exclude, subject.noun);
+        agent_filter_each_unused(&unwanted, complain, &(struct complaint){subject.exclude, subject.noun});
     agent_filter_finish(&unwanted);
 }
 

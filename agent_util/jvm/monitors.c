@@ -121,6 +121,7 @@ static void try_classes(struct search *search, JNIEnv *jni, const struct agent_s
     jvmtiStackInfo *info = NULL;
     if ((*jvmti)->GetThreadListStackTraces(jvmti, 1, &stall->thread, 4, &info) || !info)
         return; /* the thread has ended */
+    agent_declare_references(jni, info->frame_count);
     for (jint i = 0; i < info->frame_count && !stall->monitor; i++) {
         jclass klass;
         if (!(*jvmti)->GetMethodDeclaringClass(jvmti, info->frame_buffer[i].method, &klass))

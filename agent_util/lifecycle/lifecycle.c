@@ -165,7 +165,7 @@ static bool start(JNIEnv *jni)
             agent_prepare_for_exhaustion(jni, on_vm_death, &is_started);
         bool timed = running->period || running->duration;
         jthread timer = timed ? agent_new_thread(jni, "timer") : NULL;
-        if (agent->collects || agent->collect)
+        if (agent->report)
             agent_concurrent_collector(); /* reads the JVM's flags while the heap has room */
         begin_interval(running);
         is_started = (!timed || timer) && (!agent->start || agent->start(jni)) &&

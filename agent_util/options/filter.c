@@ -3,7 +3,6 @@
 
 #include "agent_filter.h"
 #include "agent_log.h"
-#include "agent_report.h"
 
 struct item {
     const char *start, *end;
@@ -179,12 +178,11 @@ size_t agent_filter_count_unused(const struct agent_filter *filter)
     return count;
 }
 
-void agent_filter_report_unused(const struct agent_filter *filter, const char *option,
-                                const char *noun)
+void agent_filter_each_unused(const struct agent_filter *filter, agent_filter_visitor *visit,
+                              void *context)
 {
     for (struct item item = {.end = filter->include}; next_item(&item);) {
         if (!filter->used[item.start - filter->include])
-            agent_report_error("%s=%.*s matched no %s", option, (int)(item.end - item.start),
-                               item.start, noun);
+            visit(item.start, (int)(item.end - item.start), context);
     }
 }

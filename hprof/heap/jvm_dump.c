@@ -14,6 +14,9 @@ enum {
 
 static struct agent_stream *stream;
 static bool is_used;
+static struct agent_text scratch_path; /* where the JVM writes */
+static jobject dumper, scratch_name;   /* global references: the bean, and that path as a String */
+static jmethodID dump_heap;
 
 bool jvm_dump_open(const char *path)
 {
@@ -22,29 +25,40 @@ bool jvm_dump_open(const char *path)
     return stream != NULL;
 }
 
-void jvm_dump_close(void)
-{
-    agent_stream_close(stream);
-    stream = NULL;
-}
-
-static bool ask_jvm(JNIEnv *jni, const char *path, bool collect)
+/* The public dumpHeap makes Java objects, which fails on a full heap and can hang the exit: see
+ * agent_can_allocate. So the native method behind it is called, with objects that are made now. */
+bool jvm_dump_start(JNIEnv *jni)
 {
     jclass kind = (*jni)->FindClass(jni, "com/sun/management/HotSpotDiagnosticMXBean");
     if (!agent_check_jni(jni, "find the JVM's dumper, in the module jdk.management"))
         return false;
-    jobject dumper =
+    jobject bean =
         agent_call(jni, "java/lang/management/ManagementFactory", NULL, "getPlatformMXBean",
                    "(Ljava/lang/Class;)Ljava/lang/management/PlatformManagedObject;", kind)
             .l;
-    jmethodID dump = (*jni)->GetMethodID(jni, kind, "dumpHeap", "(Ljava/lang/String;Z)V");
-    char *modified = dumper && dump ? agent_modified_utf8(path) : NULL;
+    dump_heap = bean ? (*jni)->GetMethodID(jni, (*jni)->GetObjectClass(jni, bean), "dumpHeap0",
+                                           "(Ljava/lang/String;Z)V")
+                     : NULL;
+    agent_appendf(&scratch_path, "%s.%d.%lld.hprof", agent_stream_name(stream), agent_pid(),
+                  (long long)agent_wall_time());
+    char *modified = dump_heap && !scratch_path.failed ? agent_modified_utf8(scratch_path.bytes) : NULL;
     jstring name = modified ? (*jni)->NewStringUTF(jni, modified) : NULL;
     free(modified);
-    if (name)
-        (*jni)->CallVoidMethod(jni, dumper, dump, name, (jboolean)collect);
-    return agent_check_jni(jni, "have the JVM dump its heap beside the output") &&
-           (name || agent_fail("The JVM's dumper is not to be had"));
+    if (!agent_check_jni(jni, "prepare the JVM's dumper") || !name)
+        return agent_fail("The JVM's dumper is not to be had");
+    dumper = (*jni)->NewGlobalRef(jni, bean);
+    scratch_name = (*jni)->NewGlobalRef(jni, name);
+    return true;
+}
+
+void jvm_dump_stop(JNIEnv *jni)
+{
+    (*jni)->DeleteGlobalRef(jni, dumper);
+    (*jni)->DeleteGlobalRef(jni, scratch_name);
+    dumper = scratch_name = NULL;
+    agent_text_finish(&scratch_path);
+    agent_stream_close(stream);
+    stream = NULL;
 }
 
 static bool copy(FILE *file, const char *path)
@@ -73,16 +87,14 @@ bool jvm_dump_write(JNIEnv *jni)
     if (!agent_stream_follow(stream) && is_used)
         return agent_fail("%s has a dump already, and the JVM's format holds one: move it away",
                           agent_stream_name(stream));
-    struct agent_text path = {0};
-    agent_appendf(&path, "%s.%d.%lld.hprof", agent_stream_name(stream), agent_pid(),
-                  (long long)agent_wall_time());
     /* A concurrent collector never answers if the exit overtakes it: the life cycle asks those. */
-    is_used = !path.failed && ask_jvm(jni, path.bytes, !agent_concurrent_collector());
+    jboolean collect = !agent_concurrent_collector();
+    (*jni)->CallVoidMethod(jni, dumper, dump_heap, scratch_name, collect);
+    is_used = agent_check_jni(jni, "have the JVM dump its heap beside the output");
     /* A dump that failed may have left a file too. */
-    FILE *file = path.failed ? NULL : agent_open_file(path.bytes, "r");
-    bool ok = is_used && copy(file, path.bytes);
+    FILE *file = agent_open_file(scratch_path.bytes, "r");
+    bool ok = is_used && copy(file, scratch_path.bytes);
     if (file)
-        discard(file, path.bytes);
-    agent_text_finish(&path);
+        discard(file, scratch_path.bytes);
     return ok;
 }

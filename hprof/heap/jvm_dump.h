@@ -6,7 +6,8 @@
 #include "agent.h"
 
 bool jvm_dump_open(const char *path);
+bool jvm_dump_start(JNIEnv *jni);
 bool jvm_dump_write(JNIEnv *jni);
-void jvm_dump_close(void);
+void jvm_dump_stop(JNIEnv *jni);
 
 #endif

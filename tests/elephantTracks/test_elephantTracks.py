@@ -175,7 +175,8 @@ def test_hard_cases(newest_jdk, case):
     left_out = re.findall(r": (\S+) is not traced: ", result.stderr)
     assert totals(result)["methods or classes not traced"] == len(left_out)
     if case == "Limits":
-        assert {"GenCode.run", "GenBranch.run", "GenStack.run"} <= set(left_out)
+        # GenStack.run declares far more stack than it uses, so its probes fit.
+        assert set(left_out) == {"GenCode.run", "GenBranch.run", "GenPool.run", "GenPool.small"}
 
 
 @pytest.mark.parametrize("program", ["rhino", "h2", "javac"])

@@ -122,7 +122,8 @@ def test_a_compressed_dump_replaces_a_public_file(newest_jdk):
     Path("out.gz").write_text("old")
     Path("out.gz").chmod(0o644)
     newest_jdk.run(agent("hprof", "heap=dump,format=b,file=out.gz"), "Frames")
-    assert os.listdir() == ["out.gz"] and Path("out.gz").stat().st_mode & 0o777 == 0o600
+    assert sorted(os.listdir()) == ["out.gz", "out.gz.0"]
+    assert Path("out.gz").stat().st_mode & 0o777 == 0o600
     Path("out").write_bytes(gzip.decompress(Path("out.gz").read_bytes()))
     assert len(read_all()[1][DUMP_END]) == 1
 

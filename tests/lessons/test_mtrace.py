@@ -172,7 +172,7 @@ def test_filters_and_top(newest_jdk):
         "Begin Class Stats\nEnd Class Stats\nBegin Top Methods\n"
         "        1000 calls         1000 returns Frames.dense (I)J\n"
         "        1000 calls          900 returns Frames.gate (I)I\n"
-        "End Top Methods\n"
+        "End Top Methods\nError: include=no.such.* matched no method of a loaded class\n"
     )
     found = {m["method"] for m in methods(traced(newest_jdk, options + ",max=9", "Frames")[0])}
     assert found == {"dense", "gate", "pending", "sparse", "thrower", "main"}

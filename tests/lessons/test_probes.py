@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, CLASSES, PATIENCE, agent, command, records, wait_for
+from harness import BUILD, CLASSES, PATIENCE, agent, assert_no_trouble, command, records, wait_for
 
 SMALL = "-Xmx256m"
 
@@ -76,7 +76,8 @@ def test_an_attach_tells_what_retransforming_costs(jdk, launch):
     jvm = launch(jdk, SMALL, "Puppet")
     told = jvm.attach("mtrace", "include=Puppet,duration=1ms").stderr
     assert told.count("breakpoints are cleared") == told.count("no file and line") == 1
-    assert "breakpoints" not in jvm.attach("mtrace", "include=NotLoaded,duration=1ms").stderr
+    told = jvm.attach("mtrace", "include=NotLoaded,duration=1ms", status=1).stderr
+    assert "breakpoints" not in told
 
 
 def test_classes_are_retransformed_in_batches(jdk, launch):
@@ -220,8 +221,11 @@ SHORT_IN_C1 = {
 @pytest.mark.parametrize("tier", TIERS)
 def test_recursions_keep_most_of_their_depth(newest_jdk, tier):
     def depths(*flags):
-        output = newest_jdk.run(SMALL, "-Xbatch", TIERS[tier], *flags, "Recursions").stdout
-        return {name: int(depth) for name, depth in re.findall(r"^(\w+) (\d+)$", output, re.M)}
+        result = newest_jdk.run(SMALL, "-Xbatch", TIERS[tier], *flags, "Recursions", clean=False)
+        # The overflow may come inside minst's hook, which then says that it missed an entry.
+        assert_no_trouble(re.sub("ERROR: The hook missed .*StackOverflowError.*", "", result.stderr))
+        found = re.findall(r"^(\w+) (\d+)$", result.stdout, re.M)
+        return {name: int(depth) for name, depth in found}
 
     usual = depths()
     assert len(usual) == 5

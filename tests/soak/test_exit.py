@@ -2,13 +2,15 @@
 
 import itertools
 import signal
+from pathlib import Path
 
 import pytest
 from conftest import JDKS
-from harness import COLLECTORS, PATIENCE, assert_no_trouble, wait_for
-from soak import Team, jdks, repeats, teams
+from harness import BUILD, COLLECTORS, PATIENCE, agent, assert_no_trouble, wait_for
+from soak import Team, jdks, need, repeats, teams
 
 ENDINGS = ["exit", "halt", "return", "sigterm"]
+FULL_AT_EXIT = [f"-agentpath:{BUILD}/tests/agents/libslowExit.so", "-Xmx64m", "-XX:-UseTLAB"]
 
 
 def settings(ending):
@@ -34,6 +36,33 @@ def test_one_whole_report(launch, names, ending):
         else:
             assert jdk.run(*flags, "ExitRace", ending).stdout == "OK\n"
         team.check("exit")
+
+
+@jdks(11, 17, 25)
+@pytest.mark.parametrize("collector", ["ZGC", "Shenandoah"])
+@pytest.mark.parametrize("attached", [False, True])
+def test_a_heap_that_fills_after_its_collector_has_stopped(jdk, launch, collector, attached):
+    """Any allocation in a report would then wait for ever."""
+    if collector not in jdk.collectors:
+        pytest.skip(f"this JDK has no {collector}")
+    team = Team("Glutton", mtrace="include=Glutton", heapTracker="exact,include=Glutton.marker")
+    team.own_options["hprof"] = "cpu=samples,monitor=y,heap=dump,track=n,verbose=n"
+    flags = [*FULL_AT_EXIT, *COLLECTORS[collector], *([] if attached else team.flags())]
+    jvm = launch(jdk, *flags, "Glutton")
+    if attached:
+        team.attach(jvm)
+    jvm.finish()
+    team.check_whole("exit")
+    assert team.count("heapViewer") == team.count("heapTracker") == 1000
+    assert len(team.reports("threadViewer")[0]["deadlocks"]) == 1
+
+
+@jdks(17)
+def test_the_jvms_own_dumper_after_its_collector_has_stopped(jdk):
+    need(jdk, 11)
+    flags = [*FULL_AT_EXIT, *COLLECTORS["ZGC"], agent("hprof", "heap=dump,format=b,dumper=jvm")]
+    jdk.run(*flags, "Glutton", input="")
+    assert b"Glutton$Kept" in Path("java.hprof").read_bytes()
 
 
 @jdks(17)

@@ -72,7 +72,7 @@ def test_a_class_with_a_nan_does_not_swell(launch, jdk, options):
     need(jdk, 11)
     jvm = launch(jdk, "-Xlog:redefine+class+constantpool=info", "Workout")
     for _ in range(4):
-        jvm.attach("mtrace", f"duration=1ms,{options}")
+        jvm.attach("mtrace", f"duration=1ms,{options}", status=int("absent" in options))
     sizes = [int(size) for size in re.findall(r"old_cp_len=(\d+)", jvm.finish())]
     hook = sizes[2::3]  # which each start after a stop renews
     del sizes[2::3]
