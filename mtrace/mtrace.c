@@ -150,8 +150,10 @@ static bool start(JNIEnv *jni)
         return false;
     jint thread_count;
     jthread *threads = agent_all_threads(jvmti, jni, &thread_count);
-    for (jint i = 0; i < thread_count; i++)
+    for (jint i = 0; i < thread_count; i++) {
         counters_add_thread(jni, threads[i]);
+        (*jni)->DeleteLocalRef(jni, threads[i]);
+    }
     agent_release(jvmti, threads);
     /* The JIT leaves out a branch that was never taken. A stop takes the hook's other branch, which
      * would then double the cost of each probe. */
