@@ -143,9 +143,9 @@ static bool start(JNIEnv *jni)
         return agent_check_jni(jni, "make local references");
     bool watching = watch_threads(jni) && (!settings.monitor || monitors_start(jni));
     (*jni)->PopLocalFrame(jni, NULL);
-    return watching && (!settings.jvm_dumps || jvm_dump_start(jni)) && (!is_timing() || times_start(jni)) &&
-           (!settings.track || heap_sites_start(jni)) && (!may_sample || samples_start(sampler)) &&
-           (!settings.net || net_start(listener));
+    return watching && (!settings.jvm_dumps || jvm_dump_start(jni)) &&
+           (!is_timing() || times_start(jni)) && (!settings.track || heap_sites_start(jni)) &&
+           (!may_sample || samples_start(sampler)) && (!settings.net || net_start(listener));
 }
 
 static void stop(JNIEnv *jni)

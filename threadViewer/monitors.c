@@ -154,7 +154,8 @@ const char *ask_for_monitors(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv 
     jint count = 0;
     while ((size_t)count < snapshot->count && !snapshot->threads[count].is_virtual)
         count++;
-    if (agent_can_allocate(snapshot->cause) && ask_bean(snapshot->threads, count, jvmti, jni)) {
+    if (agent_can_run_java(jni, snapshot->cause) &&
+        ask_bean(snapshot->threads, count, jvmti, jni)) {
         for (jint i = 0; (size_t)count < snapshot->count && i < count; i++) {
             if (snapshot->threads[i].held_count > 0)
                 pass_on_from_carrier(snapshot, &snapshot->threads[i], jvmti, jni);

@@ -48,7 +48,8 @@ static void ask_bean(JNIEnv *jni, jobject bean, struct older *older)
 
 /* To find a monitor's object takes short pauses. That is worth it for a blocked thread, which will
  * be in the ranking. For the many that only wait, ThreadMXBean's class and hash will do. */
-static void find_monitors(jvmtiEnv *jvmti, JNIEnv *jni, jobject bean, struct older *all, size_t count)
+static void find_monitors(jvmtiEnv *jvmti, JNIEnv *jni, jobject bean, struct older *all,
+                          size_t count)
 {
     struct agent_stall *stalls = agent_calloc(count, sizeof *stalls);
     size_t wanted = 0, next = 0;
@@ -66,7 +67,8 @@ static void find_monitors(jvmtiEnv *jvmti, JNIEnv *jni, jobject bean, struct old
     free(stalls);
 }
 
-struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause, jint frames, size_t *count)
+struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause,
+                                   jint frames, size_t *count)
 {
     jint thread_count;
     jthread *threads = agent_all_threads(jvmti, jni, &thread_count);
@@ -82,7 +84,9 @@ struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, enum agent_caus
     }
     agent_release(jvmti, threads);
     if (has_stalls)
-        find_monitors(jvmti, jni, agent_can_allocate(cause) ? agent_thread_bean(jvmti, jni) : NULL, all, *count);
+        find_monitors(jvmti, jni,
+                      agent_can_run_java(jni, cause) ? agent_thread_bean(jvmti, jni) : NULL, all,
+                      *count);
     return all;
 }
 

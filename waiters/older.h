@@ -23,7 +23,8 @@ bool has_record(jvmtiEnv *jvmti, jthread thread);
 
 /* Platform threads only: no call lists the virtual ones. A stall has at most `frames` frames.
  * With 0, for an agent that has seen every thread begin, no stall is looked for. */
-struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause, jint frames, size_t *count);
+struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause,
+                                   jint frames, size_t *count);
 void older_threads_destroy(jvmtiEnv *jvmti, struct older *all, size_t count);
 
 #endif

@@ -21,11 +21,12 @@ enum agent_cause {
 
 const char *agent_cause_name(enum agent_cause cause);
 
-/* May a report for this cause make Java objects, or call Java code that does? Not at exit under ZGC
- * and Shenandoah. Their threads have stopped by then while the program's daemons still allocate, so
- * the heap fills, and an allocation waits for ever. The first call reads the JVM's flags, which
- * itself takes heap: the life cycle makes that call at the start. */
-bool agent_can_allocate(enum agent_cause cause);
+/* May a report for this cause call Java code that makes objects or loads classes? Not at exit under
+ * these collectors, whose threads have stopped by then:
+ *   ZGC, Shenandoah   The program's daemons fill the heap, and an allocation then waits for ever.
+ *   G1 on JDK 8       Loading classes can begin a concurrent cycle, for which the next pause waits.
+ * The life cycle reads the JVM's flags for this at the start, since that takes Java code too. */
+bool agent_can_run_java(JNIEnv *jni, enum agent_cause cause);
 
 /* The judgement around ForceGarbageCollection. Start from {0}, and make the call for as long as
  * this is true: it is false where the call would hang, once a collection is proved, and after a few

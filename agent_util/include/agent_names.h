@@ -24,7 +24,7 @@ jlong agent_java_thread_id(JNIEnv *jni, jthread thread);
 
 /* ThreadMXBean, as a local reference. NULL, and no error, if the JVM has no module java.management,
  * or if the bean would run the program's code: a security manager, or before JDK 19 a thread's own
- * getId. The bean makes Java objects: in a report, ask agent_can_allocate first. */
+ * getId. The bean makes Java objects: in a report, ask agent_can_run_java first. */
 jobject agent_thread_bean(jvmtiEnv *jvmti, JNIEnv *jni);
 
 /* The caller sets `thread`, a platform thread. The others get local references, or NULL. */

@@ -22,9 +22,13 @@ const char *agent_cause_name(enum agent_cause cause)
     return names[cause];
 }
 
-bool agent_can_allocate(enum agent_cause cause)
+bool agent_can_run_java(JNIEnv *jni, enum agent_cause cause)
 {
-    return cause != AGENT_EXIT || !agent_concurrent_collector();
+    jvmtiEnv *jvmti = agent_own_env;
+    if (cause != AGENT_EXIT)
+        return true;
+    bool is_old_g1 = agent_java_version(jvmti) == 8 && agent_jvm_flag(jvmti, jni, "UseG1GC");
+    return !is_old_g1 && !agent_concurrent_collector();
 }
 
 static void JNICALL on_pause(jvmtiEnv *jvmti)
@@ -87,8 +91,9 @@ bool agent_should_collect(struct agent_collection *collection, JNIEnv *jni, enum
 {
     static const char declined[] = "the JVM declined to collect, so dead objects may count as live";
     if (collection->tries == 0) {
-        /* A collector that has stopped its threads would never answer. */
-        if (cause == AGENT_EVENT || !agent_can_allocate(cause) || !count_pauses())
+        /* ZGC and Shenandoah stop their threads before VMDeath, and would never answer. */
+        if (cause == AGENT_EVENT || (cause == AGENT_EXIT && agent_concurrent_collector()) ||
+            !count_pauses())
             return false;
         collection->limit = agent_now() + PATIENCE;
     } else if (is_over(collection, jni)) {

@@ -81,14 +81,16 @@ static void check(JNIEnv *jni, const struct agent_filter *filter, struct subject
     /* The filter's own marks remember classes that have been unloaded since. */
     struct agent_filter wanted = {.include = filter->include, .used = filter->used};
     if ((filter->used || agent_filter_init(&wanted)) && !finds_items(jni, &wanted, 0, subject.show))
-        agent_filter_each_unused(&wanted, complain, &(struct complaint){subject.include, subject.noun});
+        agent_filter_each_unused(&wanted, complain,
+                                 &(struct complaint){subject.include, subject.noun});
     if (!filter->used)
         agent_filter_finish(&wanted);
 
     struct agent_filter unwanted = {.include = filter->exclude};
     if (filter->exclude && agent_filter_init(&unwanted) &&
         !finds_items(jni, &unwanted, agent_filter_count_unused(&unwanted) - 1, subject.show))
-        agent_filter_each_unused(&unwanted, complain, &(struct complaint){subject.exclude, subject.noun});
+        agent_filter_each_unused(&unwanted, complain,
+                                 &(struct complaint){subject.exclude, subject.noun});
     agent_filter_finish(&unwanted);
 }
 

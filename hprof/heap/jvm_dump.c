@@ -26,7 +26,7 @@ bool jvm_dump_open(const char *path)
 }
 
 /* The public dumpHeap makes Java objects, which fails on a full heap and can hang the exit: see
- * agent_can_allocate. So the native method behind it is called, with objects that are made now. */
+ * agent_can_run_java. So the native method behind it is called, with objects that are made now. */
 bool jvm_dump_start(JNIEnv *jni)
 {
     jclass kind = (*jni)->FindClass(jni, "com/sun/management/HotSpotDiagnosticMXBean");
@@ -41,7 +41,8 @@ bool jvm_dump_start(JNIEnv *jni)
                      : NULL;
     agent_appendf(&scratch_path, "%s.%d.%lld.hprof", agent_stream_name(stream), agent_pid(),
                   (long long)agent_wall_time());
-    char *modified = dump_heap && !scratch_path.failed ? agent_modified_utf8(scratch_path.bytes) : NULL;
+    char *modified =
+        dump_heap && !scratch_path.failed ? agent_modified_utf8(scratch_path.bytes) : NULL;
     jstring name = modified ? (*jni)->NewStringUTF(jni, modified) : NULL;
     free(modified);
     if (!agent_check_jni(jni, "prepare the JVM's dumper") || !name)

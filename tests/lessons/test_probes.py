@@ -223,7 +223,9 @@ def test_recursions_keep_most_of_their_depth(newest_jdk, tier):
     def depths(*flags):
         result = newest_jdk.run(SMALL, "-Xbatch", TIERS[tier], *flags, "Recursions", clean=False)
         # The overflow may come inside minst's hook, which then says that it missed an entry.
-        assert_no_trouble(re.sub("ERROR: The hook missed .*StackOverflowError.*", "", result.stderr))
+        assert_no_trouble(
+            re.sub("ERROR: The hook missed .*StackOverflowError.*", "", result.stderr)
+        )
         found = re.findall(r"^(\w+) (\d+)$", result.stdout, re.M)
         return {name: int(depth) for name, depth in found}
 

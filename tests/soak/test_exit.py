@@ -10,6 +10,8 @@ from harness import BUILD, COLLECTORS, PATIENCE, agent, assert_no_trouble, wait_
 from soak import Team, jdks, need, repeats, teams
 
 ENDINGS = ["exit", "halt", "return", "sigterm"]
+# JDK 8's G1 hangs if the program's new classes begin a cycle during the exit: see docs/limits.md.
+ROOM_FOR_CLASSES = "-XX:MetaspaceSize=256m"
 FULL_AT_EXIT = [f"-agentpath:{BUILD}/tests/agents/libslowExit.so", "-Xmx64m", "-XX:-UseTLAB"]
 
 
@@ -26,7 +28,7 @@ def settings(ending):
 def test_one_whole_report(launch, names, ending):
     team = Team("ExitRace", names)
     for jdk, collector in itertools.islice(settings(ending), repeats(len(JDKS), 200)):
-        flags = ["-Xmx128m", *collector, *team.flags()]
+        flags = ["-Xmx128m", ROOM_FOR_CLASSES, *collector, *team.flags()]
         if ending == "sigterm":
             jvm = launch(jdk, *flags, "Linger")
             jvm.process.terminate()
