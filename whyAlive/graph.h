@@ -27,7 +27,7 @@ struct node {
 
 /* Tags of objects that have no node. suspects.c has the other negative ones. */
 #define TAG_UNSEEN INT64_C(-1) /* a target that the count has found, and no walk yet */
-#define TAG_HIDES INT64_MIN    /* has a hidden_field; only between the count and hidden_add_edges */
+#define TAG_HIDES INT64_MIN    /* has a hidden_field; only within hidden_add_edges */
 
 enum {
     ROOT_CLASS = 100, /* kinds of edge, beside those of jvmtiHeapReferenceKind */

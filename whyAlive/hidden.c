@@ -12,7 +12,6 @@ static jlong node_of(struct graph *graph, JNIEnv *jni, jobject object)
     jlong node = 0, type = 0;
     if (!AGENT_OK((*jvmti)->GetTag(jvmti, object, &node)) || node > 0)
         return node;
-    graph_note_seen(graph, node);
     jclass klass = (*jni)->GetObjectClass(jni, object);
     AGENT_OK((*jvmti)->GetTag(jvmti, klass, &type));
     (*jni)->DeleteLocalRef(jni, klass);
@@ -63,14 +62,25 @@ static void add_class(struct hidden *hidden, struct graph *graph, JNIEnv *jni, j
     }
 }
 
+static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
+{
+    const struct graph *graph = data;
+    if (!*tag && graph->types[class_tag].hidden_field)
+        *tag = TAG_HIDES;
+    return 0;
+}
+
 /* JNI is shown the fields that JDK 8 hides from JVMTI. Both are of the type Object. */
 static void add_hidden_fields(struct hidden *hidden, struct graph *graph, JNIEnv *jni)
 {
     jvmtiEnv *jvmti = graph->jvmti;
     jint count;
     jobject *found;
-    if (agent_java_version(jvmti) > 8 || !AGENT_OK((*jvmti)->GetObjectsWithTags(
-                                             jvmti, 1, &(jlong){TAG_HIDES}, &count, &found, NULL)))
+    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
+    if (agent_java_version(jvmti) > 8 ||
+        !AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, graph)) ||
+        !AGENT_OK(
+            (*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong){TAG_HIDES}, &count, &found, NULL)))
         return;
     agent_declare_references(jni, count);
     for (jint i = 0; i < count; i++) {

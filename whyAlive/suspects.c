@@ -18,19 +18,17 @@ static jlong tag_for(size_t current, bool is_own)
 void suspects_note(struct suspects *suspects, struct graph *graph, jint static_index,
                    jlong class_tag, jlong *tag, const jlong *referrer_tag)
 {
-    if (referrer_tag && *referrer_tag < TAG_UNSEEN)
+    if (referrer_tag && *referrer_tag < 0)
         suspects->current = (size_t)(-*referrer_tag / 2);
     if (suspects->current && class_tag > 0 && graph->types[class_tag].is_target)
         suspects->all[suspects->current - 1].has_targets = true;
-    if ((*tag && *tag != TAG_UNSEEN) || !referrer_tag)
+    if (*tag || !referrer_tag)
         return;
     if (static_index >= 0 && *referrer_tag > 0 &&
         agent_grow(&suspects->all, &suspects->room, suspects->count + 1, sizeof *suspects->all)) {
         suspects->all[suspects->count++] = (struct suspect){*referrer_tag, static_index, false};
-        graph_note_seen(graph, *tag);
         *tag = tag_for(suspects->count, true);
     } else if (suspects->current && ++suspects->references % MARKER_GAP == 0) {
-        graph_note_seen(graph, *tag);
         *tag = tag_for(suspects->current, false);
     }
 }

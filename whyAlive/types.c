@@ -72,9 +72,7 @@ static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint leng
     struct graph *graph = data;
     struct type *type = &graph->types[class_tag];
     type->objects++;
-    if (!*tag && type->hidden_field) {
-        *tag = TAG_HIDES;
-    } else if (!*tag && type->is_target) {
+    if (!*tag && type->is_target) {
         *tag = TAG_UNSEEN;
         graph->unseen++;
     }

@@ -8,7 +8,8 @@
 bool types_list(struct graph *graph, JNIEnv *jni, bool with_bytes);
 /* Marks the targets and the roots. False, with the cause logged, if the names match no class. */
 bool types_choose(struct graph *graph, const char *names, bool loaders);
-/* Counts the instances of each class, and gives out TAG_UNSEEN and TAG_HIDES. */
+/* Counts the instances of each class, and gives out TAG_UNSEEN. Call it after the survey: each tag
+ * slows every later walk. */
 bool types_count(struct graph *graph);
 void types_finish(struct graph *graph, JNIEnv *jni);
 

@@ -172,9 +172,9 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     if (!env)
         return;
     bool has_graph = types_list(&graph, jni, !class_names && !loaders) &&
-                     types_choose(&graph, class_names, loaders) && types_count(&graph) &&
-                     graph_init(&graph) && hidden_add_edges(&hidden, &graph, jni) &&
-                     survey_classes(&graph, &suspects) &&
+                     types_choose(&graph, class_names, loaders) && graph_init(&graph) &&
+                     hidden_add_edges(&hidden, &graph, jni) && survey_classes(&graph, &suspects) &&
+                     types_count(&graph) &&
                      (suspects_explain(&suspects, &graph, jni, copy_references) ||
                       copy_references(&graph, NULL));
     hidden_unpin(&hidden, jni);
