@@ -37,6 +37,16 @@ def sampled() -> None:
         compare(f"{name}, sampled", commands, rounds=11)
 
 
+def sampled_on_21() -> None:
+    """Before JDK 25 the agent takes more events than it records, to correct the JVM's bias."""
+    for name, args in PROGRAMS.items():
+        commands = {
+            "no agent": java(*args, version=21),
+            "`sample=512k`": tracked("sample=512k", *args, version=21),
+        }
+        compare(f"{name}, sampled on JDK 21", commands, rounds=11)
+
+
 def longer() -> None:
     """Start-up and the report's collection weigh less in a longer run."""
     script = (WORKLOADS / "words.js").read_text().replace("400000", "3200000")
@@ -112,4 +122,4 @@ def startup() -> None:
     compare("Hello world, with the report", commands, rounds=7)
 
 
-PARTS = [sampled, longer, exact, threads, hprof, memory, startup]
+PARTS = [sampled, sampled_on_21, longer, exact, threads, hprof, memory, startup]
