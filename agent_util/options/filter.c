@@ -87,14 +87,26 @@ static enum match match_from(struct item pattern, const struct subject *subject,
     return YES;
 }
 
+/* The methods of a Scala object are in the class NAME$, and those of a Kotlin companion object in
+ * NAME$Companion. Returns the length of NAME, or of any other name. */
+static size_t length_in_source(const char *class_name)
+{
+    const char *last = strrchr(class_name, '$');
+    bool is_object = last && (strcmp(last, "$") == 0 || strcmp(last, "$Companion") == 0);
+    return is_object ? (size_t)(last - class_name) : strlen(class_name);
+}
+
 static enum match match(struct item item, const char *class_name, const char *method)
 {
     struct subject subject = {class_name, method, strlen(class_name)};
-    bool method_only = *item.start == '*' && item.start + strcspn(item.start, "./") >= item.end;
-    if (!method_only)
-        return match_from(item, &subject, 0);
-    item.start++;
-    return match_from(item, &subject, subject.dot + 1);
+    if (*item.start == '*' && item.start + strcspn(item.start, "./") >= item.end) {
+        item.start++; /* an item with no dot is about the method alone */
+        return match_from(item, &subject, subject.dot + 1);
+    }
+    struct subject in_source = {class_name, method, length_in_source(class_name)};
+    enum match found = match_from(item, &subject, 0);
+    enum match other = in_source.dot < subject.dot ? match_from(item, &in_source, 0) : NO;
+    return found > other ? found : other;
 }
 
 static bool excluded(const struct agent_filter *filter, const char *class_name, const char *method)

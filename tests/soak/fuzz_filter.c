@@ -32,6 +32,18 @@ static bool item_matches(const char *item, size_t size, const char *class_name, 
     return matches;
 }
 
+static bool matches_without(const char *ending, const char *item, size_t size,
+                            const char *class_name, const char *method)
+{
+    size_t length = strlen(class_name) - strlen(ending);
+    if (strlen(class_name) < strlen(ending) || strcmp(class_name + length, ending) != 0)
+        return false;
+    char *shorter = strndup(class_name, length);
+    bool matches = item_matches(item, size, shorter, method);
+    free(shorter);
+    return matches;
+}
+
 static bool list_matches(const char *list, const char *class_name, const char *method,
                          bool if_empty)
 {
@@ -43,7 +55,9 @@ static bool list_matches(const char *list, const char *class_name, const char *m
         while (size > 0 && strchr(SPACE, item[size - 1]))
             size--;
         empty &= size == 0;
-        matches |= size > 0 && item_matches(item, size, class_name, method);
+        static const char *const endings[] = {"", "$", "$Companion"};
+        for (size_t i = 0; size > 0 && i < sizeof endings / sizeof *endings; i++)
+            matches |= matches_without(endings[i], item, size, class_name, method);
     }
     free(copy);
     return empty ? if_empty : matches;

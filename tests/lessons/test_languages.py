@@ -1,5 +1,6 @@
-"""logPoint and fieldWatch on programs in Kotlin, Scala, Groovy and Clojure."""
+"""Agents that take a class, a method or a line, on Kotlin, Scala, Groovy and Clojure."""
 
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -62,23 +63,63 @@ def with_line(source, place):
     return f"{name}:{next(i for i, text in lines if text.endswith(ends))}" if comment else name
 
 
-@pytest.mark.parametrize("source", PROGRAMS)
-def test_hits_and_writes(source, newest_jdk, jdk8):
-    main, hits, writes = PROGRAMS[source]
+def run(source, newest_jdk, jdk8, *flags):
+    main = PROGRAMS[source][0]
     if source.endswith(".clj"):
         program = ["-cp", CLOJURE, main, SOURCES / source]
     else:
         program = [*class_path(source), main]
+    return (jdk8 if source.endswith(".groovy") else newest_jdk).run("-Xmx256m", *flags, *program)
+
+
+@pytest.mark.parametrize("source", PROGRAMS)
+def test_hits_and_writes(source, newest_jdk, jdk8):
+    _, hits, writes = PROGRAMS[source]
     places = ";".join(with_line(source, place) for place in hits)
-    result = (jdk8 if source.endswith(".groovy") else newest_jdk).run(
-        "-Xmx256m",
+    flags = [
         agent("logPoint", f"at={places},file=hits.json"),
         agent("fieldWatch", f"field={';'.join(writes)},file=writes.json"),
-        *program,
-    )
+    ]
+    result = run(source, newest_jdk, jdk8, *flags)
     for file, expected in ("hits.json", hits), ("writes.json", writes):
         counts = [point["count"] for point in records(Path(file))[-1]["points"]]
         assert dict(zip(expected, counts)) == expected
     assert result.stderr == ""
     values = [hit["locals"] for hit in records(Path("hits.json"))[:-1]]
     assert not [found for found in values if found.get("cents", 0) is None]
+
+
+# An item of a filter, and the calls of each method that it matches.
+FILTERS = {
+    "Shop.kt": ("Till.open", {"Till$Companion.open": 6, "Till.open": 1}),
+    "Prices.scala": ("Prices.net", {"Prices$.net": 6, "Prices.net": 1}),
+    "Cart.groovy": ("Cart.add", {"Cart.add": 5}),
+    "shop.clj": (
+        "my_shop$net_price.invoke",
+        {"my_shop$net_price.invoke": 5, "my_shop$net_price.invokeStatic": 5},
+    ),
+}
+
+
+@pytest.mark.parametrize("source", FILTERS)
+def test_calls(source, newest_jdk, jdk8):
+    item, expected = FILTERS[source]
+    flags = [agent(name, f"include={item},file={name}.json") for name in ("mtrace", "minst")]
+    run(source, newest_jdk, jdk8, *flags)
+    report = records(Path("mtrace.json"))[-1]
+    methods = [method for row in report["classes"] for method in row["methods"]]
+    assert {f"{m['class']}.{m['method']}": m["calls"] for m in methods} == expected
+    assert Counter(f"{m['class']}.{m['method']}" for m in records(Path("minst.json"))) == expected
+
+
+def test_allocations_and_objects_of_a_companion(newest_jdk, jdk8):
+    flags = [
+        agent("heapTracker", "under=Till.open,allocated,maxDump=999,file=sites.json"),
+        agent("heapViewer", "include=Till$Companion,file=heap.json"),
+        agent("whyAlive", "class=Till.Companion,file=chains.txt"),
+    ]
+    run("Shop.kt", newest_jdk, jdk8, *flags)
+    sites = records(Path("sites.json"))[0]["sites"]
+    assert sum(site["allocated_objects"] for site in sites if site["class_name"] == "Till") == 6
+    assert records(Path("heap.json"))[0]["objects"] == 1
+    assert "\n  static Till.Companion\n" in Path("chains.txt").read_text()
