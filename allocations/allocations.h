@@ -47,10 +47,6 @@ enum allocation_flavor {
     ALLOCATION_UNKNOWN, /* live, but its allocation was not seen */
 };
 
-struct allocation_amount {
-    int64_t objects, bytes;
-};
-
 /* One type, allocated at one stack. Lasts until allocations_stop or allocations_sweep. */
 struct allocation_site {
     size_t number; /* from 0, in the order in which they were first seen */
@@ -62,7 +58,7 @@ struct allocation_site {
 
     /* As of the latest census. Since the census before, `allocated` has gained `recent`, and `live`
      * has gained `growth`. */
-    struct allocation_amount allocated, live, recent, growth;
+    struct agent_amount allocated, live, recent, growth;
 };
 
 /* From the agent's setup. */

@@ -109,31 +109,31 @@ static bool count_object(JNIEnv *jni, jweak object, struct site *site, void *con
     return true;
 }
 
-static struct allocation_amount amount_of(int64_t parts, int64_t bytes)
+static struct agent_amount amount_of(int64_t parts, int64_t bytes)
 {
     bool any = parts > 0 && bytes >= 0;
-    return (struct allocation_amount){any ? (parts + WHOLE / 2) / WHOLE : 0, any ? bytes : 0};
+    return (struct agent_amount){any ? (parts + WHOLE / 2) / WHOLE : 0, any ? bytes : 0};
 }
 
-static struct allocation_amount allocated_at(const struct site *site)
+static struct agent_amount allocated_at(const struct site *site)
 {
     int64_t usual = site->usual;
     return amount_of(site->parts + usual * WHOLE, site->bytes + usual * site->size);
 }
 
-static struct allocation_amount minus(struct allocation_amount now, struct allocation_amount before)
+static struct agent_amount minus(struct agent_amount now, struct agent_amount before)
 {
-    return (struct allocation_amount){now.objects - before.objects, now.bytes - before.bytes};
+    return (struct agent_amount){now.objects - before.objects, now.bytes - before.bytes};
 }
 
 static void publish(struct site *site)
 {
     struct allocation_site *shown = &site->shown;
-    struct allocation_amount live = amount_of(site->live_parts, site->live_bytes);
-    struct allocation_amount all = shown->flavor == ALLOCATION_UNKNOWN ? live : allocated_at(site);
-    struct allocation_amount recent = minus(all, shown->allocated);
+    struct agent_amount live = amount_of(site->live_parts, site->live_bytes);
+    struct agent_amount all = shown->flavor == ALLOCATION_UNKNOWN ? live : allocated_at(site);
+    struct agent_amount recent = minus(all, shown->allocated);
     shown->growth = minus(live, shown->live);
-    shown->recent = recent.bytes > 0 ? recent : (struct allocation_amount){0};
+    shown->recent = recent.bytes > 0 ? recent : (struct agent_amount){0};
     shown->live = live;
     shown->allocated = all;
     site->live_parts = site->live_bytes = 0;

@@ -1,6 +1,7 @@
 #include <classfile_constants.h>
 #include <string.h>
 
+#include "bytecode.h"
 #include "code.h"
 
 struct code {
@@ -18,27 +19,12 @@ struct facts {
 static struct agent_mutex lock = AGENT_MUTEX_INIT; /* its holder never calls the JVM */
 static struct agent_table known;                   /* struct facts by place; guarded by lock */
 
-static int32_t int_at(const unsigned char *bytes)
-{
-    return (int32_t)((uint32_t)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3]);
-}
-
 /* Where the instruction after the one at `at` begins. */
 static jlocation next(const struct code *code, jlocation at)
 {
-    static const unsigned char sizes[256] = JVM_OPCODE_LENGTH_INITIALIZER;
-    jlocation table = (at + 4) / 4 * 4; /* of a switch */
-    const unsigned char *bytes = code->bytes;
-    switch (bytes[at]) {
-    case JVM_OPC_tableswitch:
-        return table + 16 + 4 * ((jlocation)int_at(bytes + table + 8) - int_at(bytes + table + 4));
-    case JVM_OPC_lookupswitch:
-        return table + 8 + 8 * (jlocation)int_at(bytes + table + 4);
-    case JVM_OPC_wide:
-        return at + (bytes[at + 1] == JVM_OPC_iinc ? 6 : 4);
-    default:
-        return at + (sizes[bytes[at]] ? sizes[bytes[at]] : 1);
-    }
+    struct reader in = {.at = code->bytes, .left = code->size};
+    struct instruction instruction;
+    return cf_decode(&in, (uint32_t)at, &instruction) ? at + instruction.size : code->size;
 }
 
 /* By the two instructions before the athrow, not counting casts. */

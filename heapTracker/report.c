@@ -29,7 +29,7 @@ static int by_weight(const void *left, const void *right)
     return order ? order : AGENT_DESCENDING(b->number, a->number);
 }
 
-static void add_amount(struct allocation_amount *sum, struct allocation_amount amount)
+static void add_amount(struct agent_amount *sum, struct agent_amount amount)
 {
     sum->objects += amount.objects;
     sum->bytes += amount.bytes;

@@ -28,7 +28,7 @@ static void add_thread(JNIEnv *jni, jthread thread, bool is_virtual)
     if (!is_virtual)
         thread_meet(jni, thread);
     if (is_timing())
-        calls_add_thread(thread_tid(jni, thread), thread_for_traces(jni, thread));
+        calls_add_thread(agent_java_thread_id(jni, thread), thread_for_traces(jni, thread));
 }
 
 static void on_start(JNIEnv *jni, jthread thread, bool is_virtual)
@@ -44,7 +44,7 @@ static void on_end(JNIEnv *jni, jthread thread, bool is_virtual)
     if (!agent_enter())
         return;
     if (is_timing())
-        calls_remove_thread(thread_tid(jni, thread));
+        calls_remove_thread(agent_java_thread_id(jni, thread));
     thread_ended(jni, thread, is_virtual);
     agent_leave();
 }
@@ -83,7 +83,8 @@ static bool set_thread_events(jvmtiEventMode mode)
 static bool watch_threads(JNIEnv *jni)
 {
     jthread current;
-    if (!threads_start(jni) || !AGENT_OK((*jvmti)->GetCurrentThread(jvmti, &current)))
+    threads_start();
+    if (!AGENT_OK((*jvmti)->GetCurrentThread(jvmti, &current)))
         return false;
     add_thread(jni, current, false);
     if (!set_thread_events(JVMTI_ENABLE))

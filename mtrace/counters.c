@@ -15,7 +15,6 @@ enum {
 
 static jclass hook;
 static jmethodID reset, assign;
-static jfieldID thread_id;
 
 /* The lock is for adding a row and for claiming one. A row never moves. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
@@ -50,7 +49,6 @@ bool counters_start(JNIEnv *jni, jclass hook_class)
             return agent_fail("No address space for the counters (%zu MB)", ROW_SIZE >> 20);
     }
     hook = hook_class;
-    thread_id = (*jni)->GetFieldID(jni, (*jni)->FindClass(jni, "java/lang/Thread"), "tid", "J");
     assign = (*jni)->GetStaticMethodID(jni, hook, "assign", "(JJ)V");
     reset = (*jni)->GetStaticMethodID(jni, hook, "reset", "(JJ)V");
     return clear(jni, SHARED);
@@ -81,7 +79,7 @@ static int claim_row(jlong id)
 
 void counters_add_thread(JNIEnv *jni, jthread thread)
 {
-    jlong id = (*jni)->GetLongField(jni, thread, thread_id); /* 0 while it is being constructed */
+    jlong id = agent_java_thread_id(jni, thread); /* 0 while it is being constructed */
     agent_lock(&lock);
     int row = id != 0 ? claim_row(id) : 0;
     agent_unlock(&lock);
@@ -92,7 +90,7 @@ void counters_add_thread(JNIEnv *jni, jthread thread)
 
 void counters_remove_thread(JNIEnv *jni, jthread thread)
 {
-    jlong id = (*jni)->GetLongField(jni, thread, thread_id);
+    jlong id = agent_java_thread_id(jni, thread);
     for (int i = FIRST_OWN; id != 0 && i < row_count; i++) {
         if (owners[i] == id) {
             (*jni)->CallStaticVoidMethod(jni, hook, assign, id, (jlong)0);

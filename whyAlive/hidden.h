@@ -11,7 +11,7 @@ struct hidden {
     jint class_field_count;
 };
 
-/* Reads those references through JNI, and adds an edge for each. After types_count. */
+/* Reads those references through JNI, and adds an edge for each. After graph_init. */
 bool hidden_add_edges(struct hidden *hidden, struct graph *graph, JNIEnv *jni);
 /* After the walks. */
 void hidden_unpin(struct hidden *hidden, JNIEnv *jni);

@@ -19,7 +19,7 @@ char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
  * override getId. */
 jlong agent_java_thread_id(JNIEnv *jni, jthread thread);
 
-/* An agent that attaches is refused GetCurrentContendedMonitor. The next three functions are ways
+/* An agent that attaches is refused GetCurrentContendedMonitor. The next two functions are ways
  * round that, and run none of the program's code. */
 
 /* ThreadMXBean, as a local reference. NULL, and no error, if the JVM has no module java.management,
@@ -37,9 +37,6 @@ struct agent_stall {
  * may find none, and before JDK 23 never once the thread has been notified. This stops the JVM
  * briefly, a few times for each monitor. */
 void agent_find_monitors(JNIEnv *jni, struct agent_stall *stalls, size_t count);
-/* The same for one thread: the signature of the monitor's class, which the caller frees, and the
- * monitor's identity hash. NULL, and no error, if none is found. */
-char *agent_awaited_object(JNIEnv *jni, jthread thread, jint *hash);
 
 /* If the object is a Class, as the lock of a static synchronized method is: the name of that class
  * as in source code, which the caller frees. Otherwise NULL. */

@@ -191,22 +191,6 @@ void agent_find_monitors(JNIEnv *jni, struct agent_stall *stalls, size_t count)
     AGENT_OK((*jvmti)->DisposeEnvironment(jvmti));
 }
 
-char *agent_awaited_object(JNIEnv *jni, jthread thread, jint *hash)
-{
-    if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
-        return NULL;
-    struct agent_stall stall = {.thread = thread};
-    agent_find_monitors(jni, &stall, 1);
-    jvmtiEnv *jvmti = stall.monitor ? agent_tag_env(jni) : NULL;
-    char *signature = NULL;
-    if (jvmti && AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, stall.monitor, hash)))
-        signature = agent_class_signature(jvmti, (*jni)->GetObjectClass(jni, stall.monitor));
-    if (jvmti)
-        AGENT_OK((*jvmti)->DisposeEnvironment(jvmti));
-    (*jni)->PopLocalFrame(jni, NULL);
-    return signature;
-}
-
 char *agent_locked_class(jvmtiEnv *jvmti, JNIEnv *jni, jobject object)
 {
     jclass klass = (*jni)->GetObjectClass(jni, object);

@@ -12,14 +12,14 @@
 struct site_row {
     struct trace *trace;
     const char *type;
-    struct allocation_amount live, allocated;
-    struct allocation_amount cleared; /* allocated before the last heap_sites_clear */
-    int64_t written;                  /* objects allocated as of the last table */
+    struct agent_amount live, allocated;
+    struct agent_amount cleared; /* allocated before the last heap_sites_clear */
+    int64_t written;             /* objects allocated as of the last table */
     bool shown;
 };
 
 struct totals {
-    struct allocation_amount live, allocated;
+    struct agent_amount live, allocated;
 };
 
 struct visit {
@@ -113,7 +113,7 @@ void heap_sites_visit(JNIEnv *jni, tracked_visitor *visitor, void *context)
     allocations_visit(jni, show_object, &(struct visit){visitor, context});
 }
 
-static void add(struct allocation_amount *sum, struct allocation_amount amount)
+static void add(struct agent_amount *sum, struct agent_amount amount)
 {
     sum->objects += amount.objects;
     sum->bytes += amount.bytes;
@@ -123,8 +123,8 @@ static void add(struct allocation_amount *sum, struct allocation_amount amount)
 static struct totals take_census(JNIEnv *jni, bool collected)
 {
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
-        row->live = (struct allocation_amount){0};
-        row->allocated = (struct allocation_amount){-row->cleared.objects, -row->cleared.bytes};
+        row->live = (struct agent_amount){0};
+        row->allocated = (struct agent_amount){-row->cleared.objects, -row->cleared.bytes};
     }
     size_t count = 0;
     const struct allocation_site **sites =
@@ -140,7 +140,7 @@ static struct totals take_census(JNIEnv *jni, bool collected)
     struct totals totals = {0};
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
         if (row->allocated.objects < 0) /* objects of no known site count only while they live */
-            row->allocated = (struct allocation_amount){0};
+            row->allocated = (struct agent_amount){0};
         add(&totals.live, row->live);
         add(&totals.allocated, row->allocated);
     }

@@ -74,19 +74,6 @@ static void add_to_tally(struct stall *stall, int64_t now)
     stall->since = now;
 }
 
-/* Of this thread, which is about to block. */
-static struct trace *trace_of_block(JNIEnv *jni, uint32_t serial)
-{
-    jint depth = trace_raw_depth(), count;
-    jvmtiFrameInfo *raw = agent_calloc(depth, sizeof *raw);
-    if (!raw || (*jvmti)->GetStackTrace(jvmti, NULL, 0, depth, raw, &count) != JVMTI_ERROR_NONE)
-        count = 0; /* the thread is ending */
-    agent_mend_blocked_frame(jvmti, raw, count);
-    struct trace *trace = trace_of_raw(jni, raw, count, serial);
-    free(raw);
-    return trace;
-}
-
 struct trace *monitors_trace_of(JNIEnv *jni, const struct thread *thread, jint *state)
 {
     jvmtiStackInfo *stack = NULL;
@@ -112,7 +99,7 @@ static void JNICALL on_contended_enter(jvmtiEnv *env, JNIEnv *jni, jthread threa
     stall.monitor = name_of(jni, CONTENDING, monitor);
     stall.trace = trace_of_block(jni, thread_meet(jni, thread).serial);
     trace_serial(stall.trace);
-    begin_stall(CONTENDING, thread_tid(jni, thread), stall);
+    begin_stall(CONTENDING, agent_java_thread_id(jni, thread), stall);
     agent_leave();
 }
 
@@ -121,7 +108,7 @@ static void JNICALL on_contended_entered(jvmtiEnv *env, JNIEnv *jni, jthread thr
 {
     if (!agent_enter())
         return;
-    struct stall stall = end_stall(CONTENDING, thread_tid(jni, thread));
+    struct stall stall = end_stall(CONTENDING, agent_java_thread_id(jni, thread));
     if (stall.since) {
         if (!stall.monitor)
             stall.monitor = name_of(jni, CONTENDING, monitor);
@@ -139,7 +126,7 @@ static void JNICALL on_wait(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject 
     if (!monitor || !agent_enter())
         return;
     struct stall stall = {agent_now(), name_of(jni, WAITING, monitor), .timeout = timeout};
-    begin_stall(WAITING, thread_tid(jni, thread), stall);
+    begin_stall(WAITING, agent_java_thread_id(jni, thread), stall);
     agent_leave();
 }
 
@@ -158,7 +145,7 @@ static void JNICALL on_waited(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobjec
     if (!monitor || !agent_enter())
         return;
     int64_t now = agent_now();
-    struct stall stall = end_stall(WAITING, thread_tid(jni, thread));
+    struct stall stall = end_stall(WAITING, agent_java_thread_id(jni, thread));
     const char *name = stall.since ? name_of(jni, WAITING, monitor) : NULL;
     if (name && (!stall.monitor || stall.monitor == name)) {
         struct agent_text out = {0};

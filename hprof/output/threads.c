@@ -7,19 +7,12 @@
  * One that has ended has minus its serial, for a sample that was taken just before. */
 static const jlong KNOWN = 1;
 
-static jfieldID tid_field;
-
 static struct agent_mutex lock = AGENT_MUTEX_INIT; /* its holder never calls the JVM */
 static struct agent_table threads;                 /* by tid; guarded by lock */
 static bool unsampled;                             /* for new threads; guarded by lock */
 static struct agent_text ended; /* records of threads that only traces name now; guarded by lock */
 static _Atomic uint32_t last_serial;
 static _Atomic unsigned asking; /* odd during thread_owned_monitors */
-
-jlong thread_tid(JNIEnv *jni, jthread thread)
-{
-    return (*jni)->GetLongField(jni, thread, tid_field);
-}
 
 uint32_t thread_new_serial(void)
 {
@@ -109,7 +102,7 @@ static struct thread find(jlong tid)
 
 struct thread thread_meet(JNIEnv *jni, jthread thread)
 {
-    jlong tid = thread_tid(jni, thread);
+    jlong tid = agent_java_thread_id(jni, thread);
     if (!tid) /* a native thread that is still being attached */
         return (struct thread){.serial = UNKNOWN_THREAD};
     struct thread met = find(tid);
@@ -143,7 +136,7 @@ uint32_t thread_for_traces(JNIEnv *jni, jthread thread)
 
 void thread_ended(JNIEnv *jni, jthread thread, bool is_virtual)
 {
-    jlong tid = thread_tid(jni, thread);
+    jlong tid = agent_java_thread_id(jni, thread);
     uint32_t serial = find(tid).serial;
     if (!serial)
         return;
@@ -174,7 +167,7 @@ void threads_sample(uint32_t id, bool sampled)
 
 bool thread_is_sampled(JNIEnv *jni, jthread thread)
 {
-    return !find(thread_tid(jni, thread)).unsampled;
+    return !find(agent_java_thread_id(jni, thread)).unsampled;
 }
 
 /* This call, too, can hang JDK 8 if its thread goes meanwhile: see trace_of_thread. So either this
@@ -226,7 +219,7 @@ struct thread *threads_list(JNIEnv *jni, size_t *count)
     jint handle_count = 0;
     jthread *handles = list ? tagged_threads(jni, &handle_count) : NULL;
     for (jint i = 0; i < handle_count; i++) {
-        struct thread known = find(thread_tid(jni, handles[i]));
+        struct thread known = find(agent_java_thread_id(jni, handles[i]));
         struct thread *listed = bsearch(&known, list, *count, sizeof *list, by_serial);
         if (listed)
             listed->handle = handles[i];
@@ -235,13 +228,10 @@ struct thread *threads_list(JNIEnv *jni, size_t *count)
     return list;
 }
 
-bool threads_start(JNIEnv *jni)
+void threads_start(void)
 {
-    jclass klass = (*jni)->FindClass(jni, "java/lang/Thread");
-    tid_field = klass ? (*jni)->GetFieldID(jni, klass, "tid", "J") : NULL;
     last_serial = UNKNOWN_THREAD;
     unsampled = !settings.samples;
-    return agent_check_jni(jni, "find the id of a thread");
 }
 
 void threads_stop(JNIEnv *jni)

@@ -13,10 +13,9 @@ struct thread {
     jthread handle; /* only in a list: a local reference, or NULL if the thread has ended */
 };
 
-bool threads_start(JNIEnv *jni);
+void threads_start(void);
 void threads_stop(JNIEnv *jni);
 
-jlong thread_tid(JNIEnv *jni, jthread thread);
 /* Introduces a thread, unless it is known. The serial is UNKNOWN_THREAD if that fails. */
 struct thread thread_meet(JNIEnv *jni, jthread thread);
 /* The serial to make a thread's traces with: 0, and no introduction, unless thread=y. */

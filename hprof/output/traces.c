@@ -139,12 +139,13 @@ jint trace_raw_depth(void)
     return settings.depth + (settings.track || settings.times || settings.old ? HOOK_FRAMES : 0);
 }
 
-struct trace *trace_here(JNIEnv *jni, uint32_t serial)
+struct trace *trace_of_block(JNIEnv *jni, uint32_t serial)
 {
     jint depth = trace_raw_depth(), count;
     jvmtiFrameInfo *raw = agent_calloc(depth, sizeof *raw);
     if (!raw || (*jvmti)->GetStackTrace(jvmti, NULL, 0, depth, raw, &count) != JVMTI_ERROR_NONE)
         count = 0; /* the thread is ending */
+    agent_mend_blocked_frame(jvmti, raw, count);
     struct trace *trace = trace_of_raw(jni, raw, count, serial);
     free(raw);
     return trace;

@@ -34,8 +34,9 @@ struct trace *trace_call(struct trace *caller, struct frame *frame, int depth);
 /* The innermost `depth=` of some frames. */
 struct trace *trace_of(const struct agent_frame *frames, size_t count, uint32_t thread);
 struct trace *trace_of_raw(JNIEnv *jni, const jvmtiFrameInfo *raw, size_t count, uint32_t thread);
-/* What this thread is doing now, and what another one is, with its state. */
-struct trace *trace_here(JNIEnv *jni, uint32_t serial);
+/* Where this thread is about to block on a monitor. */
+struct trace *trace_of_block(JNIEnv *jni, uint32_t serial);
+/* What another thread is doing now, with its state. */
 struct trace *trace_of_thread(JNIEnv *jni, jthread thread, uint32_t serial, jint *state);
 /* How many frames to ask the JVM for: those of hook classes will be left out. */
 jint trace_raw_depth(void);
