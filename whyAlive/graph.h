@@ -57,6 +57,19 @@ struct graph {
     bool is_partial; /* the walk under way is of one static field, and of strong references */
 };
 
+/* Is this the tag of a class in `types`? A class that was loaded after the list was made is an
+ * object like any other: its tag may be 0, a node's number or negative. */
+static inline bool graph_is_class(const struct graph *graph, jlong tag)
+{
+    return tag > 0 && tag < (jlong)graph->type_count;
+}
+
+/* The place in `types` for an object whose class has this tag. Never use a tag itself for that. */
+static inline uint32_t graph_type_of(const struct graph *graph, jlong class_tag)
+{
+    return graph_is_class(graph, class_tag) ? (uint32_t)class_tag : 0;
+}
+
 /* graph.c. The first makes the nodes of the classes. A new node's number is 0 on failure. */
 bool graph_init(struct graph *graph);
 jlong graph_add_node(struct graph *graph);

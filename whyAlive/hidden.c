@@ -17,7 +17,7 @@ static jlong node_of(struct graph *graph, JNIEnv *jni, jobject object)
     (*jni)->DeleteLocalRef(jni, klass);
     if (!(node = graph_add_node(graph)) || !AGENT_OK((*jvmti)->SetTag(jvmti, object, node)))
         return 0;
-    graph->nodes[node].type = type > 0 && type < (jlong)graph->type_count ? (uint32_t)type : 0;
+    graph->nodes[node].type = graph_type_of(graph, type);
     return node;
 }
 
@@ -65,7 +65,7 @@ static void add_class(struct hidden *hidden, struct graph *graph, JNIEnv *jni, j
 static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
 {
     const struct graph *graph = data;
-    if (!*tag && graph->types[class_tag].hidden_field)
+    if (!*tag && graph->types[graph_type_of(graph, class_tag)].hidden_field)
         *tag = TAG_HIDES;
     return 0;
 }
@@ -77,14 +77,18 @@ static void add_hidden_fields(struct hidden *hidden, struct graph *graph, JNIEnv
     jint count;
     jobject *found;
     jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
-    if (agent_java_version(jvmti) > 8 ||
-        !AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, graph)) ||
-        !AGENT_OK(
-            (*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong){TAG_HIDES}, &count, &found, NULL)))
+    if (agent_java_version(jvmti) > 8)
         return;
+    if (!AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, graph)) ||
+        !AGENT_OK(
+            (*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong){TAG_HIDES}, &count, &found, NULL))) {
+        graph->failed = true; /* objects may still have TAG_HIDES, which no walk must meet */
+        return;
+    }
     agent_declare_references(jni, count);
     for (jint i = 0; i < count; i++) {
         jlong node = node_of(graph, jni, found[i]);
+        graph->failed |= !node;
         const char *name = graph->types[graph->nodes[node].type].hidden_field;
         jclass klass = (*jni)->GetObjectClass(jni, found[i]);
         jfieldID id =

@@ -22,8 +22,7 @@ static jint JNICALL on_survivor(jlong class_tag, jlong size, jlong *tag, jint le
 {
     struct search *search = data;
     const struct graph *graph = search->graph;
-    const struct type *type =
-        &graph->types[class_tag > 0 && class_tag < (jlong)graph->type_count ? class_tag : 0];
+    const struct type *type = &graph->types[graph_type_of(graph, class_tag)];
     if (type->is_target && (*tag < 0 || !graph->nodes[*tag].is_counted))
         search->ok &=
             add_to_row(search->answer, (struct row_key){NULL, type->name, UNKNOWN}, 1, size);

@@ -20,7 +20,7 @@ void suspects_note(struct suspects *suspects, struct graph *graph, jint static_i
 {
     if (referrer_tag && *referrer_tag < 0)
         suspects->current = (size_t)(-*referrer_tag / 2);
-    if (suspects->current && class_tag > 0 && graph->types[class_tag].is_target)
+    if (suspects->current && graph->types[graph_type_of(graph, class_tag)].is_target)
         suspects->all[suspects->current - 1].has_targets = true;
     if (*tag || !referrer_tag)
         return;
@@ -64,7 +64,7 @@ static jobject add_field(struct graph *graph, JNIEnv *jni, const struct suspect 
     agent_release(jvmti, found);
     jlong type = 0, node = 0;
     if (object && AGENT_OK((*jvmti)->GetTag(jvmti, (*jni)->GetObjectClass(jni, object), &type)) &&
-        type > 0 && !graph->types[type].is_reference)
+        graph_is_class(graph, type) && !graph->types[type].is_reference)
         node = graph_add_node(graph);
     if (!node || !AGENT_OK((*jvmti)->SetTag(jvmti, object, node)))
         return NULL;

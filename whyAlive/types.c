@@ -70,7 +70,7 @@ static void add_type(struct graph *graph, JNIEnv *jni, jclass klass)
 static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
 {
     struct graph *graph = data;
-    struct type *type = &graph->types[class_tag];
+    struct type *type = &graph->types[graph_type_of(graph, class_tag)];
     type->objects++;
     if (!*tag && type->is_target) {
         *tag = TAG_UNSEEN;
@@ -94,7 +94,7 @@ static void weigh(struct graph *graph, JNIEnv *jni, jclass *classes, jint count)
     bool has_counted = amounts && agent_count_reachable(jni, classes, count, amounts);
     for (jint i = 0; has_counted && i < count; i++) {
         jlong tag;
-        if (AGENT_OK((*jvmti)->GetTag(jvmti, classes[i], &tag)) && tag)
+        if (AGENT_OK((*jvmti)->GetTag(jvmti, classes[i], &tag)) && graph_is_class(graph, tag))
             graph->types[tag].bytes = amounts[i + 1].bytes;
     }
     free(amounts);

@@ -40,14 +40,9 @@ struct survey {
     struct pair recent[1024]; /* spares most references the table */
 };
 
-static bool is_class(const struct graph *graph, jlong tag)
-{
-    return tag > 0 && tag < (jlong)graph->type_count;
-}
-
 static int32_t kind_of(const struct graph *graph, jlong tag, jlong class_tag)
 {
-    return (int32_t)(is_class(graph, tag) ? -tag : is_class(graph, class_tag) ? class_tag : 0);
+    return (int32_t)(graph_is_class(graph, tag) ? -tag : graph_type_of(graph, class_tag));
 }
 
 static bool *leads(struct graph *graph, int32_t kind)
@@ -66,7 +61,7 @@ static jint JNICALL on_survey(jvmtiHeapReferenceKind kind, const jvmtiHeapRefere
     suspects_note(survey->suspects, graph,
                   kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD ? info->field.index : -1, class_tag,
                   tag, referrer_tag);
-    if (!referrer_tag || (is_class(graph, *tag) && graph->types[*tag].is_root))
+    if (!referrer_tag || (graph_is_class(graph, *tag) && graph->types[*tag].is_root))
         return JVMTI_VISIT_OBJECTS;
     struct pair pair = {kind_of(graph, *referrer_tag, referrer_class_tag),
                         kind_of(graph, *tag, class_tag)};
@@ -86,7 +81,7 @@ static void add_hidden_pairs(struct survey *survey)
             uint32_t to = graph->edges[e].to;
             struct pair pair = {kind_of(graph, from, graph->nodes[from].type),
                                 kind_of(graph, to, graph->nodes[to].type)};
-            if (!is_class(graph, to) || !graph->types[to].is_root)
+            if (!graph_is_class(graph, to) || !graph->types[to].is_root)
                 graph->failed |= !agent_table_put(&survey->pairs, &pair, sizeof pair, 0);
         }
     }
@@ -119,8 +114,8 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
                                  jlong *referrer_tag, jint length, void *data)
 {
     struct graph *graph = data;
-    uint32_t type = is_class(graph, class_tag) ? class_tag : 0;
-    if (graph->is_partial && (is_class(graph, *tag) || graph->types[type].is_reference))
+    uint32_t type = graph_type_of(graph, class_tag);
+    if (graph->is_partial && (graph_is_class(graph, *tag) || graph->types[type].is_reference))
         return 0; /* the walk does not go on from here */
     graph_note_seen(graph, *tag);
     if (*tag <= 0 && graph->types[type].instance_leads && !(*tag = graph_add_node(graph)))
@@ -133,9 +128,9 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
         graph->nodes[*tag].is_pinned = false; /* the agent's own reference is no root */
         return JVMTI_VISIT_OBJECTS;
     }
-    if (is_class(graph, *tag) && !graph->types[*tag].class_leads)
+    if (graph_is_class(graph, *tag) && !graph->types[*tag].class_leads)
         return JVMTI_VISIT_OBJECTS;
-    if (is_class(graph, *tag) && graph->types[*tag].is_root)
+    if (graph_is_class(graph, *tag) && graph->types[*tag].is_root)
         return JVMTI_VISIT_OBJECTS;
 
     jlong from = referrer_tag && *referrer_tag > 0 ? *referrer_tag : 0;

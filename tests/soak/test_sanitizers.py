@@ -66,6 +66,16 @@ def test_stopping_and_exiting_while_threads_are_busy(jdk, launch):
         team.check("exit")
 
 
+@jdks(8, 21)
+def test_whyAlive_meets_classes_that_are_newer_than_its_list(jdk, launch):
+    team = Team("NewClasses", ["whyAlive"], SANITIZED)
+    jvm = launch(jdk, "-Xmx256m", "NewClasses", env=sanitized())
+    for _ in range(repeats(10, 100)):
+        jvm.attach(team.library("whyAlive"), team.options("whyAlive"))
+        assert team.count("whyAlive") == 100
+    assert jvm.finish() == "ready\n"
+
+
 @jdks(17)
 @teams(alone=False)
 @pytest.mark.parametrize("one_in", size([20], [2, 5, 20, 100, 1000]))
