@@ -22,7 +22,7 @@ static const char *status_of(jint state)
 static void add_thread(JNIEnv *jni, struct agent_text *out, const struct thread *thread)
 {
     jint state;
-    struct trace *trace = monitors_trace_of(jni, thread, &state);
+    struct trace *trace = trace_of_thread(jni, thread->handle, thread->serial, &state);
     agent_line(out, "    THREAD %u, trace %u, status: %s%s%s%s", thread->serial,
                trace_serial(trace), state & JVMTI_THREAD_STATE_SUSPENDED ? "S|" : "",
                state & JVMTI_THREAD_STATE_INTERRUPTED ? "intr|" : "",

@@ -74,23 +74,6 @@ static void add_to_tally(struct stall *stall, int64_t now)
     stall->since = now;
 }
 
-struct trace *monitors_trace_of(JNIEnv *jni, const struct thread *thread, jint *state)
-{
-    jvmtiStackInfo *stack = NULL;
-    *state = JVMTI_THREAD_STATE_TERMINATED;
-    if (!thread->handle ||
-        (*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread->handle, trace_raw_depth(), &stack) ||
-        !stack)
-        return NULL;
-    *state = stack->state;
-    if (stack->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
-        agent_mend_blocked_frame(jvmti, stack->frame_buffer, stack->frame_count);
-    struct trace *trace =
-        trace_of_raw(jni, stack->frame_buffer, stack->frame_count, thread->serial);
-    agent_release(jvmti, stack);
-    return trace;
-}
-
 static void JNICALL on_contended_enter(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject monitor)
 {
     if (!agent_enter())
@@ -165,7 +148,7 @@ static void adopt_stalls(JNIEnv *jni)
     struct thread *threads = threads_list(jni, &count);
     for (struct thread *at = threads; threads && at < threads + count; at++) {
         jint state = 0;
-        struct trace *trace = monitors_trace_of(jni, at, &state);
+        struct trace *trace = trace_of_thread(jni, at->handle, at->serial, &state);
         if (state & JVMTI_THREAD_STATE_IN_OBJECT_WAIT)
             begin_stall(WAITING, at->tid, (struct stall){.since = agent_now()});
         if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER) {

@@ -19,7 +19,4 @@ void monitors_add_unfinished(struct agent_text *log, const struct thread *thread
 void monitors_write_time(void);
 void monitors_write_dump(JNIEnv *jni);
 
-/* As trace_of_thread, but a blocked thread is at the line of its synchronized statement. */
-struct trace *monitors_trace_of(JNIEnv *jni, const struct thread *thread, jint *state);
-
 #endif

@@ -157,11 +157,14 @@ struct trace *trace_of_thread(JNIEnv *jni, jthread thread, uint32_t serial, jint
 {
     jvmtiStackInfo *stack = NULL;
     *state = JVMTI_THREAD_STATE_TERMINATED;
-    if ((*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread, trace_raw_depth(), &stack) !=
+    if (!thread ||
+        (*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread, trace_raw_depth(), &stack) !=
             JVMTI_ERROR_NONE ||
         !stack)
         return NULL;
     *state = stack->state;
+    if (stack->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        agent_mend_blocked_frame(jvmti, stack->frame_buffer, stack->frame_count);
     struct trace *trace = trace_of_raw(jni, stack->frame_buffer, stack->frame_count, serial);
     agent_release(jvmti, stack);
     return trace;

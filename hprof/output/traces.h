@@ -36,7 +36,8 @@ struct trace *trace_of(const struct agent_frame *frames, size_t count, uint32_t 
 struct trace *trace_of_raw(JNIEnv *jni, const jvmtiFrameInfo *raw, size_t count, uint32_t thread);
 /* Where this thread is about to block on a monitor. */
 struct trace *trace_of_block(JNIEnv *jni, uint32_t serial);
-/* What another thread is doing now, with its state. */
+/* What another thread is doing now, with its state. A blocked thread is at the line of its
+ * synchronized statement. NULL if `thread` is NULL or has ended. */
 struct trace *trace_of_thread(JNIEnv *jni, jthread thread, uint32_t serial, jint *state);
 /* How many frames to ask the JVM for: those of hook classes will be left out. */
 jint trace_raw_depth(void);

@@ -53,6 +53,17 @@ def test_q2_q3_q4_a_known_heap(jdk, launch):
     assert (thread, holder, "holder", "main") in profile.events.all("start")
 
 
+def test_a_blocked_thread_is_at_its_synchronized_statement(jdk, launch):
+    jvm = launch(jdk, "Stalls")
+    jvm.attach("hprof", "heap=dump,file=out")
+    jvm.attach("hprof", "stop")
+    jvm.finish()
+    profile = Profile(Path("out"))
+    stacks = [profile.traces[trace] for _, _, trace in profile.only("HEAP DUMP").all("thread")]
+    tops = [stack.places[0] for stack in stacks if stack.methods[:1] == ["Stalls.enter"]]
+    assert tops == ["Stalls.java:14"] * 2
+
+
 def test_q4_threads_have_their_own_ids(newest_jdk):
     newest_jdk.run(hprof("cpu=samples"), "Crowd", "platform", 20, 1)
     starts = Profile().events.all("start")
