@@ -98,7 +98,8 @@ def test_a_report_when_main_ends_with_a_full_heap(windows):
     flag = agent("heapViewer", "max=1,file=heap.json")
     assert "ERROR" not in windows.run("-Xmx32m", "-XX:+UseG1GC", flag, "FullAtEnd").stderr
     (report,) = records(Path("heap.json"))
-    assert report["cause"] == "exit" and report["classes"][0]["bytes"] > 16 << 20
+    # G1 is full when the program's arrays take a little over 23 of the 32 MB.
+    assert report["cause"] == "exit" and report["classes"][0]["bytes"] > 22 << 20
 
 
 def test_a_restart_keeps_the_earlier_report(windows):
