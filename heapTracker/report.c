@@ -29,17 +29,11 @@ static int by_weight(const void *left, const void *right)
     return order ? order : AGENT_DESCENDING(b->number, a->number);
 }
 
-static void add_amount(struct agent_amount *sum, struct agent_amount amount)
-{
-    sum->objects += amount.objects;
-    sum->bytes += amount.bytes;
-}
-
 static void add_site(struct allocation_site *sum, const struct allocation_site *site)
 {
-    add_amount(&sum->allocated, site->allocated);
-    add_amount(&sum->live, site->live);
-    add_amount(&sum->growth, site->growth);
+    agent_amount_add(&sum->allocated, site->allocated);
+    agent_amount_add(&sum->live, site->live);
+    agent_amount_add(&sum->growth, site->growth);
 }
 
 /* Leaves the sites that are worth a row in the array, ranked, and returns their number. Given

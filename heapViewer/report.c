@@ -38,10 +38,8 @@ static struct agent_amount total_of(const struct census *census, const struct ag
 {
     struct agent_amount total = {0};
     for (size_t i = 0; i < census->count; i++) {
-        if (!passes(&census->rows[i], filter))
-            continue;
-        total.objects += census->rows[i].now.objects;
-        total.bytes += census->rows[i].now.bytes;
+        if (passes(&census->rows[i], filter))
+            agent_amount_add(&total, census->rows[i].now);
     }
     return total;
 }

@@ -24,11 +24,6 @@ jlong graph_add_node(struct graph *graph)
     return (jlong)graph->node_count++;
 }
 
-void graph_note_seen(struct graph *graph, jlong tag)
-{
-    graph->unseen -= tag == TAG_UNSEEN;
-}
-
 void graph_add_edge(struct graph *graph, jlong from, struct edge edge)
 {
     graph->failed |=

@@ -73,8 +73,6 @@ static inline uint32_t graph_type_of(const struct graph *graph, jlong class_tag)
 /* graph.c. The first makes the nodes of the classes. A new node's number is 0 on failure. */
 bool graph_init(struct graph *graph);
 jlong graph_add_node(struct graph *graph);
-/* For the tag of an object that is about to get another. */
-void graph_note_seen(struct graph *graph, jlong tag);
 void graph_add_edge(struct graph *graph, jlong from, struct edge edge);
 
 /* A search follows the edges of each rank only when those before it lead no further. */

@@ -117,7 +117,8 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     uint32_t type = graph_type_of(graph, class_tag);
     if (graph->is_partial && (graph_is_class(graph, *tag) || graph->types[type].is_reference))
         return 0; /* the walk does not go on from here */
-    graph_note_seen(graph, *tag);
+    if (*tag == TAG_UNSEEN)
+        graph->unseen--;
     if (*tag <= 0 && graph->types[type].instance_leads && !(*tag = graph_add_node(graph)))
         return JVMTI_VISIT_ABORT;
     if (*tag <= 0)
@@ -128,9 +129,8 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
         graph->nodes[*tag].is_pinned = false; /* the agent's own reference is no root */
         return JVMTI_VISIT_OBJECTS;
     }
-    if (graph_is_class(graph, *tag) && !graph->types[*tag].class_leads)
-        return JVMTI_VISIT_OBJECTS;
-    if (graph_is_class(graph, *tag) && graph->types[*tag].is_root)
+    if (graph_is_class(graph, *tag) &&
+        (graph->types[*tag].is_root || !graph->types[*tag].class_leads))
         return JVMTI_VISIT_OBJECTS;
 
     jlong from = referrer_tag && *referrer_tag > 0 ? *referrer_tag : 0;

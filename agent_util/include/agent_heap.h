@@ -17,6 +17,12 @@ struct agent_amount {
     int64_t objects, bytes;
 };
 
+static inline void agent_amount_add(struct agent_amount *sum, struct agent_amount amount)
+{
+    sum->objects += amount.objects;
+    sum->bytes += amount.bytes;
+}
+
 /* Takes all the loaded classes, and fills in count + 1 amounts: amounts[i + 1] for classes[i], and
  * amounts[0] for the classes that have loaded since they were listed. Stops the program for one
  * walk, and takes nothing from the Java heap.

@@ -12,6 +12,7 @@
 #include "agent_stacks.h"
 #include "agent_words.h"
 #include "jvm/internal.h"
+#include "options/objects.h"
 
 enum {
     MOST_GAPS = 4
@@ -139,10 +140,8 @@ bool agent_point_names(const struct agent_point *point, const char *class_name)
         return rest != NULL;
     if (point->line) /* NAME__init has the top-level forms of a compiled Clojure namespace */
         return *rest == '$' || strcmp(rest, "__init") == 0;
-    /* The members of a Scala object are in NAME$, and those of a Kotlin companion object in
-     * NAME$Companion. The constructors of these two classes are not what the user means. */
-    return point->member && *point->member != '<' &&
-           (strcmp(rest, "$") == 0 || strcmp(rest, "$Companion") == 0);
+    /* The constructor of a Scala or Kotlin object's class is not what the user means. */
+    return point->member && *point->member != '<' && is_object_suffix(rest);
 }
 
 /* True if some class lacks the point's member, and no class has it. Says so the first time. */

@@ -3,6 +3,7 @@
 
 #include "agent_filter.h"
 #include "agent_log.h"
+#include "options/objects.h"
 
 struct item {
     const char *start, *end;
@@ -87,13 +88,11 @@ static enum match match_from(struct item pattern, const struct subject *subject,
     return YES;
 }
 
-/* The methods of a Scala object are in the class NAME$, and those of a Kotlin companion object in
- * NAME$Companion. Returns the length of NAME, or of any other name. */
+/* The length of a class's name, without the suffix of a Scala or Kotlin object. */
 static size_t length_in_source(const char *class_name)
 {
     const char *last = strrchr(class_name, '$');
-    bool is_object = last && (strcmp(last, "$") == 0 || strcmp(last, "$Companion") == 0);
-    return is_object ? (size_t)(last - class_name) : strlen(class_name);
+    return last && is_object_suffix(last) ? (size_t)(last - class_name) : strlen(class_name);
 }
 
 static enum match match(struct item item, const char *class_name, const char *method)

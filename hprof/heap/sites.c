@@ -113,12 +113,6 @@ void heap_sites_visit(JNIEnv *jni, tracked_visitor *visitor, void *context)
     allocations_visit(jni, show_object, &(struct visit){visitor, context});
 }
 
-static void add(struct agent_amount *sum, struct agent_amount amount)
-{
-    sum->objects += amount.objects;
-    sum->bytes += amount.bytes;
-}
-
 /* Brings the rows up to date. */
 static struct totals take_census(JNIEnv *jni, bool collected)
 {
@@ -132,8 +126,8 @@ static struct totals take_census(JNIEnv *jni, bool collected)
     for (size_t i = 0; sites && i < count; i++) {
         struct site_row *row = row_for(sites[i]);
         if (row) {
-            add(&row->live, sites[i]->live);
-            add(&row->allocated, sites[i]->allocated);
+            agent_amount_add(&row->live, sites[i]->live);
+            agent_amount_add(&row->allocated, sites[i]->allocated);
         }
     }
     free(sites);
@@ -141,8 +135,8 @@ static struct totals take_census(JNIEnv *jni, bool collected)
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
         if (row->allocated.objects < 0) /* objects of no known site count only while they live */
             row->allocated = (struct agent_amount){0};
-        add(&totals.live, row->live);
-        add(&totals.allocated, row->allocated);
+        agent_amount_add(&totals.live, row->live);
+        agent_amount_add(&totals.allocated, row->allocated);
     }
     return totals;
 }
@@ -151,7 +145,7 @@ void heap_sites_clear(JNIEnv *jni, bool collected)
 {
     take_census(jni, collected);
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
-        add(&row->cleared, row->allocated);
+        agent_amount_add(&row->cleared, row->allocated);
         row->written = 0;
     }
 }

@@ -1,5 +1,5 @@
-import java.io.ByteArrayOutputStream;
-import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 
 /**
  * Keeps exactly 100 NewClasses$Kept, while a thread defines classes without pause. A static field
@@ -33,13 +33,9 @@ public class NewClasses extends ClassLoader {
         for (int i = 0; i < KEPT.length; i++) {
             KEPT[i] = new Kept();
         }
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (InputStream in = NewClasses.class.getResourceAsStream("NewClasses$Fresh.class")) {
-            for (int b = in.read(); b >= 0; b = in.read()) {
-                bytes.write(b);
-            }
-        }
-        Thread definer = new Thread(() -> defineForever(bytes.toByteArray()));
+        byte[] bytes = Files.readAllBytes(
+            Paths.get(NewClasses.class.getResource("NewClasses$Fresh.class").toURI()));
+        Thread definer = new Thread(() -> defineForever(bytes));
         definer.setDaemon(true);
         definer.start();
         System.out.print("ready\n");
