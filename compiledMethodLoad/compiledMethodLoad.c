@@ -1,10 +1,9 @@
 /* compiledMethodLoad: what did the JIT compile, where is it, and what was inlined into it?
- * Teaches the compiled-code events, inlining records and GenerateEvents.
  *
  * The JVM posts these events from a thread of its own, some time after the fact. GenerateEvents
- * posts them again, at once, for all the code that there is. The agent calls it at its start, for
- * what came before, and at its end, for what is still in the JVM's queue.
- */
+ * posts them again, at once, for all the code that there is. The agent calls GenerateEvents when it
+ * starts, for the code that was compiled earlier, and when it stops, for the events that are still
+ * in the JVM's queue. */
 #include "code.h"
 
 /* Code that was reported and has not been unloaded. It is known by its address, and not by its
@@ -49,8 +48,8 @@ static void announce(const struct code *code)
     agent_text_finish(&out);
 }
 
-/* Adds a method to those of the code. A jmethodID is good only while its class is loaded, which
- * is certain during the event and no longer; so nothing about it is kept for later. */
+/* Adds a method to the code's table of methods. A jmethodID is good only while its class is loaded,
+ * which is certain during the event and no longer; so nothing about it is kept for later. */
 static bool name_method(struct code *code, jmethodID id)
 {
     struct method *method = code_add_method(code, id);
@@ -191,7 +190,7 @@ static const char *default_file(void)
     return choose_writer()->default_file;
 }
 
-/* Listen first and replay second: the other way round would miss what is compiled in between. */
+/* Enable the events before the replay: the other order would miss what is compiled in between. */
 static bool start(JNIEnv *jni)
 {
     writer = choose_writer();

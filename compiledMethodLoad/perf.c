@@ -25,7 +25,8 @@ enum {
 };
 
 static void *marker = MAP_FAILED;
-static _Atomic uint64_t next_index; /* perf inject names a file after each, so none may repeat */
+/* Perf inject names a file after each index, so no index may repeat. */
+static _Atomic uint64_t next_index;
 
 static void append_symbol(struct agent_text *out, const struct code *code)
 {

@@ -23,7 +23,7 @@ struct call_frame {
 
 struct call_trace {
     JNIEnv *jni;
-    jint count; /* or, if negative, why there are none */
+    jint count; /* the number of frames; if negative, the reason why there are none */
     struct call_frame *frames;
 };
 
@@ -106,7 +106,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     errno = saved;
 }
 
-/* What stands in for the frames. The JIT's threads get -3 too. */
+/* The label that stands in for the frames, given AsyncGetCallTrace's error code. The JIT's threads
+ * get the code -3 too. */
 static const char *label_of(jint count)
 {
     switch (count) {
@@ -162,8 +163,8 @@ static void JNICALL on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jc
 {
 }
 
-/* While someone listens to this one, the JIT notes the method and line of all its instructions,
- * and not only of the safepoints: as with -XX:+DebugNonSafepoints. */
+/* While this event is enabled, the JIT records the method and line of every instruction, and not
+ * only of the safepoints, as it does with -XX:+DebugNonSafepoints. */
 static void JNICALL on_compiled_method(jvmtiEnv *env, jmethodID method, jint size, const void *code,
                                        jint map_size, const jvmtiAddrLocationMap *map,
                                        const void *info)
@@ -194,7 +195,8 @@ static bool prepare_jvm(JNIEnv *jni)
 }
 
 /* On a thread that the JVM has never seen, GetEnv may call malloc, and deadlock if the signal came
- * inside malloc. HotSpot marks its own threads with a pthread key: this finds which. */
+ * inside malloc. HotSpot marks its own threads with a pthread key. This function finds that key, so
+ * that the handler can test it first. */
 static bool find_jvm_key(JNIEnv *jni)
 {
     for (jvm_key = 0; jvm_key < PTHREAD_KEYS_MAX; jvm_key++) {
@@ -241,7 +243,8 @@ bool async_start(JNIEnv *jni, const struct view *options)
     return true;
 }
 
-/* By default SIGPROF ends the process. To ignore it for a moment discards one that is pending. */
+/* By default SIGPROF ends the process. Ignoring the signal for a moment discards any SIGPROF that
+ * is still pending, before the old action is restored. */
 static void give_signal_back(void)
 {
     struct sigaction action;

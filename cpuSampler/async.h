@@ -4,14 +4,16 @@
 
 #include "samples.h"
 
-/* Can it be done here, and is the signal free? Logs why not. */
+/* Is async possible on this JVM and system, and is SIGPROF unused? If not, logs the reason. */
 bool async_check(void);
 bool async_start(JNIEnv *jni, const struct view *view);
-/* Adds to the samples what the signal's handler has left. From the sampler's thread. */
+/* Adds to the samples the stacks that the signal handler has stored. Call it on the sampler's
+ * thread. */
 void async_drain(JNIEnv *jni);
-/* Gives the signal back, and drains. After the last critical section. */
+/* Releases SIGPROF, and then does as async_drain. Call it after the last critical section has
+ * ended. */
 void async_last_samples(JNIEnv *jni);
-/* Also if it was never started. */
+/* Safe to call even if async_start was never called. */
 void async_stop(void);
 
 #endif

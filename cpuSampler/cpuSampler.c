@@ -1,9 +1,10 @@
-/* cpuSampler: where does the time go? Teaches thread CPU timers, and sampling from an agent thread.
+/* cpuSampler: where does the time go?
  *
- * A thread of the agent's wakes a hundred times a second, and reads each thread's CPU clock. Where
- * the clock has moved it takes the stack, and charges to it the time that the thread has used. To
- * count RUNNABLE threads would be simpler, but one that sleeps in accept or read is RUNNABLE too.
- * async.c has another way, which JVMTI does not offer. */
+ * A thread of the agent's wakes a hundred times a second, and reads each thread's CPU clock. If a
+ * thread's clock has moved, the sampler takes the thread's stack, and charges to that stack the
+ * time that the thread has used. Counting RUNNABLE threads would be simpler, but a thread that
+ * sleeps in accept or read is RUNNABLE too. async.c samples from a signal instead, which JVMTI does
+ * not offer. */
 #include <stdlib.h>
 
 #include "agent_words.h"
@@ -11,8 +12,8 @@
 #include "threads.h"
 
 enum {
-    DORMANT_TICKS = 50,   /* a thread that has not run for so long is dormant */
-    DORMANT_PER_TICK = 32 /* about so many of those are looked at in one tick */
+    DORMANT_TICKS = 50,   /* a thread is dormant after this many ticks without running */
+    DORMANT_PER_TICK = 32 /* about this many dormant threads are checked in one tick */
 };
 
 static jvmtiEnv *jvmti;
@@ -49,7 +50,8 @@ static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
     agent_leave();
 }
 
-/* Many a thread lives and dies between two ticks. Its time has no stack, but is not lost. */
+/* A thread can start and end between two ticks. Its time then has no stack, and is charged to
+ * NOT_CAUGHT. */
 static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 {
     if (!agent_enter())
@@ -60,8 +62,8 @@ static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
     agent_leave();
 }
 
-/* Reading a clock is a system call. Of hundreds of dormant threads, only some are asked each time:
- * what one has used meanwhile stays on its clock. */
+/* Reading a clock is a system call, so each tick reads the clocks of only some dormant threads. No
+ * time is lost: what a skipped thread has used is still on its clock at a later tick. */
 static bool has_run(struct thread *thread, int64_t elapsed, size_t stride)
 {
     if (++thread->idle_ticks > DORMANT_TICKS &&
@@ -78,7 +80,8 @@ static bool has_run(struct thread *thread, int64_t elapsed, size_t stride)
 }
 
 /* A thread that has worked since the last tick may be back at rest, and its stack then says nothing
- * of that work. In a native method the state cannot tell, but the clock can: is it still moving? */
+ * of that work. In a native method a thread is RUNNABLE even when it sleeps, so there the test is
+ * whether its CPU clock is still moving. */
 static bool is_running(const struct thread *thread, const jvmtiStackInfo *info)
 {
     jint telling = JVMTI_THREAD_STATE_RUNNABLE | JVMTI_THREAD_STATE_SUSPENDED;
@@ -108,7 +111,7 @@ static void record(JNIEnv *jni, struct thread *thread, jvmtiStackInfo *info)
         agent_stack_release(thread->stack);
         thread->stack =
             count ? threads_stack_of(jni, thread, frames, count, state_name(info->state)) : NULL;
-    } else if (is_running(thread, info)) { /* or else the time waits for a tick at which it is */
+    } else if (is_running(thread, info)) { /* if not, a later tick charges the time */
         charge_and_release(threads_stack_of(jni, thread, frames, count, count ? NULL : NO_FRAMES),
                            1, thread->cpu - thread->charged);
         thread->charged = thread->cpu;
@@ -120,7 +123,8 @@ static void take_stacks(JNIEnv *jni, struct thread **chosen, jthread *objects, j
 {
     for (jint i = 0; i < count; i++) {
         jthread mounted = agent_mounted_thread(jvmti, chosen[i]->object);
-        objects[i] = mounted ? mounted : chosen[i]->object; /* a carrier's stack ends at its own */
+        /* A carrier's stack omits these frames. */
+        objects[i] = mounted ? mounted : chosen[i]->object;
         chosen[i]->is_moving = !view.wall && cpu_time(chosen[i]->object) > chosen[i]->cpu;
     }
     jvmtiStackInfo *stacks = NULL;

@@ -9,7 +9,7 @@
 struct row {
     const struct agent_stack *stack;
     const struct agent_method *method; /* NULL in the row of a stack that has no frames */
-    int64_t samples, self, total;      /* the last has the time of the method's callees too */
+    int64_t samples, self, total;      /* `total` includes the time of the method's callees */
 };
 
 struct summary {

@@ -9,8 +9,8 @@ void samples_stop(void);
 struct agent_stack_table *samples_table(void);
 
 /* A stack that the caller must release. NULL if under= or notUnder= leaves it out, or memory ran
- * out. One frame more than depth= says that the stack was cut. The state is a string constant, and
- * the thread's name is copied; either may be NULL. */
+ * out. If `count` is one more than depth=, the stack is marked as cut. The state is a string
+ * constant, and the thread's name is copied; either may be NULL. */
 struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count,
                              const char *state, const char *thread);
 /* The stack may be NULL. */

@@ -6,7 +6,8 @@ static jvmtiEnv
     *notes; /* its thread-local storage has each thread's record, until it is disposed */
 static const struct view *view;
 static jthread own;
-static struct thread ended; /* stands in the storage of a thread that has had its ThreadEnd */
+/* Marks, in thread-local storage, a thread that has had its ThreadEnd. */
+static struct thread ended;
 
 /* Guards the table. Its holder calls the JVM, so only threads that start or end wait for it. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
@@ -34,7 +35,7 @@ void threads_stop(JNIEnv *jni)
     notes = NULL;
 }
 
-/* &ended too if the thread is no longer alive. */
+/* Also returns &ended if the thread is no longer alive. */
 static struct thread *record_of(jthread thread)
 {
     void *record;

@@ -6,11 +6,11 @@
 
 struct thread {
     jthread object;
-    jlong cpu, charged; /* its clock as last read, and how much of that some stack has been given */
+    jlong cpu, charged; /* its CPU clock as last read, and the part already charged to stacks */
     size_t idle_ticks;  /* since the clock last moved */
     size_t turn;        /* spreads the dormant threads over the ticks */
-    bool was_busy;      /* for nearly all of the last tick */
-    bool is_moving;     /* its clock, during this tick */
+    bool was_busy;      /* it ran for nearly all of the last tick */
+    bool is_moving;     /* its CPU clock advanced during this tick */
     bool is_placed;     /* its stack has been taken since it last ran */
     struct agent_stack *stack; /* with mode=wall: where it was last seen; held */
 };
@@ -19,11 +19,11 @@ struct thread {
 bool threads_start(JNIEnv *jni, jthread own, const struct view *view);
 void threads_stop(JNIEnv *jni);
 
-/* Each is given the thread's CPU time now. To add a thread twice does no harm. */
+/* `cpu` is the thread's present CPU time. To add a thread twice does no harm. */
 void threads_add(JNIEnv *jni, jthread thread, jlong cpu);
 void threads_remove(JNIEnv *jni, jthread thread, jlong cpu);
 
-/* Gives the visitor the table of struct thread. None of them can end meanwhile. */
+/* Gives the visitor the table of struct thread. No thread in the table can end during the visit. */
 typedef void thread_visitor(JNIEnv *jni, struct agent_table *threads, int64_t elapsed);
 void threads_visit(JNIEnv *jni, thread_visitor *visitor, int64_t elapsed);
 /* For a visitor: stack_of, with the thread's name if the option threads is given. */

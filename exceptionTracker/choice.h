@@ -5,7 +5,7 @@
 #include "agent.h"
 
 bool choice_start(jvmtiEnv *jvmti, const char *class_list, struct agent_filter *filter);
-/* Also if it was never started. */
+/* Safe to call even if choice_start was never called. */
 void choice_stop(JNIEnv *jni);
 
 /* The signature of the exception's class, which the caller frees. NULL if class= leaves it out. */
@@ -13,7 +13,8 @@ char *choice_signature(JNIEnv *jni, jobject exception);
 /* Does the stack of a first throw pass the other options? */
 bool choice_passes(const struct agent_frame *frames, size_t count);
 
-/* Before a report: makes an error of each item that names nothing loaded. */
+/* Call it before a report. Logs an error for each item of the options that matches nothing
+ * loaded. */
 void choice_check(JNIEnv *jni);
 
 #endif

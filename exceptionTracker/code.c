@@ -27,7 +27,7 @@ static jlocation next(const struct code *code, jlocation at)
     return cf_decode(&in, (uint32_t)at, &instruction) ? at + instruction.size : code->size;
 }
 
-/* By the two instructions before the athrow, not counting casts. */
+/* Decides by the two instructions before the athrow, not counting casts. */
 static enum source source_of_athrow(const struct code *code, jlocation athrow)
 {
     unsigned char last = JVM_OPC_nop, last_but_one = JVM_OPC_nop;

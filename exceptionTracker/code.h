@@ -4,7 +4,7 @@
 
 #include "agent.h"
 
-/* Where a throw has its object from. */
+/* Where the object that is thrown comes from. */
 enum source {
     MADE,   /* throw new X(), or the JVM or native code has made the object for this throw */
     KEPT,   /* a static field, a field of `this`, or the JVM's stock of OutOfMemoryErrors */

@@ -1,8 +1,7 @@
-/* exceptionTracker: which exceptions are thrown, where, and who swallows them? Teaches the events
- * Exception and ExceptionCatch.
+/* exceptionTracker: which exceptions are thrown, where, and who swallows them?
  *
- * Each exception is counted in one row: the stack of its first throw, and the handler that had it
- * last. As it is caught and thrown again, its count moves from row to row. */
+ * Each exception is counted in one row: the stack of its first throw, and the handler that caught
+ * it last. As the exception is caught and thrown again, its count moves from row to row. */
 #include <stdlib.h>
 
 #include "choice.h"
@@ -43,7 +42,8 @@ static const struct agent_option options[] = {
     {0},
 };
 
-/* The event that ends a thing is enabled before the one that begins it. */
+/* ExceptionCatch is enabled first, so that the agent never sees a throw and then misses its
+ * catch. */
 static const jvmtiEvent events[] = {JVMTI_EVENT_EXCEPTION_CATCH, JVMTI_EVENT_EXCEPTION, 0};
 
 static union note note_of(jobject exception)
@@ -69,15 +69,16 @@ static void keep_note(jobject exception, union note note)
     AGENT_OK((*notes)->SetTag(notes, exception, note.tag));
 }
 
-/* An object that the program keeps may be on its way in several threads, so its tag can name no one
- * row. The row of this thread's latest exception is taken then, if that is of the same class. */
+/* An exception object that the program keeps may be in flight in several threads at once, so the
+ * row in its tag may be another thread's. For such an object, use the row of this thread's latest
+ * exception, if that row is for the same class. */
 static uint32_t row_of(union note note)
 {
     uint32_t row = note.is.is_reused || note.is.source == KEPT ? latest_row() : 0;
     return row && rows_have_same_class(row, note.is.row) ? row : note.is.row;
 }
 
-/* Of the innermost frames only, so that depth= changes no count. */
+/* Hashes a fixed number of innermost frames, so that the option depth= cannot change any count. */
 static unsigned hash_of_stack(void)
 {
     jvmtiFrameInfo frames[9];
@@ -89,9 +90,9 @@ static unsigned hash_of_stack(void)
     return (unsigned)(hash >> 36);
 }
 
-/* The object has been thrown before. Is this the same failure on its way out, or a new one for
- * which the program or the JVM keeps the object? No event says, but the code around the throw does.
- */
+/* The object has been thrown before. Is this the same failure on its way out, or a new failure for
+ * which the program or the JVM reuses the object? No event tells which, so the bytecode around the
+ * throw decides. */
 static bool is_rethrow(union note note, jvmtiFrameInfo place, const char *signature)
 {
     jvmtiFrameInfo handler = rows_handler(row_of(note));
@@ -145,9 +146,9 @@ static void JNICALL on_exception(jvmtiEnv *env, JNIEnv *jni, jthread thread, jme
     agent_leave();
 }
 
-/* The exception has reached a handler, or with no handler the end of its thread. One that has no
- * tag was thrown before the start, or else without an event, and is then counted here: see
- * unseen.c. */
+/* The exception has reached a handler, or with no handler the end of its thread. An exception with
+ * no tag was thrown either before the agent started, or without an event (see unseen.c). In the
+ * second case it is counted here. */
 static void settle(JNIEnv *jni, jobject exception, jvmtiFrameInfo handler)
 {
     union note note = note_of(exception);
@@ -161,7 +162,8 @@ static void settle(JNIEnv *jni, jobject exception, jvmtiFrameInfo handler)
     keep_note(exception, note);
 }
 
-/* Comes at the first instruction of a handler. A finally or synchronized block has one too. */
+/* Comes at the first instruction of a handler. A finally or synchronized block has a handler
+ * too. */
 static void JNICALL on_exception_catch(jvmtiEnv *env, JNIEnv *jni, jthread thread, jmethodID method,
                                        jlocation location, jobject exception)
 {
@@ -230,7 +232,7 @@ static void stop(JNIEnv *jni)
 {
     agent_set_events(jvmti, JVMTI_DISABLE, events);
     unseen_stop(jvmti, jni);
-    if (notes) /* with it goes every tag */
+    if (notes) /* disposing of the environment drops every tag */
         AGENT_OK((*notes)->DisposeEnvironment(notes));
     choice_stop(jni);
     rows_finish();

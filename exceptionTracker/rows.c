@@ -11,13 +11,14 @@ struct entry {
     struct row row; /* holds its stack */
     jvmtiFrameInfo handler;
     uint32_t number;
-    int64_t put_off; /* so many of its count were on their way at the last report */
+    /* How many of the row's exceptions were still on their way at the last report. */
+    int64_t put_off;
 };
 
 /* Guards all that follows. Its holder never calls the JVM. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
 static struct agent_table entries;   /* by struct key */
-static struct agent_table by_number; /* pointers to those */
+static struct agent_table by_number; /* pointers to the entries, by row number */
 static uint32_t last_number;
 static int64_t rethrows;
 

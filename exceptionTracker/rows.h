@@ -26,7 +26,8 @@ uint32_t rows_rethrow(uint32_t number);
 /* A handler with no method means that the exception is uncaught. */
 uint32_t rows_settle(jvmtiEnv *jvmti, JNIEnv *jni, uint32_t number, jvmtiFrameInfo handler);
 
-/* It has no method unless the row is there, and its exceptions were caught. */
+/* The row's handler. Its method is NULL if the row no longer exists, or if the row's exceptions
+ * were not caught. */
 jvmtiFrameInfo rows_handler(uint32_t number);
 bool rows_have_same_class(uint32_t number, uint32_t other_number);
 bool rows_have_any_on_its_way(void);

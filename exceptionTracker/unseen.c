@@ -4,8 +4,9 @@
  * thread's next throw would go unseen.
  *
  * ExceptionClear is no help inside an event, whose end restores the thread's state. So two probes
- * call it from native methods: one where an exception is constructed, and one where a thread hands
- * its exception to the uncaught-exception handler. No event tells of the latter either. */
+ * call ExceptionClear from native methods: one where an exception is constructed, and one where a
+ * thread hands its exception to the uncaught-exception handler. The second probe also reports the
+ * uncaught exception, for which there is no event. */
 #include <string.h>
 
 #include "instrument.h"

@@ -7,7 +7,7 @@
 /* `on_uncaught` is called in a critical section, for each exception that ends a thread. */
 bool unseen_start(jvmtiEnv *jvmti, JNIEnv *jni,
                   void (*on_uncaught)(JNIEnv *jni, jobject exception));
-/* Also if it was never started. */
+/* Safe to call even if unseen_start was never called. */
 void unseen_stop(jvmtiEnv *jvmti, JNIEnv *jni);
 
 void JNICALL unseen_on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,

@@ -1,7 +1,7 @@
-/* fieldWatch: who changes this field, from what to what? Teaches field watches.
+/* fieldWatch: who changes this field, from what to what?
  *
- * A watch is set on a field of one class, not on a name. So each class of the name gets its own:
- * those that are loaded at the start, and the others as they are prepared. unseen.c and
+ * A watch is set on a field of one class, not on a name. So each class that has the given name gets
+ * its own watch: the loaded classes at the start, and the others as they are prepared. unseen.c and
  * virtual.c deal with writes for which the JVM would post no event. */
 #include <classfile_constants.h>
 #include <stdlib.h>
@@ -65,7 +65,8 @@ static jvalue get_field(JNIEnv *jni, const struct access *access, char type)
     }
 }
 
-/* JNI's reads post FieldAccess like any other, so the thread is marked while it makes this one. */
+/* A read through JNI posts FieldAccess like any other read. So the thread is marked during the
+ * agent's own read, and on_field_access ignores the event. */
 static jvalue present_value(JNIEnv *jni, const struct access *access, char type)
 {
     jvalue value = {.j = 0};
@@ -118,7 +119,8 @@ static void show(JNIEnv *jni, const char *name, const struct access *access, cha
     agent_emit(&out);
 }
 
-/* A jfieldID means something only with its class: in HotSpot an instance field's is its offset. */
+/* A jfieldID means something only with its class: in HotSpot the id of an instance field is just
+ * the field's offset. */
 static bool is_at(JNIEnv *jni, const struct agent_site *site, const struct access *access)
 {
     jclass klass = site->field == access->field ? (*jni)->NewLocalRef(jni, site->klass) : NULL;
@@ -166,7 +168,8 @@ static void JNICALL on_field_access(jvmtiEnv *env, JNIEnv *jni, jthread thread, 
     agent_leave();
 }
 
-/* Two points can name one field, and a class can be found twice. */
+/* A watch that is already set, or already cleared, is no error: two field= options can name one
+ * field, and a class can be found twice. */
 static bool is_done(jvmtiError error, const char *call)
 {
     return error == JVMTI_ERROR_DUPLICATE || error == JVMTI_ERROR_NOT_FOUND ||
@@ -174,7 +177,7 @@ static bool is_done(jvmtiError error, const char *call)
 }
 
 /* An inherited field is watched in the class that declares it. The site has the class that was
- * named, so that only its objects are shown. */
+ * named, so that only objects of that class are shown. */
 static void watch(JNIEnv *jni, struct agent_point *point, jclass klass)
 {
     jclass declaring;
@@ -219,8 +222,8 @@ static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread,
 }
 
 /* HotSpot grants these two capabilities only at start-up, and to one environment. So both are
- * taken, whatever the options: after standby, a later attach may ask for reads. The others can wait
- * for the start. */
+ * taken, whatever the options: after standby, a later attach may ask for reads. The other
+ * capabilities can wait until `start`. */
 static bool setup(JavaVM *vm)
 {
     if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)

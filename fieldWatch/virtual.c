@@ -4,7 +4,8 @@
 
 static jint mount_event; /* 0 while it is not enabled */
 
-/* HotSpot's own event for a virtual thread that a carrier takes up. Its number is not fixed. */
+/* Finds HotSpot's extension event for the mounting of a virtual thread on a carrier. The event's
+ * number is not fixed. */
 static jint find_mount_event(jvmtiEnv *jvmti)
 {
     jint count, found = 0;

@@ -1,6 +1,6 @@
 /* Compiled code posts no field events, so HotSpot sends each thread to the interpreter when a watch
- * is set. It overlooks a virtual thread that is parked just then, unless an agent has dealt with
- * that thread before. */
+ * is set. HotSpot overlooks a virtual thread that is parked just then, unless it already has JVMTI
+ * state for that thread. */
 #ifndef VIRTUAL_H
 #define VIRTUAL_H
 

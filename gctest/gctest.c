@@ -1,10 +1,9 @@
-/* gctest: how long does the collector stop the program? Teaches what a GC callback may not do,
- * agent threads and raw monitors.
+/* gctest: how long does the collector stop the program?
  *
  * The two GC events arrive while every Java thread stands still. Their callbacks may use no JNI
  * and, of JVMTI, little but raw monitors; and any time that they take makes the pause longer. So
- * they read the clock, put the pause in a queue, and wake a thread of the agent's to do the rest.
- */
+ * the callbacks only read the clock, put the pause in a queue, and wake a thread of the agent's to
+ * do the rest. */
 #include "agent.h"
 #include "pauses.h"
 
@@ -16,8 +15,9 @@ static jvmtiEnv *jvmti;
 static const jvmtiEvent events[] = {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
                                     JVMTI_EVENT_GARBAGE_COLLECTION_START, 0};
 
-/* The monitor guards what follows. Its holder must call nothing else in the JVM, and must not
- * write: a call would stop at the next pause, whose callback then waits for the monitor forever. */
+/* The monitor guards what follows. Its holder must make no other call to the JVM, and must not
+ * write output. A call to the JVM would stop at the next pause, and that pause's callback would
+ * wait for the monitor forever. */
 static jrawMonitorID monitor;
 static struct pause queue[QUEUE_SIZE];
 static int64_t added, taken;
@@ -54,8 +54,8 @@ static void JNICALL on_gc_start(jvmtiEnv *env)
     agent_leave();
 }
 
-/* A full queue loses the pause's own lines, not its part in the summary. Waiting for room would
- * hang the JVM, since the worker cannot go on until this pause is over. */
+/* If the queue is full, the pause is not listed, but still counts in the summary. Waiting for room
+ * would hang the JVM, since the worker cannot go on until this pause is over. */
 static void enqueue(struct pause pause)
 {
     if (added - taken == QUEUE_SIZE) {
@@ -71,7 +71,7 @@ static void JNICALL on_gc_finish(jvmtiEnv *env)
     if (!agent_enter())
         return;
     lock();
-    if (pause_began) { /* or the agent started between the two events */
+    if (pause_began) { /* 0 if the agent started between the two events */
         struct pause pause = {pause_began - started, agent_now() - pause_began};
         pauses_add(&pauses, pause.length);
         if (!quiet)
@@ -106,7 +106,8 @@ static bool await_pause(uintptr_t run)
     return go_on && (error == JVMTI_ERROR_INTERRUPT || AGENT_OK(error));
 }
 
-/* An agent thread is a daemon Java thread that runs C. It may do all that the callbacks may not. */
+/* An agent thread is a daemon Java thread that runs C. Unlike the GC callbacks, it may call JNI and
+ * write output. */
 static void JNICALL work(jvmtiEnv *env, JNIEnv *jni, void *run)
 {
     while (await_pause((uintptr_t)run) && agent_enter()) {
@@ -121,7 +122,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     bool last = cause == AGENT_STOP || cause == AGENT_EXIT;
     while (last && dequeue(out))
-        continue; /* the pauses that the worker had not come to */
+        continue; /* dequeue writes the pauses that the worker has not yet written */
 
     lock();
     struct summary now = pauses_summarize(&pauses, agent_now() - started);
@@ -153,7 +154,7 @@ static bool start(JNIEnv *jni)
     void *run = (void *)run_number; /* NOLINT(performance-no-int-to-ptr): never dereferenced */
     unlock();
 
-    /* RunAgentThread needs a java.lang.Thread, so it has to wait for the live phase. */
+    /* RunAgentThread needs a java.lang.Thread, so the worker cannot start before the live phase. */
     jthread worker = agent_new_thread(jni, "worker");
     if (!worker ||
         !AGENT_OK((*jvmti)->RunAgentThread(jvmti, worker, work, run, JVMTI_THREAD_NORM_PRIORITY)))

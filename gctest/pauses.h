@@ -10,7 +10,7 @@ enum {
 };
 
 struct pause {
-    int64_t start; /* since the agent's */
+    int64_t start; /* since the agent's start */
     int64_t length;
 };
 
@@ -25,7 +25,8 @@ struct summary {
     int64_t count, unlisted, total, median, p99, longest, elapsed;
 };
 
-/* These two only compute, so a GC callback may call them or wait for them. */
+/* These two functions make no call to the JVM and write nothing. A GC callback may therefore call
+ * them, or wait for a thread that is in them. */
 void pauses_add(struct pauses *pauses, int64_t length);
 struct summary pauses_summarize(const struct pauses *pauses, int64_t elapsed);
 

@@ -1,7 +1,8 @@
-/* heapTracker: which line allocated what is still alive? Teaches allocation events.
+/* heapTracker: which line allocated what is still alive?
  *
  * Three things are needed: to hear of each new object, to take the stack of the thread that made
- * it, and to notice when it dies. allocations does all three exactly, at a high price.
+ * it, and to notice when it dies. The library in allocations/ does all three exactly, at a high
+ * price.
  *
  * This file shows the cheap way to hear of objects. The JVM picks one byte at random in about every
  * `sample` bytes allocated, and sends SampledObjectAlloc for the object that holds it. Between
@@ -53,15 +54,16 @@ static const struct agent_option options[] = {
 
 static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
 
-/* Runs on the allocating thread, before the object's constructor. The references are local ones:
- * to outlive this call without keeping the object alive, it takes a weak global reference. */
+/* Runs on the allocating thread, before the object's constructor. `object` is a local reference.
+ * allocations_record keeps a weak global reference, which outlives this call and does not keep the
+ * object alive. */
 static void JNICALL on_sampled_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread thread,
                                             jobject object, jclass klass, jlong size)
 {
     if (!agent_enter())
         return;
     int64_t samples = weights_count_samples(jni, size);
-    /* Not on the thread's stack, of which little may be left. */
+    /* The frames go in allocated memory, because the thread's stack may be nearly full. */
     jvmtiFrameInfo *frames = samples > 0 ? agent_calloc(max_frames, sizeof *frames) : NULL;
     jint count;
     if (frames) {
@@ -127,7 +129,8 @@ static bool setup(JavaVM *vm)
         .ResourceExhausted = on_resource_exhausted,
     };
     struct allocation_options mode = choose_mode();
-    /* Before a later agent takes it for exact tracking. If it is refused, start says so. */
+    /* Take the sampler now, before a later agent on the command line takes it for exact tracking.
+     * If the JVM refuses, `start` reports that. */
     if (interval && !attached)
         (*jvmti)->AddCapabilities(jvmti, &sampler);
     return agent_add_capabilities(jvmti, &capabilities) &&

@@ -4,7 +4,8 @@
  * (JDK-8356372). Where large arrays mix with small objects, either can be picked several times too
  * often. So on those JDKs the JVM is asked for many more samples than the user wants. Then every
  * large array is picked, and counts for itself. The small objects that are picked share the rest of
- * the bytes that the thread has really allocated. Of all these, a fair few are recorded. */
+ * the bytes that the thread has really allocated. Only a share of all these samples is recorded,
+ * chosen without bias. */
 #include <stdlib.h>
 
 #include "weights.h"

@@ -1,4 +1,4 @@
-/* heapViewer: what fills the heap? Teaches tags and heap walks.
+/* heapViewer: what fills the heap? Counts the live objects of each class.
  *
  * A heap walk tells of each object's size, but names its class only by that class's tag: a number
  * that an agent may attach to any object. So each class is tagged with the number of its row in a
@@ -11,7 +11,7 @@
 #include "report.h"
 
 static jvmtiEnv *jvmti;
-static struct census previous; /* the tags point into it; only report touches it */
+static struct census previous; /* the classes' tags are its row numbers; used only by report */
 static atomic_bool exhausted;
 
 static struct agent_filter filter;
@@ -39,7 +39,7 @@ static void add_class(struct census *census, jclass klass, struct agent_amount a
     char *signature;
     if (AGENT_OK((*jvmti)->GetClassSignature(jvmti, klass, &signature, NULL))) {
         row->signature = agent_strdup(signature);
-        /* What a JVMTI function allocates, its caller gives back, and never with free. */
+        /* Memory from a JVMTI function goes back through Deallocate, never through free. */
         AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)signature));
     }
     AGENT_OK((*jvmti)->SetTag(jvmti, klass, tag)); /* a tag does not keep its object alive */
@@ -65,9 +65,9 @@ static bool take_census(JNIEnv *jni, struct census *census)
     return census->rows != NULL;
 }
 
-/* Only a collection unloads the classes that are no longer used, so one comes before each report.
- * The call can hang at exit, and can succeed without collecting: hence the question, and the loop.
- */
+/* Only a collection unloads the classes that are no longer used, so a collection comes before each
+ * report. ForceGarbageCollection can hang at exit, and can return without collecting.
+ * agent_should_collect therefore decides whether to call it, and whether to call it again. */
 static bool collect(JNIEnv *jni, enum agent_cause cause)
 {
     struct agent_collection collection = {.quiet = true}; /* garbage is never counted */

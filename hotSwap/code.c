@@ -296,7 +296,8 @@ static uint64_t hash_use(uint64_t hash, const struct steps *steps, size_t at)
 static bool find_creations(struct outline *outline, const struct member *method,
                            const struct steps *steps)
 {
-    /* Both are of the statement so far. A context has no variables: those may be captures. */
+    /* Two hashes of the current statement so far. `context` leaves the variables out, because they
+     * may be a lambda's captures. */
     uint64_t statement = 0, context = 0;
     if (strcmp(method->name, "$deserializeLambda$") == 0)
         return true; /* it repeats the lambdas of the other methods */

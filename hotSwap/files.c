@@ -69,7 +69,8 @@ void remember_originals(const char *root)
     finish_class_files(&files);
 }
 
-/* Once a file has changed, its class may be loaded from either version, so it is forgotten. */
+/* Once a file has changed, its class may have been loaded from either version. The file then never
+ * counts as original again. */
 bool is_original(struct class_file *file)
 {
     const char *name = agent_table_key(file);

@@ -22,8 +22,9 @@ void finish_class_files(struct agent_table *files);
  * Logs what is wrong. */
 bool check_directory(const char *root, bool may_come);
 
-/* Remembers the files that are there when the JVM starts. Those count as unchanged for as long as
- * they stay the same. The caller keeps these three from running at the same time. */
+/* Remembers the files that are there when the JVM starts. Those files count as unchanged for as
+ * long as their bytes stay the same. The caller must not run these three functions at the same
+ * time. */
 void remember_originals(const char *root);
 bool is_original(struct class_file *file);
 void forget_originals(void);

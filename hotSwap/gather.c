@@ -21,7 +21,8 @@ static bool has_code_of(JNIEnv *jni, jclass klass, const struct class_file *file
     return is_same;
 }
 
-/* JVMTI does not keep the file that a class came from. One that is not known counts as changed. */
+/* JVMTI does not keep the file that a class came from. A class whose file is not known counts as
+ * changed. */
 static bool has_changed(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, struct class_file *file)
 {
     jlong tag = 0;

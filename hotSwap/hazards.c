@@ -155,8 +155,9 @@ static bool is_same_method(const struct member *a, const struct member *b)
     return strcmp(a->name, b->name) == 0 && strcmp(a->descriptor, b->descriptor) == 0;
 }
 
-/* An edit above a variable changes its slot, and an edit of its value changes its origin. It is
- * another variable only if both differ, and the old one is still there. */
+/* Are these two different variables? An edit above a variable changes the variable's slot, and an
+ * edit of its value changes its origin. So they count as different only if both the slot and the
+ * origin differ, and the old variable still exists in the new version. */
 static bool is_other_variable(const struct outline *after, struct variable old, struct variable new)
 {
     if (old.slot == new.slot || old.origin == new.origin)
@@ -241,8 +242,8 @@ static bool list_numbered(struct numbered_list *list, const struct family *famil
     return true;
 }
 
-/* Has the code of `from`, or the statement that made it, gone to the number of `to`? An edit that
- * only makes one of them equal to the other, which stays as it was, is no move. */
+/* Has the code of `from`, or the statement that creates `from`, moved to the number of `to`? It is
+ * no move if an edit only makes one of the two equal to the other, and the other is unchanged. */
 static bool has_moved(const struct numbered *from, const struct numbered *to)
 {
     bool is_context_moved = from->before.context && from->before.context == to->after.context &&
@@ -250,8 +251,9 @@ static bool has_moved(const struct numbered *from, const struct numbered *to)
                             to->before.context != to->after.context;
     bool is_body_moved = from->before.body && from->before.body == to->after.body &&
                          from->before.body != from->after.body && to->before.body != to->after.body;
-    /* A class that is not loaded may always have been the twin of the edited one. It was, if the
-     * methods that make the two have not changed, and make them in different ways. */
+    /* If `to` is not loaded, its old code is unknown, and may always have been what the code of
+     * `from` was. Assume so if the methods that create the two are unchanged, and create them in
+     * different statements. */
     bool is_twin = !to->before.body && to->before.makers == to->after.makers &&
                    from->before.makers == from->after.makers &&
                    from->before.context != to->before.context;

@@ -1,9 +1,9 @@
-/* hotSwap: can I change this method without a restart? Teaches RedefineClasses.
+/* hotSwap: can I change this method without a restart?
  *
  * A swap pairs the loaded classes with the class files of a directory, and redefines in one call
- * those that have changed. A class's tag is the hash of the bytes that it was last given.
- * files.c reads the directory, gather.c makes the pairs, review.c refuses what the running program
- * would not survive, loaded.c makes a swap last, and report.c puts the outcome in words. */
+ * those that have changed. A class's tag is the hash of the bytes that it was last given. files.c
+ * reads the directory, gather.c makes the pairs, review.c refuses what the running program would
+ * not survive, loaded.c makes a swap last, and report.c puts the outcome in words. */
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -31,8 +31,9 @@ static const struct agent_option options[] = {
     {0},
 };
 
-/* The error does not say which class is at fault, and to try each alone would change the good ones.
- * So each is tried with a partner that is sure to be refused: HotSpot gives the first error. */
+/* The JVM's error does not say which class is at fault, and trying each class alone would redefine
+ * the good ones. So each class is tried together with bytes that the JVM is sure to refuse. HotSpot
+ * returns the first error that it meets, which shows whether the class itself was refused. */
 static const struct class_file *find_culprit(const struct swap *swap, jvmtiError error)
 {
     static const unsigned char too_new[] = {0xCA, 0xFE, 0xBA, 0xBE, 0, 0, 0x7F, 0xFF, 0, 0, 0, 0};
@@ -113,7 +114,8 @@ static void swap_classes(struct agent_text *out, JNIEnv *jni, const char *root, 
     finish_class_files(&files);
 }
 
-/* A compiler writes one file after another, so a swap waits until two looks find the same. */
+/* A compiler writes one file after another, so a swap waits until two looks in a row find the same
+ * files. */
 static void keep_watch(struct agent_worker *worker, JNIEnv *jni, void *root)
 {
     uint64_t tried = 0, before = 0;
@@ -132,7 +134,8 @@ static void keep_watch(struct agent_worker *worker, JNIEnv *jni, void *root)
     free(root);
 }
 
-/* dir=, from the directory of the user who gave it. The caller frees it. */
+/* The path of dir=. A relative path starts at the directory of the user who gave the option. The
+ * caller frees the result. */
 static char *root_path(void)
 {
     struct agent_text path = {0};
@@ -175,13 +178,14 @@ static bool start(JNIEnv *jni)
     if (watch)
         watcher = agent_worker_start(jvmti, agent_new_thread(jni, "watcher"),
                                      JVMTI_THREAD_NORM_PRIORITY, keep_watch, root);
-    if (!watcher) /* or else it is the watcher's */
+    if (!watcher) /* otherwise the watcher frees root */
         free(root);
     return watcher || !watch;
 }
 
-/* An attach that asks for a report asks for a swap. So one without `watch` makes one. `kill -QUIT`
- * asks for a report too, on another thread, but whoever sends that wants only a thread dump. */
+/* A report that an attach asks for makes a swap, and an attach without `watch` always asks for a
+ * report. `kill -QUIT` asks for a report too, on another thread, but whoever sends that signal
+ * wants only a thread dump, and gets no swap. */
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     static const char no_period[] = "period= swaps nothing; the option for that is watch";

@@ -1,6 +1,7 @@
-/* There are two environments, because the JVM treats their ClassFileLoadHook events differently.
- * The agent's own cannot retransform: it hears of loads and redefinitions, before all agents that
- * can. The other one hears of retransformations too. */
+/* There are two JVMTI environments, because the JVM treats their ClassFileLoadHook events
+ * differently. The agent's main environment lacks can_retransform_classes. It gets the event for
+ * loads and redefinitions, before all environments that have that capability. The second
+ * environment, `retransformer`, gets the event for retransformations too. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,8 @@ void loaded_unlock(void)
     agent_unlock(&lock);
 }
 
-/* A class that loads in the middle of a redefinition can come as the one redefined. */
+/* If a class loads in the middle of a redefinition, its event can have `redefined` set to the class
+ * that is being redefined. So compare the names. */
 static bool is_redefinition(jclass redefined, const char *name)
 {
     char *its_name = redefined && name ? agent_class_name(jvmti, redefined) : NULL;
@@ -69,8 +71,9 @@ static void JNICALL on_load_or_redefine(jvmtiEnv *env, JNIEnv *jni, jclass redef
         AGENT_OK((*env)->SetTag(env, redefined, CHANGED_BY_OTHERS));
 }
 
-/* JVMTI shows a loaded class's bytes only to a retransformation. A real one would pause the program
- * and clear breakpoints, so the answer is an empty class of another name, which the JVM refuses. */
+/* JVMTI shows a loaded class's bytes only during a retransformation. A retransformation that
+ * succeeded would pause the program and clear breakpoints. So this copies the bytes, and answers
+ * with an empty class of another name, which the JVM refuses. */
 static void read_and_abort(const unsigned char *data, jint size, jint *new_size,
                            unsigned char **new_data)
 {
@@ -110,8 +113,9 @@ static void JNICALL on_retransform(jvmtiEnv *env, JNIEnv *jni, jclass redefined,
     }
 }
 
-/* The agents that came before hotSwap in that retransformation put their probes in the bytes that
- * on_retransform dropped. A redefinition shows the swapped bytes to every agent. */
+/* The agents that came before hotSwap in a retransformation put their probes in the stale bytes,
+ * which on_retransform dropped. Redefining the class shows the swapped bytes to every agent, so
+ * that each can add its probes again. */
 static void repair_classes(JNIEnv *jni)
 {
     jint count = 0, due = 0;

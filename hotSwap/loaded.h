@@ -20,8 +20,8 @@ void loaded_unlock(void);
 jvmtiError loaded_read(JNIEnv *jni, jclass klass, const char *name, unsigned char **bytes,
                        jint *size);
 
-/* Before the first patch is kept: starts to look after the patches, for the rest of the JVM's life.
- */
+/* Call it before the first patch is kept. From then on, for the rest of the JVM's life, classes
+ * that load get their patches, and retransformations do not undo a swap. */
 bool loaded_guard(JNIEnv *jni);
 
 #endif

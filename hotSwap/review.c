@@ -29,7 +29,8 @@ static bool refuse(struct swap *swap, const struct class_file *culprit, jvmtiErr
     return false;
 }
 
-/* The JVM sees such a file only when the program needs its class, and would throw an error then. */
+/* Checks a file whose class is not loaded yet. The JVM sees such a file only when the program needs
+ * the class, and a bad file would then throw an error in the program. */
 static bool check_for_later(jvmtiEnv *jvmti, struct swap *swap, struct class_file *file)
 {
     static const char misplaced[] = "is passed over, since its path below dir= is not its name";
@@ -129,7 +130,8 @@ static bool names_class(const struct outline *outline, const char *name)
     return false;
 }
 
-/* Asks for the class's file, because to load the class would settle its version. */
+/* Asks the loader for the class's file and not for the class, because loading the class would fix
+ * which version the program gets. */
 static bool loader_has_file(const struct review *review, const char *name)
 {
     JNIEnv *jni = review->jni;
@@ -146,8 +148,9 @@ static bool loader_has_file(const struct review *review, const char *name)
     return url != NULL;
 }
 
-/* A patch can take the place of a class as it loads, but a loader must find the class first.
- * A loader that does not show the file of its own class, `known`, cannot be asked. */
+/* Can the loader find each new class that this class uses? A patch can replace a class as the class
+ * loads, but the loader must find some file for the class first. A loader that does not even show
+ * the file of its own class `known` gives no useful answers, and is not checked. */
 static bool finds_new_classes(const struct review *review, size_t i, const char *known)
 {
     const struct relative *one = &review->family.relatives[i];

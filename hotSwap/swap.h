@@ -19,8 +19,10 @@ struct pair {
 
 struct swap {
     struct agent_table *files;
-    bool is_asked;  /* by an attach: then a refusal is an error, and even an empty swap is told */
-    bool is_second; /* it is for the classes that loaded during the first one */
+    /* An attach asked for this swap. A refusal is then an error, and even an empty swap is
+     * reported. */
+    bool is_asked;
+    bool is_second; /* a second round, for the classes that loaded during the first */
 
     struct pair *pairs;
     size_t pair_count;
@@ -33,8 +35,8 @@ struct swap {
 
     struct refusal {
         const struct class_file *culprit; /* NULL if no one class is at fault */
-        jvmtiError error;                 /* the JVM's reason, or else */
-        struct agent_text hazard;         /* hotSwap's own */
+        jvmtiError error;                 /* the JVM's reason for refusing, if the JVM refused */
+        struct agent_text hazard;         /* hotSwap's reason, if hotSwap refused */
     } refusal;
 };
 

@@ -38,8 +38,9 @@ static jvmtiEnv *jvmti;
 static jfieldID change_count;
 static struct agent_worker *follower;
 
-/* Guards the chain and its members. It is held across SetBreakpoint, and so holds up the next
- * announcement until that call is done. on_breakpoint needs only the tag and `version`. */
+/* Guards the list of watched classes, and their members. The lock is held across SetBreakpoint, so
+ * a ClassFileLoadHook that announces a change waits until that call is done. on_breakpoint takes no
+ * lock, and reads only the class's tag and `version`. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
 static struct watched *classes;
 
@@ -112,7 +113,8 @@ static void note_gap(const struct watched *watched)
     }
 }
 
-/* The count also moves when a superclass changes. Then the breakpoints are all still there. */
+/* The JVM's count of redefinitions also changes when a superclass is redefined. In that case the
+ * class still has all its breakpoints. */
 static void follow(JNIEnv *jni, struct watched *watched, jclass klass)
 {
     jint changes = (*jni)->GetIntField(jni, klass, change_count);

@@ -86,8 +86,8 @@ static bool calls_namesake(const struct method *method, uint8_t opcode)
     return false;
 }
 
-/* javac also gives the flag to a method that makes a superclass's method public. That one overrides
- * the method that it calls, and so has to be watched in its place. */
+/* javac also sets the bridge flag on a method that only makes a superclass's method public. Such a
+ * method overrides the method that it calls, and so has to be watched in that method's place. */
 bool is_bridge(const struct method *method)
 {
     return method->modifiers & JVM_ACC_BRIDGE && !calls_namesake(method, OP_INVOKESPECIAL);

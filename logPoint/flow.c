@@ -94,7 +94,8 @@ bool flow_init(struct flow *flow, const struct method *method)
         go_past(&resuming, flow->state_switch);
         run(&resuming);
     }
-    /* JVMTI does not give the table of exception handlers. They are the code that is left. */
+    /* JVMTI does not give the table of exception handlers. So all code that the searches above have
+     * not reached counts as handlers. */
     struct search handling = {flow, HANDLING, NORMAL | RESUMING | HANDLING, 0};
     for (struct instruction at = {0}; next_instruction(method, &at);) {
         if (flow->marks[at.bci] == 0) {

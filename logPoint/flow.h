@@ -1,5 +1,6 @@
-/* The ways through a method's bytecode. They tell which of a line's entries in the line table start
- * a run of that line, and which only go on with a run that has begun. */
+/* The paths through a method's bytecode. A line can have several entries in the line table. The
+ * paths tell which entries start a run of the line, and which only continue a run that has
+ * begun. */
 #ifndef FLOW_H
 #define FLOW_H
 
@@ -7,7 +8,7 @@
 
 struct flow {
     const struct method *method;
-    uint32_t start; /* where a call begins: 0, but for a Kotlin function that can be resumed */
+    uint32_t start; /* where a call begins: 0, except in a Kotlin function that can be resumed */
     /* The rest is private. */
     uint32_t state_switch;
     uint8_t *marks; /* by bci */
@@ -24,7 +25,7 @@ bool is_for_resuming(const struct flow *flow, jlocation location);
 /* Takes the entries of one line, and keeps those that start a run. Returns how many those are. */
 size_t keep_line_starts(struct flow *flow, jlocation *entries, size_t count);
 
-/* Can the next instruction in the code be the next to run? */
+/* Can execution go on from this instruction to the one that follows it in the code? */
 bool falls_through(const struct instruction *instruction);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "places.h"
 
-/* Takes away the count of a wish's point if the interpreter or a compiler may run its own code in
- * place of the method that is wished for. This can load classes, so hold no lock. */
+/* Marks the wish's point as one that cannot be counted, if the interpreter or a compiler may run
+ * its own code in place of the wish's method. This can load classes, so hold no lock. */
 void decline_if_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const struct wish *wish);
 
 #endif

@@ -27,7 +27,8 @@ struct source_line source_of(const struct source_map *map, jint line);
 /* Has the class any code from a class that the point names? */
 bool has_code_from(const struct source_map *map, const struct agent_point *point);
 
-/* Each copy has a variable, with this and the function's name, whose range is the copy. */
+/* Each inlined copy has a marker variable, whose name is this prefix and then the function's name.
+ * The variable's range is the code of the copy. */
 #define INLINE_MARKER "$i$f$"
 
 #endif

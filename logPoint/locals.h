@@ -4,8 +4,9 @@
 
 #include "agent.h"
 
-/* Adds those in scope in this thread's top frame: a line for each, or members of a JSON object.
- * False if the method has no table of them; then it adds `this` and the arguments. */
+/* Adds the variables in scope in this thread's top frame: a line for each, or members of a JSON
+ * object. False if the method has no table of local variables; the function then adds only `this`
+ * and the arguments. */
 bool write_locals(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method,
                   jlocation location);
 

@@ -1,10 +1,9 @@
-/* logPoint: what are the variables at this line? Teaches breakpoints, line tables and local
- * variables.
+/* logPoint: what are the variables at this line?
  *
  * A breakpoint is only an event: the thread runs the callback and goes on. It is set at a bytecode
- * of one method, so a line is looked up in each class of the name, now and as they are prepared.
- * methods.c and places.c find the bytecodes, breakpoints.c keeps breakpoints at them, and locals.c
- * reads the variables. */
+ * of one method, so a line is looked up in each class that has the given name: in the loaded
+ * classes now, and in later ones as they are prepared. methods.c and places.c find the bytecodes,
+ * breakpoints.c keeps breakpoints at them, and locals.c reads the variables. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,8 +61,8 @@ static void show(JNIEnv *jni, const struct agent_point *point, jthread thread, j
 }
 
 /* Between a jump back to a method's start and the next instruction, the thread is marked in its
- * JVMTI storage. The mark differs for each start of the agent, since a stop can leave one behind.
- */
+ * JVMTI storage. The mark differs for each start of the agent, since a stop can leave a thread
+ * marked. */
 static void *jump_mark(void)
 {
     return (void *)starts; /* NOLINT(performance-no-int-to-ptr) */
@@ -195,7 +194,8 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
         return;
     /* Before JDK 20, -Xcheck:jni adds the changing agent's references to those of this callback. */
     agent_declare_references(jni, 0);
-    /* A class that loads in the middle of a change can come as the class that is being changed. */
+    /* If a class loads in the middle of a redefinition, its event can have `redefined` set to the
+     * class that is being redefined. So compare the names. */
     char *redefined_name = agent_class_name(jvmti, redefined);
     if (!name || !redefined_name || strcmp(name, redefined_name) == 0)
         expect_change(jni, redefined);
@@ -203,9 +203,10 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
     agent_leave();
 }
 
-/* HotSpot grants the first two capabilities only at start-up, and breakpoints to one environment.
- * Hence the option standby, and no debugger beside this agent. It keeps the source map of a class
- * only if the third is taken before the class loads. The others can wait for the start. */
+/* HotSpot grants the first two capabilities only at start-up, which is why an attach needs the
+ * option standby. It grants breakpoints to only one environment, so no debugger can run beside this
+ * agent. HotSpot keeps a class's source map only if the third capability is held before the class
+ * loads. The other capabilities can wait until `start`. */
 static bool setup(JavaVM *vm)
 {
     if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)

@@ -4,8 +4,8 @@
 
 enum kind {
     NO_CODE,
-    BRIDGE,    /* with the method that it calls, it would make two hits of one call */
-    FORWARDER, /* the same, and the method that it calls is in another class */
+    BRIDGE,    /* calls another overload; to watch both would make two hits of one call */
+    FORWARDER, /* like a bridge, but the method that it calls is in another class */
     REAL,
     KINDS
 };

@@ -67,7 +67,8 @@ static void add_returns(struct search *search, const struct method *method)
     }
 }
 
-/* Compilers of other languages write methods that only call another one, and give both the line. */
+/* Compilers of other languages write a method, the front, that only calls the real method, and give
+ * both methods the same line. */
 static bool is_front_of(const char *front, const char *real)
 {
     if (strcmp(real, "invokeStatic") == 0) /* Clojure */

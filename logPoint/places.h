@@ -4,7 +4,8 @@
 
 #include "agent.h"
 
-/* What a point asks of one class. */
+/* A point is one at= option. A wish is what a point asks of one class: breakpoints at a line, or at
+ * a method's start. */
 struct wish {
     struct agent_point *point; /* NULL: the returns of `method`, as places of the role RETURN */
     jmethodID method; /* the method's start; if NULL, the point's line, and inlined copies */
@@ -12,8 +13,8 @@ struct wish {
     struct wish *next;
 };
 
-/* A method can start with a loop, so that each round comes to its first instruction again. Then
- * there are breakpoints at the jumps too, which tell a round from a call. */
+/* A method can start with a loop, so that each iteration comes to the method's first instruction
+ * again. The jumps back then get breakpoints too, which tell an iteration from a new call. */
 enum role {
     HIT,
     LOOP_HEAD, /* a hit, unless the thread has come from a JUMP_BACK */

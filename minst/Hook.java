@@ -12,7 +12,10 @@ import java.util.function.BiConsumer;
 import jdk.internal.vm.annotation.DontInline;
 import jdk.internal.vm.annotation.Hidden;
 
-/** What minst's probes call. It passes each method entry on, and keeps that from recursing. */
+/**
+ * What minst's probes call. It passes each method entry on to the user's hook, unless the thread is
+ * already inside that hook.
+ */
 public final class Hook {
     /** Is this thread inside the hook? The thread that starts the agent is spared the look-up. */
     private static final ThreadLocal<boolean[]> BUSY = new ThreadLocal<>();
@@ -39,7 +42,7 @@ public final class Hook {
     /** Unlike System.out, this takes no Java lock that the traced code might hold or need. */
     private static native void print(String className, String methodName);
 
-    /** Inlined, this would double the size of the program's frames. */
+    /** Not inlined, because inlining would double the size of the program's frames. */
     @Hidden
     @DontInline
     public static void enter(int className, int methodName) {
@@ -51,7 +54,7 @@ public final class Hook {
             }
             busy[0] = true;
             methodEntry(name(className), name(methodName));
-        } catch (Throwable e) { // the program must not see it
+        } catch (Throwable e) { // the program must not see the hook's exception
             failure = e;
         }
         if (busy != null) {
@@ -100,7 +103,8 @@ public final class Hook {
     }
 
     /**
-     * Takes up the user's class, or drops it if the name is null. Returns null, or what is wrong.
+     * Loads and installs the user's hook class, or drops the hook if the name is null. Returns
+     * null, or a message that says what is wrong.
      */
     @SuppressWarnings("unchecked")
     static String use(String name, String classPath, String directory) {

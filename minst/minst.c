@@ -15,7 +15,7 @@ static jvmtiEnv *jvmti;
 
 static struct agent_filter filter;
 static const char *user_class, *class_path;
-static bool has_probes; /* false if the start failed before it came to them */
+static bool has_probes; /* false if `start` failed before it inserted any probe */
 
 static const struct agent_option options[] = {
     {"hook", NULL, "call this class, a BiConsumer<String, String>", .text = &user_class},
@@ -25,7 +25,8 @@ static const struct agent_option options[] = {
     {0},
 };
 
-/* Hook.busy stops the recursion, so what it calls itself can have no probe. */
+/* Hook.busy is what stops a probe from recursing, so the methods that Hook.busy calls must have no
+ * probes. */
 static const struct agent_filter NEEDED_BY_HOOK = {
     .include = "java.lang.Object.<init>;java.lang.Thread.;java.lang.ThreadLocal;java.lang.ref.",
 };
@@ -36,8 +37,9 @@ static bool select_method(void *context, const struct classfile_method *method)
            instrument_selects(&filter, method);
 }
 
-/* Not string constants: the JVM makes those when they are first used, and if the heap is full just
- * then, the program would get an OutOfMemoryError from the probe. */
+/* The probe passes numbers and not string constants. The JVM creates a string constant at its first
+ * use, and if the heap were full just then, the program would get an OutOfMemoryError from the
+ * probe. */
 static void probe_entry(void *context, struct classfile_site *site)
 {
     classfile_push_int(site, names_number(site->method->class_name));
@@ -68,7 +70,8 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
     if (!agent_enter())
         return;
     /* A user's hook would run inside the JDK's own locks, buffers and schedulers, and may well use
-     * the same ones. So it enters the classes of the boot loader, NULL, only when asked to. */
+     * the same ones. So with a user's hook, the classes of the boot loader (NULL) get probes only
+     * if include= is given. */
     struct classfile_bytes probed = {0};
     if (loader || !user_class || filter.include)
         probed = instrument_add_probes(jni, &filter, &probes, loader, name, data, size);
@@ -105,7 +108,8 @@ static bool check(void)
            agent_fail("Option classpath needs hook=, the name of the class");
 }
 
-/* Not before VMInit: until then no class can be defined, and so no probe could run. */
+/* Probes go in at VMInit at the earliest: until then the hook class cannot be defined, and so no
+ * probe could run. */
 static bool start(JNIEnv *jni)
 {
     jclass hook = instrument_define_hook(jni);

@@ -7,7 +7,8 @@ struct name {
     char dotted[];
 };
 
-static struct agent_mutex lock = AGENT_MUTEX_INIT; /* guards the rest, and is not held in the JVM */
+/* Guards the rest; its holder never calls the JVM. */
+static struct agent_mutex lock = AGENT_MUTEX_INIT;
 static struct agent_table by_text;
 static const char **by_number;
 static size_t count, capacity;

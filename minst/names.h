@@ -1,4 +1,5 @@
-/* Numbers for the names that probes pass. They last for good, as a call that has a probe may. */
+/* Numbers for the names that probes pass. A number is never freed, because a call that has a probe
+ * may still be running after the agent has stopped. */
 #ifndef NAMES_H
 #define NAMES_H
 

@@ -102,7 +102,10 @@ public final class Hook {
         }
     }
 
-    /** Thread.getId is no use: it has a probe, and a subclass may override it. */
+    /**
+     * The offset of the field that holds a thread's id. Thread.getId cannot be used: it has a
+     * probe, and a subclass may override it.
+     */
     private static long threadIdOffset() {
         try {
             return UNSAFE.objectFieldOffset(Thread.class.getDeclaredField("tid"));

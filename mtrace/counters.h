@@ -7,7 +7,8 @@
 #define MAX_COUNTERS (3 << 22)
 
 bool counters_start(JNIEnv *jni, jclass hook);
-/* Gives the memory back, but not the addresses: a call that began earlier may still count. */
+/* Gives the rows' memory back, but keeps their addresses mapped: a call that began before the stop
+ * may still add to a counter. */
 void counters_stop(JNIEnv *jni);
 /* A thread without a row is counted exactly too, but more slowly. */
 void counters_add_thread(JNIEnv *jni, jthread thread);

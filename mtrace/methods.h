@@ -5,7 +5,8 @@
 
 #include "instrument.h"
 
-/* A method's counters. One that cannot fail to return needs only one probe, which counts BOTH. */
+/* A method's counters. A method that always returns normally needs only one probe, which counts
+ * BOTH. */
 enum {
     CALLS,
     RETURNS,
@@ -18,7 +19,8 @@ int32_t methods_add(const struct classfile_method *method);
 void methods_skip(void *context, const char *class_name, const struct classfile_method *method,
                   const char *reason);
 void methods_report(struct agent_text *out, enum agent_cause cause, int64_t max, int64_t top);
-/* Forgets all but the numbers, which probes in calls that are still running go on using. */
+/* Forgets everything about the methods except their counters' numbers. The probes in calls that are
+ * still running go on using those numbers. */
 void methods_forget(void);
 
 #endif

@@ -1,7 +1,7 @@
-/* mtrace: how often is each method called? Teaches bytecode instrumentation.
+/* mtrace: how often is each method called?
  *
- * JVMTI has MethodEntry events, but they force every thread into the interpreter. It is far
- * cheaper to rewrite each class as it loads, so that its methods count themselves:
+ * JVMTI has MethodEntry events, but they force every thread into the interpreter. It is far cheaper
+ * to rewrite each class as it loads, so that its methods count themselves:
  *
  *     int size() { Hook.count(6); ...; Hook.count(7); return n; }
  *
@@ -28,7 +28,8 @@ static const struct agent_option options[] = {
     {0},
 };
 
-/* The rewriter takes one method at a time. The context holds the first counter of that one. */
+/* The rewriter takes one method at a time. The context holds the number of the current method's
+ * first counter. */
 static bool select_method(void *context, const struct classfile_method *method)
 {
     int32_t *first_counter = context;
@@ -155,8 +156,9 @@ static bool start(JNIEnv *jni)
         (*jni)->DeleteLocalRef(jni, threads[i]);
     }
     agent_release(jvmti, threads);
-    /* The JIT leaves out a branch that was never taken. A stop takes the hook's other branch, which
-     * would then double the cost of each probe. */
+    /* The JIT leaves out a branch that was never taken. After a stop the hook's other branch has
+     * been taken, and compiling that branch in would double the cost of each probe. Renewing the
+     * hook makes the JIT forget. */
     if (has_stopped)
         instrument_renew_hook();
     return instrument_in_batches(jni, &filter, &probes, retransform);
@@ -170,8 +172,9 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     methods_report(out, cause, max_classes, top_methods);
 }
 
-/* With the event off, retransforming brings the original bytecode back. HotSpot keeps a part of
- * each retransformation, so someone who attaches often may prefer the probes to stay. */
+/* With the event off, retransforming brings the original bytecode back. HotSpot never frees some of
+ * the memory of each retransformation, so someone who attaches often may prefer the probes to
+ * stay. */
 static void stop(JNIEnv *jni)
 {
     agent_set_events(jvmti, JVMTI_DISABLE, events);

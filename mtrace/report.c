@@ -73,7 +73,8 @@ static int64_t rank(struct method *all, int64_t max_classes, int64_t top_methods
     return calls;
 }
 
-/* What the counts leave out. It follows the classic lines, so that those stay as they were. */
+/* Writes what the counts leave out. The notes come after the lines of the classic format, so that
+ * scripts which read those lines go on working. */
 static void write_notes(struct agent_text *out, const struct method *all)
 {
     size_t intrinsics = 0;

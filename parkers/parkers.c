@@ -1,8 +1,7 @@
-/* parkers: where do threads wait on java.util.concurrent locks, and for how long? Teaches how to
- * wrap a method of the JDK.
+/* parkers: where do threads wait on java.util.concurrent locks, and for how long?
  *
- * JVMTI has no event for these locks. But they wait in LockSupport.park and its like, and only
- * when they must. So the agent makes its own two events, by probes in that one class:
+ * JVMTI has no event for these locks. But they wait in LockSupport.park and its like, and only when
+ * they must. So the agent makes its own two events, by probes in that one class:
  *
  *     static void park(Object blocker) { Hook.parking(blocker); ...; Hook.parked(); }
  *
@@ -55,8 +54,8 @@ static bool is_idle(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count)
     return verdict;
 }
 
-/* A held stack, or NULL if the park is not to be counted. A Condition sets the blocker itself, and
- * passes none. */
+/* Returns a stack that the caller must release, or NULL if the park is not to be counted. A
+ * Condition passes no blocker to park, but sets the thread's field parkBlocker itself. */
 static struct agent_stack *stack_of(JNIEnv *jni, jthread thread, jobject blocker,
                                     const jvmtiFrameInfo *frames, jint count)
 {
@@ -85,7 +84,7 @@ static uintptr_t latest_park(jthread thread)
     return (uintptr_t)number;
 }
 
-/* The thread is about to wait anyway: the time for the slow work. Frame 0 is this method. */
+/* The thread is about to wait anyway, so the slow work is done here. Frame 0 is this method. */
 static void JNICALL parking(JNIEnv *jni, jclass hook, jobject blocker)
 {
     if (!agent_enter())
@@ -122,7 +121,7 @@ static void probe_entry(void *context, struct classfile_site *site)
     if (site->method->descriptor[1] == 'L')
         classfile_push_argument(site, 0);
     else
-        classfile_push_object(site); /* there is none at an entry, so this is null */
+        classfile_push_object(site); /* an entry has no object, so this pushes null */
     classfile_call(site, instrument_hook_name(), "parking", "(Ljava/lang/Object;)V");
 }
 

@@ -86,7 +86,8 @@ static void add_stack(struct agent_table *rows, struct row row)
         add_row(rows, &row.stack, sizeof(void *), row);
 }
 
-/* A park that has not ended counts up to now. It may be the worst of all: a deadlock. */
+/* A park that has not ended counts up to now. Such a park may be a deadlock, and must not be
+ * missed. */
 void add_unfinished(struct agent_table *rows, const struct agent_stack *stack, int64_t since)
 {
     int64_t length = agent_now() - since;
@@ -113,7 +114,7 @@ static int by_time(const void *left, const void *right)
     return AGENT_DESCENDING(a->time, b->time);
 }
 
-/* With a rank of 0 it is the sum of a class, and has no stack. */
+/* A row with a rank of 0 is the sum for a class of blocker, and has no stack. */
 static void write_row(struct agent_text *out, const struct row *row, int64_t rank)
 {
     const char *label = row->stack->label;

@@ -4,10 +4,9 @@
 
 #include "agent.h"
 
-/* Returns the park's number, which is never used twice. Takes over the hold on the stack. With
- * no stack it only takes a number.
- * If the thread's latest park has not ended, this is the same one: on JDK 25, one parkUntil calls
- * the other. */
+/* Returns the park's number, which is never used twice. Takes over the caller's hold on the stack.
+ * With a NULL stack, it only hands out a number. If the thread's `latest` park has not ended, the
+ * call is part of that same park: on JDK 25, one parkUntil method calls the other. */
 uintptr_t park_begin(struct agent_stack *stack, uintptr_t latest);
 /* Does nothing for a park that has ended, or that belongs to an earlier run. */
 void park_end(uintptr_t number);

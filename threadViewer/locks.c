@@ -1,4 +1,4 @@
-/* The names of locks, their owners, and the cycles among those. */
+/* The names of locks, their owners, and the cycles of threads that wait for each other. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,7 +62,8 @@ void find_owners(struct snapshot *snapshot)
     agent_table_finish(&by_id);
 }
 
-/* Object.wait and a wait with a timeout can end without the owner. */
+/* The thread that must act before this thread can go on, or NULL. Object.wait and a wait with a
+ * timeout can end without the lock's owner, and so are no part of a deadlock. */
 static struct thread *blocked_by(const struct thread *thread)
 {
     jint parked = JVMTI_THREAD_STATE_PARKED | JVMTI_THREAD_STATE_WAITING_INDEFINITELY;

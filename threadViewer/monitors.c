@@ -134,7 +134,8 @@ static void search_stacks(struct thread *threads, jint count, jvmtiEnv *jvmti, J
     free(stalls);
 }
 
-/* The bean gives the monitors of a mounted virtual thread to its carrier. */
+/* ThreadMXBean reports the monitors of a mounted virtual thread as its carrier's. This moves them
+ * to the virtual thread. */
 static void pass_on_from_carrier(struct snapshot *snapshot, struct thread *carrier, jvmtiEnv *jvmti,
                                  JNIEnv *jni)
 {

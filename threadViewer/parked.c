@@ -8,11 +8,11 @@
 #define LOCKS "java/util/concurrent/locks/"
 
 enum {
-    LONGEST_QUEUE = 1000000 /* the queue changes while it is read */
+    LONGEST_QUEUE = 1000000 /* a bound, since the queue can change while it is read */
 };
 
-/* A field of the object, declared by a class whose name starts so. A subclass of the program's may
- * have a field of the same name. */
+/* A field of the object, declared by a class whose name has the given prefix. A subclass of the
+ * program's may have a field of the same name. */
 static jfieldID field_id(jvmtiEnv *jvmti, JNIEnv *jni, jobject object, const char *class_prefix,
                          const char *name)
 {

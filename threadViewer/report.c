@@ -24,7 +24,8 @@ static const char *name_of(const struct thread *thread)
     return thread->name ? thread->name : "";
 }
 
-/* A mismatch goes back to the latest star only. */
+/* Does the name start with the pattern? After a mismatch, it is enough to go back to the latest
+ * star. */
 static bool starts_so(const char *name, const char *pattern)
 {
     const char *star = NULL, *after = NULL;
@@ -128,7 +129,7 @@ static void write_deadlock(struct agent_text *out, const struct thread *first)
         agent_json_close(out, ']');
 }
 
-/* Names need not differ. */
+/* JSON lists each deadlock by ids too, since two threads can have the same name. */
 static void write_deadlock_ids(struct agent_text *out, const struct snapshot *snapshot)
 {
     agent_json_open(out, "deadlock_ids", '[');

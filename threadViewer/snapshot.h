@@ -10,7 +10,8 @@ struct thread {
     jlong id, cpu_time;
     jint state;
     bool is_virtual;
-    bool is_signalled; /* has left a Condition's queue for that of its lock, where no limit holds */
+    /* Moved from a Condition's queue to its lock's queue, where the wait has no time limit. */
+    bool is_signalled;
     char *name;
     struct agent_stack *stack; /* its label is the state in words */
     char *awaited;             /* or NULL */
@@ -40,7 +41,8 @@ char *lock_name(jvmtiEnv *jvmti, JNIEnv *jni, jobject object);
 char *join_lock_name(char *type, jint hash, char *locked_class);
 /* Takes over the text, which may be NULL. */
 void add_held(struct thread *thread, char *lock);
-/* Turns each owner_id into a thread, which then holds the lock. */
+/* Sets each thread's `owner` from its owner_id, and lists the awaited lock as held by that
+ * owner. */
 void find_owners(struct snapshot *snapshot);
 /* Marks the cycles of threads that wait for each other without end. True if there is any. */
 bool find_deadlocks(struct snapshot *snapshot);
@@ -53,7 +55,8 @@ const char *ask_for_monitors(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv 
 /* parked.c: what the parked threads wait for. */
 void add_blockers(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv *jni);
 
-/* virtual.c: local references to those that can be reached, or NULL. The caller deallocates it. */
+/* virtual.c: local references to the reachable virtual threads, or NULL. The caller deallocates the
+ * array. */
 jthread *find_virtual_threads(JNIEnv *jni, jint *count);
 
 /* report.c */

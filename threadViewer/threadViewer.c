@@ -1,5 +1,4 @@
 /* threadViewer: what is each thread doing, who holds what it waits for, and is there a deadlock?
- * Teaches GetAllStackTraces, thread state and owned monitors.
  *
  * One call gives the stack and state of every platform thread, all at the same moment. The monitors
  * take a call for each thread, and two capabilities that only an agent at start-up can have. */
@@ -8,7 +7,7 @@
 
 #include "snapshot.h"
 
-#define SECOND_LOOK INT64_C(50000000) /* after so long, a deadlock must still be there */
+#define SECOND_LOOK INT64_C(50000000) /* nanoseconds until a deadlock is checked again */
 
 static jvmtiEnv *jvmti;
 static bool has_monitor_calls, has_virtual_threads;
@@ -71,8 +70,9 @@ static void add_virtual_threads(struct snapshot *snapshot, JNIEnv *jni, jint fra
     agent_release(jvmti, found);
 }
 
-/* Each call stops one thread, which may have ended since: so an error only means "none". A monitor
- * is tagged with its owner's id, since its class and hash may be another monitor's too. */
+/* GetOwnedMonitorInfo stops one thread. The thread may have ended since the snapshot, so an error
+ * only means that it owns no monitor. A monitor is tagged with its owner's id, since its class and
+ * hash may be another monitor's too. */
 static void add_owned_monitors(struct thread *thread, JNIEnv *jni, jvmtiEnv *owners)
 {
     jint count;
@@ -165,8 +165,8 @@ struct place {
     int64_t since, seen, cpu_time;
 };
 
-/* A pool's worker is back at the same stack after each task, but has used the processor meanwhile.
- */
+/* A thread has not moved if its stack and state are unchanged and it has used almost no CPU time.
+ * The stack alone would not do: a pool's worker is back at the same stack after each task. */
 static void note_who_moved(struct snapshot *snapshot)
 {
     struct agent_table before = places;
@@ -208,8 +208,8 @@ static bool setup(JavaVM *vm)
 {
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return agent_fail("This JVM has no JVMTI 1.2");
-    /* A refusal is no error. Before JDK 16, to have the first of these capabilities turns off the
-     * JIT's escape analysis for good, so they are not asked for. */
+    /* The JVM may refuse these two capabilities, which is no error. Before JDK 16 they are not
+     * asked for, because holding the first turns off the JIT's escape analysis for good. */
     jvmtiCapabilities monitors = {.can_get_owned_monitor_info = 1,
                                   .can_get_current_contended_monitor = 1};
     has_monitor_calls = agent_java_version(jvmti) >= 16 &&

@@ -12,7 +12,8 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     return JVMTI_VISIT_OBJECTS;
 }
 
-/* NULL unless the program has made one. FindClass would initialise the class, and its scheduler. */
+/* The class of virtual threads, or NULL unless the program has made a virtual thread. FindClass is
+ * avoided because it would initialise the class, and with it the scheduler. */
 static jclass virtual_thread_class(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     jint count, status;

@@ -1,10 +1,9 @@
-/* versionCheck: which JVMTI does this JVM speak, and what would it grant? Teaches environments,
- * versions, phases and capabilities.
+/* versionCheck: which JVMTI does this JVM speak, and what would it grant?
  *
  * An agent meets two versions: that of the jvmti.h it was compiled with, and that of the JVM it
- * runs in. It reaches the JVM through an environment, which starts with no capabilities. Those
- * on offer depend on the phase: some exist only in OnLoad, before the JVM has generated any code.
- */
+ * runs in. It reaches the JVM through an environment, which starts with no capabilities. The
+ * capabilities on offer depend on the phase: some exist only in OnLoad, before the JVM has
+ * generated any code. */
 #include "agent.h"
 #include "capabilities.h"
 
@@ -86,18 +85,19 @@ static void describe(struct agent_text *out)
 /* Runs in the OnLoad phase after -agentpath, and in the live phase after an attach. */
 static bool setup(JavaVM *vm)
 {
-    /* Ask for the oldest version that will do. What comes back has all that this JVM can do. */
+    /* Ask for the oldest version that will do. The environment that comes back still has every
+     * function of this JVM. */
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
         return agent_fail("This JVM has no JVMTI");
 
     /* JVMTI_VERSION is the version of the headers, which an older JVM has never heard of. Each
-     * GetEnv makes a new environment, so the one from this experiment is given back. */
+     * GetEnv makes a new environment, so the environment from this test is disposed of. */
     jvmtiEnv *trial;
     knows_our_version = (*vm)->GetEnv(vm, (void **)&trial, JVMTI_VERSION) == JNI_OK;
     if (knows_our_version)
         AGENT_OK((*trial)->DisposeEnvironment(trial));
 
-    /* Looking is free. AddCapabilities is not: some capabilities slow the whole JVM down. */
+    /* Only ask what is on offer, and add nothing: holding some capabilities slows the whole JVM. */
     return AGENT_OK((*jvmti)->GetPhase(jvmti, &first_phase)) &&
            AGENT_OK((*jvmti)->GetPotentialCapabilities(jvmti, &first_offer));
 }

@@ -46,8 +46,9 @@ static void ask_bean(JNIEnv *jni, jobject bean, struct older *older)
     older->signature = signature.bytes;
 }
 
-/* To find a monitor's object takes short pauses. That is worth it for a blocked thread, which will
- * be in the ranking. For the many that only wait, ThreadMXBean's class and hash will do. */
+/* Finding a monitor's object stops the JVM briefly, several times. That cost is worth paying for a
+ * blocked thread, which will be in the ranking. For the many threads that are only in Object.wait,
+ * the class and hash from ThreadMXBean will do. */
 static void find_monitors(jvmtiEnv *jvmti, JNIEnv *jni, jobject bean, struct older *all,
                           size_t count)
 {

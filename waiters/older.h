@@ -11,8 +11,8 @@ struct older {
     jthread thread;
     jvmtiStackInfo *stall; /* its stack and state if it is blocked or waiting; else NULL */
 
-    /* Its monitor as a local reference; or failing that, the monitor's class and hash; or nothing.
-     */
+    /* The monitor that the thread is blocked or waiting on, as a local reference. If that is NULL,
+     * `signature` and `hash` give the monitor's class and identity hash, where those are known. */
     jobject monitor;
     char *signature;
     jint hash;
@@ -21,8 +21,9 @@ struct older {
 
 bool has_record(jvmtiEnv *jvmti, jthread thread);
 
-/* Platform threads only: no call lists the virtual ones. A stall has at most `frames` frames.
- * With 0, for an agent that has seen every thread begin, no stall is looked for. */
+/* Platform threads only: no call lists the virtual ones. Each `stall` has at most `frames` frames.
+ * If `frames` is 0, no thread gets a `stall`; that suits an agent that has seen every thread
+ * begin. */
 struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause,
                                    jint frames, size_t *count);
 void older_threads_destroy(jvmtiEnv *jvmti, struct older *all, size_t count);

@@ -5,7 +5,7 @@
 #include "older.h"
 #include "records.h"
 
-/* Guards the table. Taken before the next one, and its holder may call the JVM. */
+/* Guards `threads`. Take this lock before `lock`. Its holder may call the JVM. */
 static struct agent_mutex threads_lock = AGENT_MUTEX_INIT;
 static struct agent_table threads; /* by weak reference */
 
@@ -123,7 +123,7 @@ static void forget_longest(struct monitor *monitor)
     monitor->longest = 0;
 }
 
-/* With delta, what has been reported is not reported again. */
+/* Reads a count. With delta, also resets the count, so that the next report does not repeat it. */
 static int64_t take(_Atomic int64_t *count)
 {
     return agent_is_delta() ? atomic_exchange(count, 0) : *count;
@@ -176,7 +176,8 @@ struct report {
     struct agent_profile profile;
 };
 
-/* A block that has not ended counts up to now. It may be the worst of all: a deadlock. */
+/* A block that has not ended counts up to now. Such a block may be a deadlock, and must not be
+ * missed. */
 static void add_unfinished(struct report *report, struct monitor *row, struct agent_stack *stack,
                            int64_t since)
 {

@@ -1,5 +1,5 @@
 /* The records of the threads and monitors now alive. Any thread may call these. Times are in
- * nanoseconds. Those that return a record give NULL if memory ran out. */
+ * nanoseconds. The functions that return a record give NULL if memory ran out. */
 #ifndef RECORDS_H
 #define RECORDS_H
 
@@ -12,10 +12,9 @@ struct monitor {
     jlong tag;                /* 0 in a sum */
     jint hash;                /* its object's identity hash */
     _Atomic int64_t contends, waits, timeouts, blocked, longest;
-    struct agent_stack *stack; /* of the longest block, and held; or NULL */
-    _Atomic int64_t freed,
-        blocked_now;      /* how many monitors it sums, and threads that it holds up */
-    struct monitor *copy; /* during a report */
+    struct agent_stack *stack;          /* of the longest block, and held; or NULL */
+    _Atomic int64_t freed, blocked_now; /* monitors in the sum; threads that are blocked now */
+    struct monitor *copy;               /* during a report */
 };
 
 struct thread {
@@ -29,9 +28,9 @@ struct thread {
 /* The options, and what a run shares. */
 extern struct run {
     int64_t top, depth;
-    bool quiet, has_lines; /* one for each thread and monitor */
+    bool quiet, has_lines; /* has_lines: write a line for each thread and monitor */
     bool attached;
-    struct agent_stack_table *stacks; /* each with these two sums */
+    struct agent_stack_table *stacks; /* each stack has the two sums below */
 } run;
 
 enum {
@@ -45,14 +44,14 @@ void end_thread(jvmtiEnv *jvmti, JNIEnv *jni, struct thread *thread);
 
 struct monitor *find_monitor(jlong tag);
 struct monitor *add_monitor(jlong tag, const char *signature, const char *locked_class, jint hash);
-/* The record's line waits in memory until the second is called. */
+/* free_monitor keeps the record's line in memory, and write_freed_monitors writes such lines. */
 void free_monitor(jlong tag);
 void write_freed_monitors(void);
 /* Takes a lock only for a block that is the monitor's longest so far. */
 void add_block(struct monitor *monitor, struct agent_stack *stack, int64_t length);
 
-/* The stack of a thread that is blocked on the monitor, held. NULL if under= or notUnder= leaves it
- * out. */
+/* Returns the stack of a thread that is blocked on the monitor. The caller must release the stack.
+ * NULL if under= or notUnder= leaves the stack out. */
 struct agent_stack *hold_blocked_stack(jvmtiEnv *jvmti, JNIEnv *jni, const struct monitor *monitor,
                                        jvmtiFrameInfo *frames, jint count);
 
@@ -62,7 +61,8 @@ void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum a
 /* Frees every record, and empties the thread-local storage that points to one. */
 void finish_records(jvmtiEnv *jvmti, JNIEnv *jni);
 
-/* report.c. The first two write nothing unless run.has_lines, and the last sorts the rows. */
+/* report.c. write_thread and write_monitor write nothing unless run.has_lines is set. write_ranking
+ * sorts the rows. */
 void write_thread(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, const struct thread *thread,
                   bool alive);
 void write_monitor(struct agent_text *out, const struct monitor *monitor);

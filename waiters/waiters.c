@@ -1,8 +1,8 @@
-/* waiters: which monitors do threads block on, and for how long? Teaches the monitor events,
- * thread-local storage and ObjectFree.
+/* waiters: which monitors do threads block on, and for how long?
  *
- * A thread's record hangs in its thread-local storage, and a monitor's is found by its object's
- * tag. Each goes when its owner does, so memory follows what is alive. records.c keeps them. */
+ * A thread's record is kept in its thread-local storage, and a monitor's record is found by the tag
+ * of the monitor's object. A record is freed when its thread ends or its object is collected, so
+ * memory grows only with what is alive. records.c keeps the records. */
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -11,8 +11,9 @@
 static jvmtiEnv *jvmti;
 static jclass thread_class;
 static jmethodID holds_lock;
-/* Stands in the storage of a thread that has had its ThreadEnd. Another agent's callback for that
- * event may still block, and the thread must not get a new record, or be listed again. */
+/* A marker, put in the thread-local storage of a thread that has had its ThreadEnd. Another agent's
+ * callback for that event may still block, and the thread must not get a new record, or be listed
+ * again. */
 static struct thread ended;
 struct run run;
 
@@ -24,7 +25,8 @@ static const struct agent_option options[] = {
     {0},
 };
 
-/* The event that ends a thing is enabled before the one that begins it. */
+/* In each pair of events the closing one is enabled first, so that the agent never sees a beginning
+ * and then misses its end. */
 static const jvmtiEvent events[] = {JVMTI_EVENT_OBJECT_FREE,
                                     AGENT_EVENT_VIRTUAL_THREAD_END,
                                     AGENT_EVENT_VIRTUAL_THREAD_START,
@@ -53,7 +55,7 @@ static struct thread *this_thread(JNIEnv *jni, jthread thread)
     return record == &ended ? NULL : record;
 }
 
-/* No tag is used twice, so one left over from an earlier start does no harm. */
+/* No tag is used twice, so a tag that is left over from an earlier start does no harm. */
 static jlong tag_of(jobject object)
 {
     static struct agent_mutex tagging = AGENT_MUTEX_INIT;
@@ -85,8 +87,9 @@ static struct monitor *monitor_of(JNIEnv *jni, jobject object)
     return monitor;
 }
 
-/* After ThreadEnd, which may have come before the agent started, the JVM locks the Thread object.
- * The thread has no frames by then, or JVMTI already refuses to count them. */
+/* Is this the JVM's own locking of a Thread object as the thread exits? That locking follows
+ * ThreadEnd, which may have come before the agent started. The thread has no frames by then, or
+ * JVMTI already refuses to count its frames. */
 static bool is_clean_up(JNIEnv *jni, jthread thread, jobject object)
 {
     jint frames;
@@ -113,10 +116,11 @@ static void begin_block(JNIEnv *jni, jthread thread, jobject object, int64_t sin
     monitor->contends++;
     self->monitor = monitor;
     agent_stack_count(self->stack, BLOCKS, 1);
-    self->blocked_since = since; /* last, for a report that is looking */
+    self->blocked_since = since; /* set last, since a report may be reading the record */
 }
 
-/* The thread is about to block, and does not hold the monitor: the time for all the slow work. */
+/* The thread is about to block, and does not hold the monitor. All the slow work is done here,
+ * where it delays no other thread. */
 static void JNICALL on_contended_enter(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object)
 {
     if (!agent_enter())
@@ -126,13 +130,14 @@ static void JNICALL on_contended_enter(jvmtiEnv *env, JNIEnv *jni, jthread threa
     agent_leave();
 }
 
-/* Now it holds the monitor, and others wait for this callback: no tag, no stack, no output. */
+/* The thread now holds the monitor, and other threads may be waiting for it. So this callback
+ * normally reads no tag, takes no stack and writes no output. */
 static void JNICALL on_contended_entered(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object)
 {
     if (!agent_enter())
         return;
     struct thread *self = stored();
-    if (!self) { /* but for once, if it blocked before the agent started */
+    if (!self) { /* the block began before the agent started: record it now */
         begin_block(jni, thread, object, agent_report_since());
         self = stored();
     }
@@ -164,7 +169,7 @@ static void JNICALL on_wait(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject 
     if (limit < 0 || !agent_enter())
         return;
     bool is_owner = (*jni)->CallStaticBooleanMethod(jni, thread_class, holds_lock, object);
-    is_owner |= (*jni)->ExceptionCheck(jni); /* no stack is left to ask; nearly all callers are */
+    is_owner |= (*jni)->ExceptionCheck(jni); /* on a stack overflow, assume ownership */
     (*jni)->ExceptionClear(jni);
     if (is_owner)
         count_wait(jni, thread, object);
@@ -185,7 +190,8 @@ static void JNICALL on_waited(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobjec
     agent_leave();
 }
 
-/* The object is gone and the collector may be at work: only the tag, no JNI, and no output. */
+/* The object is gone, and the collector may be waiting for this callback. So it uses only the tag,
+ * calls no JNI and writes no output. */
 static void JNICALL on_object_free(jvmtiEnv *env, jlong tag)
 {
     if (!agent_enter())

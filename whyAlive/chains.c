@@ -5,7 +5,9 @@
 #include "graph.h"
 
 enum {
-    LONG_RUN = 8, /* so many links between like objects are a list or a tree, not a collision */
+    /* This many links between objects of one class are a list or a tree, and not a hash
+     * collision. */
+    LONG_RUN = 8,
     LONGEST_PERIOD = 8 /* of a repeated group of links */
 };
 

@@ -4,15 +4,16 @@
 
 #include "agent.h"
 
-/* A class's number is the tag of its Class object, and so its node too. 0 is for one too new. */
+/* A loaded class. The class's number is the tag of its Class object, and also the number of that
+ * object's node. The number 0 stands for any class that was loaded after the list was made. */
 struct type {
     jweak klass;
     char *name;
     int64_t objects; /* in the heap, garbage too */
-    int64_t bytes;   /* that can be reached; only if types_list was asked */
+    int64_t bytes;   /* of reachable instances; set only if types_list had with_bytes */
     bool is_loader, is_reference, is_target;
     bool is_root;             /* its statics count as roots */
-    const char *hidden_field; /* of its instances, which the walk leaves out; or NULL */
+    const char *hidden_field; /* an instance field that the walk leaves out, or NULL */
     /* May an instance lead to a target? May the class itself, if it is no root? */
     bool instance_leads, class_leads;
 };
@@ -21,17 +22,17 @@ struct type {
 struct node {
     uint32_t type, first_edge;
     bool is_pinned;  /* one of its JNI global references is the agent's own: see hidden.h */
-    bool is_counted; /* in a row */
+    bool is_counted; /* already counted in a row of the report */
     jlong size;      /* 0 until the walk has reached it */
 };
 
-/* Tags of objects that have no node. suspects.c has the other negative ones. */
+/* Tags of objects that have no node. suspects.c uses the other negative tags. */
 #define TAG_UNSEEN INT64_C(-1) /* a target that the count has found, and no walk yet */
 #define TAG_HIDES INT64_MIN    /* has a hidden_field; only within hidden_add_edges */
 
 enum {
     ROOT_CLASS = 100, /* kinds of edge, beside those of jvmtiHeapReferenceKind */
-    NEW_REFERRER,     /* from an object that led nowhere a moment ago */
+    NEW_REFERRER,     /* from an object whose class led to no target at the first walk */
     CLASS_FIELD,      /* a field of a Class object itself */
     HIDDEN_FIELD,
 };
@@ -64,18 +65,21 @@ static inline bool graph_is_class(const struct graph *graph, jlong tag)
     return tag > 0 && tag < (jlong)graph->type_count;
 }
 
-/* The place in `types` for an object whose class has this tag. Never use a tag itself for that. */
+/* The place in `types` for an object whose class has this tag. Never index `types` with a tag
+ * directly. */
 static inline uint32_t graph_type_of(const struct graph *graph, jlong class_tag)
 {
     return graph_is_class(graph, class_tag) ? (uint32_t)class_tag : 0;
 }
 
-/* graph.c. The first makes the nodes of the classes. A new node's number is 0 on failure. */
+/* graph.c. graph_init makes the nodes of the classes. graph_add_node returns the new node's number,
+ * or 0 on failure. */
 bool graph_init(struct graph *graph);
 jlong graph_add_node(struct graph *graph);
 void graph_add_edge(struct graph *graph, jlong from, struct edge edge);
 
-/* A search follows the edges of each rank only when those before it lead no further. */
+/* A search follows the edges of each rank only when the edges of all earlier ranks lead to no new
+ * node. */
 enum rank {
     BY_STATIC,
     BY_OTHER_ROOT,
@@ -90,7 +94,8 @@ struct link {
     enum rank rank;
 };
 
-/* links.c: what an edge is called. Links with the same text have the same address for it. */
+/* links.c: what an edge is called. Links with equal texts share one string, so texts can be
+ * compared by address. */
 struct links {
     struct agent_table by_edge, texts;
 };
@@ -131,8 +136,8 @@ bool find_chains(struct answer *answer, struct graph *graph, JNIEnv *jni, bool t
 bool add_to_row(struct answer *answer, struct row_key key, int64_t objects, int64_t bytes);
 void answer_finish(struct answer *answer);
 
-/* survivors.c: adds the targets that are in no row, and yet are no garbage. The agent must hold no
- * reference to any of them. */
+/* survivors.c: adds the targets that have no chain, but survive a collection. The agent must hold
+ * no reference to any of them. */
 bool add_survivors(struct answer *answer, struct graph *graph);
 
 /* report.c */

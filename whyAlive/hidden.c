@@ -102,7 +102,8 @@ static void add_hidden_fields(struct hidden *hidden, struct graph *graph, JNIEnv
     agent_release(jvmti, found);
 }
 
-/* In a frame of its own, or the walks would take the local references for roots. */
+/* Works in a JNI local frame of its own, because the walks would take any local references that are
+ * left for roots. */
 bool hidden_add_edges(struct hidden *hidden, struct graph *graph, JNIEnv *jni)
 {
     if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)

@@ -11,9 +11,9 @@ struct hidden {
     jint class_field_count;
 };
 
-/* Reads those references through JNI, and adds an edge for each. After graph_init. */
+/* Reads the hidden references through JNI, and adds an edge for each. Call it after graph_init. */
 bool hidden_add_edges(struct hidden *hidden, struct graph *graph, JNIEnv *jni);
-/* After the walks. */
+/* Deletes the pins. Call it after the walks. */
 void hidden_unpin(struct hidden *hidden, JNIEnv *jni);
 void hidden_finish(struct hidden *hidden);
 

@@ -4,7 +4,8 @@
 
 #include "types.h"
 
-/* The walk follows a Reference's referent like any other field, so its name is all that tells. */
+/* The walk follows a Reference's referent like any other field, so only the field's name shows that
+ * the reference is soft or weak. */
 static enum rank rank_of_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *owner,
                                const char *field)
 {
@@ -103,7 +104,8 @@ static enum rank describe(struct agent_text *text, const struct graph *graph, JN
         const struct agent_method *method = agent_method_of(graph->jvmti, jni, edge->method);
         agent_appendf(text, " in %s.%s", method->class_name, method->name);
     }
-    /* A loader has few chains, and the thread is the culprit. Other rows group across a pool. */
+    /* Name the thread only in a loader's chain: a loader has few chains, and the thread is the
+     * culprit. Without the name, other chains group across the threads of a pool. */
     if (edge->kind == JVMTI_HEAP_REFERENCE_THREAD && graph->of_loaders)
         name_thread(text, graph->jvmti, jni, edge->to);
     return is_root || type->is_root ? BY_OTHER_ROOT : BY_STATIC;

@@ -79,7 +79,7 @@ static jobject add_field(struct graph *graph, JNIEnv *jni, const struct suspect 
 bool suspects_explain(const struct suspects *suspects, struct graph *graph, JNIEnv *jni,
                       bool (*walk)(struct graph *graph, jobject from))
 {
-    /* In a frame of its own, or a later walk would take these references for roots. */
+    /* Use a JNI local frame, or a later walk would take these local references for roots. */
     if (!is_worth_trying(suspects, graph) || (*jni)->PushLocalFrame(jni, 32) != JNI_OK)
         return false;
     jobject objects[MOST_SUSPECTS];

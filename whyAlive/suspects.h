@@ -1,5 +1,6 @@
-/* A short cut for a large heap: guess which static fields hold the targets, and tag only what those
- * refer to. Classes alone cannot tell a leaking HashMap from the others. */
+/* A short cut for a large heap: guess which static fields hold the targets, and tag only the
+ * objects that those fields lead to. Classes alone cannot tell a leaking HashMap from the
+ * others. */
 #ifndef SUSPECTS_H
 #define SUSPECTS_H
 
@@ -16,7 +17,7 @@ struct suspects {
     uint64_t references;
 };
 
-/* For each reference of the first walk. The tags that it leaves are negative. */
+/* Call this for each reference of the first walk. Any tag that it sets is negative. */
 void suspects_note(struct suspects *suspects, struct graph *graph, jint static_index,
                    jlong class_tag, jlong *tag, const jlong *referrer_tag);
 

@@ -100,7 +100,7 @@ static void weigh(struct graph *graph, JNIEnv *jni, jclass *classes, jint count)
     free(amounts);
 }
 
-/* The local references go before any walk, which would take them for roots. */
+/* Deletes its local references before any walk, because a walk would take them for roots. */
 bool types_list(struct graph *graph, JNIEnv *jni, bool with_bytes)
 {
     jvmtiEnv *jvmti = graph->jvmti;
@@ -181,7 +181,8 @@ bool types_choose(struct graph *graph, const char *names, bool loaders)
         type->is_target |= loaders && type->is_loader;
         graph->of_loaders |= type->is_target && type->is_loader;
     }
-    /* A static field is answer enough, unless the question is why its class is still there. */
+    /* A static field normally counts as a root. But if the question is why a class loader is still
+     * alive, the chain must also show what holds the field's class. */
     for (struct type *type = first; type < end; type++) {
         type->is_root |= !graph->of_loaders;
         type->instance_leads = type->is_target;

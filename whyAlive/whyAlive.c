@@ -1,9 +1,10 @@
-/* whyAlive: which chain of fields keeps these objects alive? Teaches FollowReferences and roots.
+/* whyAlive: which chain of fields keeps these objects alive?
  *
  * FollowReferences tells of every reference that can be reached, but names its two ends only by
- * their tags, and a tag costs twenty times what the visit does. So there are two walks. The first
- * tags little, and learns which classes refer to which. The second tags only the objects whose
- * class can lead to a target, and copies their references. chains.c then searches that graph. */
+ * their tags, and tagging an object costs twenty times as much as visiting it. A target is an
+ * object that the user asks about. So there are two walks. The first tags few objects, and learns
+ * which classes refer to which. The second tags only the objects whose class can lead to a target,
+ * and copies their references. chains.c then searches that graph. */
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -27,8 +28,8 @@ static const struct agent_option options[] = {
     {0},
 };
 
-/* The first walk's findings. An instance is given by its class's number, a class by the negative.
- */
+/* The first walk records each pair of kinds such that one refers to the other. The kind of an
+ * instance is its class's number, and the kind of a Class object is minus that class's number. */
 struct pair {
     int32_t from, to;
 };
@@ -37,7 +38,7 @@ struct survey {
     struct graph *graph;
     struct suspects *suspects;
     struct agent_table pairs;
-    struct pair recent[1024]; /* spares most references the table */
+    struct pair recent[1024]; /* a cache, so that most references need no look-up in `pairs` */
 };
 
 static int32_t kind_of(const struct graph *graph, jlong tag, jlong class_tag)
@@ -51,7 +52,8 @@ static bool *leads(struct graph *graph, int32_t kind)
 }
 
 /* The callbacks run while the JVM stands still, so they may call no JNI and almost no JVMTI. A root
- * has no referrer. Each object's own references come once, however often it is referred to. */
+ * has no referrer. The references from an object are reported once, however many references lead to
+ * the object. */
 static jint JNICALL on_survey(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
                               jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
                               jlong *referrer_tag, jint length, void *data)
@@ -72,7 +74,8 @@ static jint JNICALL on_survey(jvmtiHeapReferenceKind kind, const jvmtiHeapRefere
     return graph->failed ? JVMTI_VISIT_ABORT : JVMTI_VISIT_OBJECTS;
 }
 
-/* The graph has only hidden.c's edges so far, which no walk will tell of. */
+/* Adds the pairs for the references that no walk reports. At this point the graph's only edges are
+ * those references, which hidden.c has added. */
 static void add_hidden_pairs(struct survey *survey)
 {
     struct graph *graph = survey->graph;
@@ -145,7 +148,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     return graph->failed ? JVMTI_VISIT_ABORT : JVMTI_VISIT_OBJECTS;
 }
 
-/* From one object, or from the roots if that is NULL. */
+/* The second walk. It starts at `from`, or at the roots if `from` is NULL. */
 static bool copy_references(struct graph *graph, jobject from)
 {
     jvmtiEnv *env = graph->jvmti;
@@ -155,8 +158,8 @@ static bool copy_references(struct graph *graph, jobject from)
            !graph->failed;
 }
 
-/* Each report has an environment of its own, because disposing of one drops all its tags at once.
- */
+/* Each report has a JVMTI environment of its own, because disposing of an environment drops all its
+ * tags at once. */
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     struct graph graph = {.jvmti = agent_tag_env(jni)};
@@ -173,7 +176,8 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
                      (suspects_explain(&suspects, &graph, jni, copy_references) ||
                       copy_references(&graph, NULL));
     hidden_unpin(&hidden, jni);
-    /* A collection frees what is only weakly reachable, so after one a weak chain is no answer. */
+    /* A collection frees what is only weakly reachable, so after a collection a weak chain cannot
+     * be what keeps an object alive. */
     bool has_collected = agent_collected() || cause == AGENT_EVENT;
     if (has_graph && find_chains(&answer, &graph, jni, !has_collected) &&
         add_survivors(&answer, &graph))
