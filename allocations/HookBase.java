@@ -94,7 +94,10 @@ public class HookBase {
         }
     }
 
-    /** Before a throw. Nobody can tell how many frames will go, so the top becomes nonsense. */
+    /**
+     * Before a throw. Nobody can tell how many frames the exception will unwind, so this
+     * invalidates the thread's top.
+     */
     @Hidden
     @DontInline
     public static void lose() {
@@ -135,7 +138,10 @@ public class HookBase {
         return rowOf(salt) + 8 + 8 * (top >>> 32 & RING_LENGTH - 1);
     }
 
-    /** Thread.getId is no use: it may have a probe, and a subclass may override it. */
+    /**
+     * The current thread's id. Thread.getId cannot be used: it may have a probe, and a subclass may
+     * override it.
+     */
     @Hidden
     @ForceInline
     static long threadId() {

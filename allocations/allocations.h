@@ -17,12 +17,13 @@
 
 enum {
     ALLOCATIONS_MAX_DEPTH = 1 << 16,
-    /* Beyond the depth: those of a native method, or of the method handles that make a lambda. */
+    /* Frames to take beyond the depth: the frames of a native method, or of the method handles that
+     * make a lambda. */
     ALLOCATIONS_EXTRA_FRAMES = 7
 };
 
 struct allocation_options {
-    int depth;                         /* most frames in a site's stack, from 0 */
+    int depth;                         /* the most frames in a site's stack; may be 0 */
     int64_t stack_memory;              /* bytes; new stacks beyond it overflow. 0 for 256 MB */
     const struct agent_filter *filter; /* on the allocating method; may be NULL */
 

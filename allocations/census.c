@@ -1,4 +1,5 @@
-/* Counts what is alive. What a walk of the heap finds beyond the recorded objects is unknown. */
+/* Counts the live objects of each site. Objects that a walk of the heap finds, but that were never
+ * recorded, go to the sites of the flavor ALLOCATION_UNKNOWN. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +19,8 @@ static void adopt(JNIEnv *jni, jobject object)
     jlong size;
     jclass klass = (*jni)->GetObjectClass(jni, object);
     struct site *site = stackless_site(ALLOCATION_EARLY, klass);
-    /* For a Class, JDK 8's GetObjectSize gives the size of something else. Leave it unknown. */
+    /* For a Class object, JDK 8's GetObjectSize gives the size of something else. So a Class is not
+     * recorded there, and counts as unknown. */
     bool has_size =
         site && (tracking_java_version > 8 || strcmp(site->shown.type, "Ljava/lang/Class;") != 0);
     if (has_size && AGENT_OK((*jvmti)->GetObjectSize(jvmti, object, &size)))
@@ -51,7 +53,7 @@ static bool was_reached(JNIEnv *jni, jweak object, struct site *site, void *cont
     return (*jvmti)->GetTag(jvmti, object, &tag) == JVMTI_ERROR_NONE && tag == AGENT_REACHED;
 }
 
-/* Does to our references what a collection would have. */
+/* Drops the agent's weak references to unreachable objects, as a collection would have done. */
 static void forget_unreachable(JNIEnv *jni)
 {
     jvmtiEnv *jvmti = agent_tag_reachable(jni);
@@ -144,9 +146,9 @@ bool census_has_told_all(const struct site *site)
     return site->shown.live.bytes == 0 && allocated_at(site).bytes == site->shown.allocated.bytes;
 }
 
-/* A weak reference tells of its object only after a collection. So the census is of the objects
- * that were recorded before the collection began: a later one may be garbage that only looks alive.
- */
+/* A weak reference shows whether its object is alive only after a collection. So the census counts
+ * only the objects that were recorded before the collection began. An object that was recorded
+ * later may be garbage that only looks alive. */
 bool allocations_collect(JNIEnv *jni, enum agent_cause cause)
 {
     if (cause == AGENT_EVENT) { /* the heap has run out, so the JVM has just collected it all */

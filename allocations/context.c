@@ -40,8 +40,9 @@ enum {
     LEVEL = 0 /* the local variable of a method that catches exceptions */
 };
 
-/* These last for good, as calls with probes may. A site's number is the place of its hash here, so
- * a class gets the same bytes at each start. */
+/* These are never freed, because a call that has probes may outlive any stop. A site's number is
+ * the index of the site's hash in `hashes`, so a class is rewritten to the same bytes at each
+ * start. */
 static _Atomic uint64_t *hashes;
 static struct row *rows;
 static jfieldID thread_id;
@@ -120,7 +121,7 @@ bool context_matches(struct context context, int depth, const struct agent_frame
     return true;
 }
 
-/* 0 for a thread that is still being made. */
+/* The thread's salt, which is made from its id. 0 for a thread that is still being constructed. */
 static uint64_t salt_of(JNIEnv *jni, jthread thread)
 {
     return thread ? (uint64_t)(*jni)->GetLongField(jni, thread, thread_id) * SPREAD : 0;
@@ -149,7 +150,8 @@ static uint32_t read_site(uint64_t salt, uint32_t level)
     return is_known ? (uint32_t)entry : UNKNOWN;
 }
 
-/* False if the thread has lost its top, to an exception or to another thread. */
+/* Reads the level of the thread's top entry. False if the level is lost: an exception has
+ * invalidated it, or another thread that shares the row has overwritten it. */
 static bool read_top(uint64_t salt, uint32_t *level)
 {
     uint64_t top = read_word(&row_of(salt)->top, salt);
@@ -206,8 +208,9 @@ static void call(struct classfile_site *site, const char *name, const char *desc
 enum context_probes context_probe_entry(struct classfile_site *site, uint32_t growth)
 {
     struct classfile_census census = classfile_census(site);
-    /* A leaf adds nothing to any context. The frames of method handles are skipped where they make
-     * a lambda, and are useless elsewhere, since hidden ones lie between them. */
+    /* A method that neither calls nor allocates adds nothing to any context. The methods of
+     * java.lang.invoke need no probes either: their frames are skipped where they make a lambda,
+     * and are useless elsewhere, since hidden frames lie between them. */
     if (census.calls + census.allocations == 0 ||
         strncmp(site->method->class_name, "java/lang/invoke/", 17) == 0)
         return CONTEXT_NONE;
@@ -230,7 +233,8 @@ void context_probe_site(struct classfile_site *site)
 {
     if (site->member.class_name && instrument_is_hook(site->member.class_name))
         return; /* another agent's probe */
-    /* 16 bits need no constant: a retransformation's time goes with the square of the constants. */
+    /* A 16-bit number needs no entry in the constant pool. That matters because a
+     * retransformation's time grows with the square of the number of constants. */
     classfile_push_int(site, (int16_t)low_bits_of(site));
     call(site, "at", "(I)V");
 }
@@ -240,7 +244,8 @@ void context_probe_return(struct classfile_site *site)
     call(site, "leave", "()V");
 }
 
-/* The frame that catches the exception may have no probes, and then would pass on this one's. */
+/* A throw invalidates the thread's top entry. The method that catches the exception may have no
+ * probes, and its callees would otherwise take the thrower's entry for their caller's. */
 void context_probe_throw(struct classfile_site *site)
 {
     call(site, "lose", "()V");

@@ -4,8 +4,9 @@
 
 #include "instrument.h"
 
-#define LAMBDA_MARK "$$Lambda" /* follows the name of the class that a lambda stands in */
-#define SPREAD UINT64_C(0x9e3779b97f4a7c15) /* times this, a number's top bits are a hash of it */
+#define LAMBDA_MARK "$$Lambda" /* in a lambda class's name, follows the host class's name */
+/* Multiply a number by this, and the top bits of the product are a hash of the number. */
+#define SPREAD UINT64_C(0x9e3779b97f4a7c15)
 
 enum {
     CONTEXT_DEPTH = 6
@@ -18,20 +19,22 @@ struct context {
 
 /* Before any class is rewritten. The class is the hook's base. */
 bool context_start(JNIEnv *jni, jclass base);
-/* Tells that a thread, which is the current one, has no Java frames. */
+/* Notes that the current thread, `thread`, has no Java frames. */
 void context_begin_thread(JNIEnv *jni, jthread thread);
-/* The site stays in the thread's row until the next one. This takes it out. */
+/* A site normally stays in the thread's row until the next site overwrites it. This function takes
+ * the site out at once. */
 void context_use_up(JNIEnv *jni, jthread thread);
 
-/* The next two keep `depth` sites. They are false if one of these is not known. */
+/* The next two functions read a context of `depth` sites. They return false if one of those sites
+ * is not known. */
 
-/* Reads that of the current method's callers. `thread` is the current thread's id. */
+/* Reads the context of the current method's callers. `thread` is the current thread's id. */
 bool context_of_callers(jlong thread, struct context *context, int depth);
-/* Reads that of the current thread, which is allocating. */
+/* Reads the context of the current thread, which is allocating. */
 bool context_of_thread(JNIEnv *jni, jthread thread, struct context *context, int depth);
 
-/* Does it tell of just these frames? They have original bcis, and are fewer than the depth only if
- * the stack has no more. */
+/* Does the context describe exactly these frames? The frames have original bcis. There are fewer
+ * than `depth` frames only if the stack has no more. */
 bool context_matches(struct context context, int depth, const struct agent_frame *frames,
                      size_t count);
 

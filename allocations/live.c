@@ -1,10 +1,11 @@
-/* Which objects are still alive? Each has a weak global reference, which the collector clears. That
- * takes a sixth of the time of a tag, and of the memory.
+/* Which objects are still alive? Each has a weak global reference, which the collector clears. A
+ * weak reference takes a sixth of the time and memory that a tag does.
  *
  * The references are kept in batches. A thread that needs an empty batch takes the earliest one
- * that a collection has passed over, and sweeps out the cleared references. So most are looked at
- * once, memory follows the objects that are not yet collected, and no thread can allocate faster
- * than it is swept up after. Batches of survivors are kept apart, and swept as more join them. */
+ * that a collection has passed over, and sweeps out the cleared references. So most references are
+ * looked at once, memory grows only with the objects that are not yet collected, and a thread that
+ * allocates fast also does its share of the sweeping. Batches of survivors are kept apart, and
+ * swept as more join them. */
 #include <stdlib.h>
 
 #include "tracking.h"
@@ -107,7 +108,8 @@ static struct batch *take_swept(JNIEnv *jni, struct queue *queue)
     return batch;
 }
 
-/* For each batch that grows old, two old ones are tried. NULL if memory ran out. */
+/* Sweeps a young batch to make room in it. If that batch stays crowded with survivors, it joins the
+ * old batches, and up to two old batches are swept instead. NULL if memory ran out. */
 static struct batch *batch_with_room(JNIEnv *jni)
 {
     struct batch *batch = take_swept(jni, &young);
@@ -193,7 +195,8 @@ static struct queue cut(void)
 {
     struct queue taken = {0};
     agent_lock(&lock);
-    cuts_under_way++; /* or a batch could leave its queue for a shard that has had its turn */
+    /* While this is set, no batch may move from a queue to a shard that has already been cut. */
+    cuts_under_way++;
     agent_unlock(&lock);
     cut_shards(&taken);
     agent_lock(&lock);

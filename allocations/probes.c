@@ -20,8 +20,9 @@ static int32_t number_of(jint high, jint low)
     return high / PROBE_KINDS * PROBE_HALF + low;
 }
 
-/* After `new`, when the verifier lets nobody have the object yet. If its constructor throws, this
- * is all that is ever heard of it. To spare each object a second walk, it has just one frame. */
+/* Runs right after `new`, when the verifier does not yet allow the object to be passed to a method.
+ * If the constructor throws, this call is the only record of the object. The object is counted at a
+ * site of one frame, so that no object needs two stack walks. */
 static void JNICALL count_new(JNIEnv *jni, jclass hook, jint high, jint low)
 {
     if (!tracking_enter())
@@ -32,8 +33,9 @@ static void JNICALL count_new(JNIEnv *jni, jclass hook, jint high, jint low)
     agent_leave();
 }
 
-/* The count made at `new` stands, unless the site is to be deeper or, as can happen with two
- * classes of one name, the size differs. */
+/* Runs after the constructor. count_new has already counted the object at a site of one frame. That
+ * count stands, unless the site needs more frames, or the object's size differs from the site's
+ * usual size, as can happen with two classes of one name. */
 static void add_instance(JNIEnv *jni, jobject object, const struct sighting *seen)
 {
     struct site *at_new = shortcuts_site_of_probe(jni, seen->probe);

@@ -133,7 +133,8 @@ const struct probe *rewriting_probe(int32_t number)
     return probe;
 }
 
-/* In halves, which need no constant: the JVM would keep those of every start for good. */
+/* Pushes the probe's number as two small ints, which need no entry in the constant pool. The JVM
+ * would keep the constants of every start for good. */
 static void push_number(struct classfile_site *site, int32_t number, enum probe_kind kind)
 {
     classfile_push_int(site, number / PROBE_HALF * PROBE_KINDS + (int32_t)kind);

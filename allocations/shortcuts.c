@@ -1,7 +1,8 @@
 /* From a calling context straight to its site, with no walk of the stack.
  *
- * The first objects in a context take the walk. If each shows just the frames that the context
- * names, later objects go to the same site; if not, they all walk. The table takes no lock. */
+ * The first objects in a context take the walk. If each walk shows exactly the frames that the
+ * context names, later objects go to the same site with no walk. If not, every object in that
+ * context gets a walk. The table takes no lock. */
 #include <stdlib.h>
 
 #include "tracking.h"
@@ -10,8 +11,10 @@ enum {
     BUCKET_BITS = 18,
     QUICK_PROBES = 1 << 18,
     LONGEST_CHAIN = 8,
-    PROBATION = 2,   /* further walks: the JVM allocates at a site when it first links it */
-    SPOT_CHECK = 256 /* one object in so many walks all the same */
+    /* Further walks before a shortcut is trusted, since the JVM makes objects of its own at a site
+     * when it first links the site. */
+    PROBATION = 2,
+    SPOT_CHECK = 256 /* one object in this many gets a walk even with a trusted shortcut */
 };
 
 struct key {

@@ -239,8 +239,9 @@ static bool is_right(JNIEnv *jni, const struct allocation *seen, struct context 
 {
     struct agent_frame frames[CONTEXT_DEPTH + ALLOCATIONS_EXTRA_FRAMES];
     if (seen->probe && depth <= 1)
-        return !is_lambda(seen); /* which belongs to a frame further down */
-    /* The JVM may throw the same again at a later instruction, which is no site. */
+        return !is_lambda(seen); /* a lambda's site is a frame further down */
+    /* The JVM may throw an exception of the same class at a later instruction, which has no probe
+     * to update the context. */
     if ((strstr(seen->type, "Exception;") || strstr(seen->type, "Error;")) && seen->count > 0 &&
         !is_at_allocation(seen->frames))
         return false;
@@ -260,7 +261,8 @@ static struct site *look_up(JNIEnv *jni, struct allocation *seen)
         return stack->data;
     jint innermost = count_skipped(jni, seen) + 1;
     int64_t memory = site_bytes + agent_stack_table_bytes(stacks);
-    /* There are no more stacks of one frame than there are instructions. */
+    /* When the memory for stacks is used up, a new stack keeps only its innermost frame. The number
+     * of such stacks is bounded by the number of instructions. */
     if (memory >= tracking.stack_memory && seen->count > innermost) {
         if (agent_first_time(&site_bytes))
             agent_warn(

@@ -168,7 +168,8 @@ static bool start_sampler(void)
     return has_sampler;
 }
 
-/* Probes that obey a filter cost less than a context, which every method has to keep. */
+/* With a filter, probes go only into the methods that pass it. That costs less than a calling
+ * context, which every method has to keep, so probes then do without the context. */
 static int choose_purposes(void)
 {
     bool fits = !tracking.always_walk && tracking.depth > 1 && tracking.depth <= CONTEXT_DEPTH;
@@ -224,7 +225,8 @@ static bool forget(JNIEnv *jni, jweak object, struct site *site, void *context)
 
 void allocations_stop(JNIEnv *jni)
 {
-    bool stays = tracking.dormant && !has_sampler; /* an attach has no use for a context alone */
+    /* Probes that only keep the context do not stay: a later attach could not use them. */
+    bool stays = tracking.dormant && !has_sampler;
     is_recording = false;
     if (has_sampler)
         give_up_sampler();

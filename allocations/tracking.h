@@ -10,18 +10,22 @@
 #define LAMBDA_FACTORY "get$Lambda" /* on JDK 8 and 11, the method that allocates a lambda */
 
 enum {
-    WHOLE = 1024 /* objects are counted in these parts, since a sample stands for a fraction more */
+    /* Objects are counted in parts of 1/WHOLE, since a sample stands for a fractional number of
+     * objects. */
+    WHOLE = 1024
 };
 
 struct site {
     struct allocation_site shown; /* first, so that the two convert */
     bool is_of_jdk_type;          /* no loader has another class of that name */
     bool is_of_jvm_type;          /* an array, a String or a Class */
-    /* Ever allocated. The objects that have the size of the first take one addition, not two. */
+    /* The amounts ever allocated. An object of the same `size` as the site's first object adds only
+     * to `usual`, which saves an atomic addition. Any other object adds to `parts` and `bytes`. */
     _Atomic int64_t usual, size, parts, bytes;
     int64_t live_parts, live_bytes; /* the census's running totals */
     int64_t memory;                 /* native bytes that the site takes */
-    _Atomic int64_t holds;          /* where sites are swept: by recorded objects */
+    /* If sites are swept: the recorded objects that still refer to the site. */
+    _Atomic int64_t holds;
 };
 
 /* tracking.c. The variables are set before any event is enabled. */
@@ -43,7 +47,8 @@ bool tracking_is_complete(void);
 
 bool sites_start(void);
 void sites_stop(void);
-/* A calling context, to be held against the real stack. A probe's has only the callers. */
+/* A calling context, to be compared with the real stack. The context that a probe gives has only
+ * the callers. */
 struct guess {
     struct context context;
     bool is_right;
@@ -160,7 +165,8 @@ bool rewriting_has_context(void);
 void rewriting_stop(JNIEnv *jni, bool leave_dormant);
 /* NULL for a probe of an earlier start, in a call that has been running since. */
 const struct probe *rewriting_probe(int32_t number);
-/* From 0 for the first probe that is not one of those. Theirs is huge. */
+/* A probe's position among the probes of this start, from 0. For a probe of an earlier start, the
+ * result is huge. */
 uint32_t rewriting_rank(int32_t number);
 /* May a probe have recorded an object of this type that VMObjectAlloc reports in this method? */
 bool rewriting_covers(const struct agent_method *method, const char *type);

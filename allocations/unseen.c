@@ -1,11 +1,11 @@
 /* Methods that have no probes, and so leave no trace in the calling context.
  *
- * Mostly such a frame does no harm: the context then matches no real stack, and objects walk. But
- * task::run is a method `run` that calls another `run`. One call site can reach that second method
- * both directly and through the first, and the two stacks then have the same context. So no context
- * is trusted in which a frame has the name and descriptor of a method without probes. Those are the
- * methods that the rewriter skipped, and those of hidden classes, such as the lambdas that were
- * linked before an attach. */
+ * Mostly such a frame does no harm: the context then matches no real stack, and each object gets a
+ * stack walk. But task::run is a method `run` that calls another `run`. One call site can reach
+ * that second method both directly and through the first, and the two stacks then have the same
+ * context. So no context is trusted in which a frame has the name and descriptor of a method
+ * without probes. Those are the methods that the rewriter skipped, and those of hidden classes,
+ * such as the lambdas that were linked before an attach. */
 #include <stdlib.h>
 #include <string.h>
 

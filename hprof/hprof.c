@@ -16,7 +16,8 @@
 #include "output/threads.h"
 
 static JavaVM *java_vm;
-static _Atomic bool counts_sites, dumps_heap; /* for collect, which runs beside the rest */
+/* Copies of the settings for `collect`, which can run at the same time as the other functions. */
+static _Atomic bool counts_sites, dumps_heap;
 
 static bool is_timing(void)
 {
@@ -190,7 +191,8 @@ static void write_samples(double cutoff)
 static bool write_sections(JNIEnv *jni, enum agent_cause cause)
 {
     bool whole = true;
-    /* Taken first, so that what the dump itself runs of Java goes into no table. */
+    /* The calls are taken first, so that Java code that the dump itself runs is not counted in this
+     * dump. */
     struct agent_table calls = calls_take();
     if (section(settings.monitor, " contended monitor usage ...")) {
         monitors_write_dump(jni);

@@ -72,11 +72,11 @@ bool instrument_is_intrinsic(const struct classfile_method *method);
 
 /* Sends the loaded classes that pass the filter through ClassFileLoadHook again, from their
  * original bytes. With the event enabled, this puts probes in; probes->skipped is told of those
- * that the JVM refuses. With the event disabled and NULL for probes, it takes them out.
- * It works in batches, tells of its progress, and fails if the user cancels an attach. A class that
- * a loader of the program's own has not linked yet has its turn when it is linked.
- * A call that is already running goes on with the code that it started with. So an old probe can
- * fire at any time, even during a later start: agent_enter does not tell it that start is done. */
+ * that the JVM refuses. With the event disabled and NULL for probes, it takes them out. It works in
+ * batches, tells of its progress, and fails if the user cancels an attach. A class that a loader of
+ * the program's own has not linked yet is retransformed when the program links it. A call that is
+ * already running goes on with the code that it started with. So an old probe can fire at any time,
+ * even during a later start: agent_enter does not tell it that start is done. */
 bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
                             const struct classfile_probes *probes);
 /* The same, for an agent that calls RetransformClasses itself: `retransform` gets each batch. After
@@ -86,14 +86,17 @@ bool instrument_in_batches(JNIEnv *jni, const struct agent_filter *filter,
                            const struct classfile_probes *probes,
                            instrument_retransformer *retransform);
 
-/* HotSpot keeps part of each retransformation for good. So probes that are in every class may stay
- * there, dormant, between a stop and the next start. `kind` tells apart an agent's sets of probes.
+/* HotSpot never frees some of the memory of each retransformation. So probes that are in every
+ * class may stay there, dormant, between a stop and the next start. `kind` tells apart an agent's
+ * sets of probes.
  *
- * For a stop, with a kind other than 0. False if the probes have to be taken out all the same. */
+ * Call this function at a stop, with a kind other than 0. False if the probes have to be taken out
+ * all the same. */
 bool instrument_leave_dormant(int kind);
-/* For each start, before the event is enabled; the kind is 0 if there is a filter. True if probes
- * of this kind are dormant: the retransformation then passes over the classes that have them, and
- * the agent keeps what it knows of those. Dormant probes of another kind are taken out. */
+/* Call this at each start, before the event is enabled; the kind is 0 if there is a filter. True if
+ * probes of this kind are dormant: the retransformation then passes over the classes that have
+ * them, and the agent keeps what it knows of those. Dormant probes of another kind are taken
+ * out. */
 bool instrument_wake(JNIEnv *jni, int kind);
 
 #ifdef __cplusplus

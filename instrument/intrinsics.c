@@ -1,7 +1,8 @@
 /* Which methods HotSpot may replace. From JDK 9 on they carry an annotation; JDK 8 needs a list. */
 #include "private.h"
 
-/* Items match by prefix, so this takes in a few neighbours, for which "at least" is still true. */
+/* Items match by prefix, so the list also takes in a few methods that are no intrinsics. Their
+ * counts are then called lower bounds, which is still true. */
 static const struct agent_filter jdk8_intrinsics = {
     .include =
         "java.lang.Object.<init>;java.lang.Math.;java.lang.ref.Reference.get;"

@@ -99,13 +99,16 @@ static bool restore_parameters(JNIEnv *jni, jclass klass, const struct instrumen
     return restored;
 }
 
-/* Retransforming merges the old constants with the new, and HotSpot takes each NaN for a new one.
- * The next bytes are rebuilt from the merged constants. So the NaNs double each time, and the tenth
- * attach would take minutes. To answer with a copy counts as a change, and the JVM keeps it. */
+/* Does the class have a NaN constant? Retransforming merges the old constants with the new, and
+ * HotSpot takes each NaN for a new constant. The next retransformation's bytes are rebuilt from the
+ * merged constants. So the NaNs double each time, and the tenth attach would take minutes. The
+ * remedy is to answer the event with a copy of the bytes: that counts as a change, so the JVM keeps
+ * the bytes and no longer rebuilds them. */
 static bool has_nan(const unsigned char *data, jint size)
 {
     static const char float_nan[] = "\x04\x7f\xc0", double_nan[] = "\x06\x7f\xf8";
-    /* Their second byte is a rare one, so this is many times quicker than memmem. */
+    /* The second byte of both patterns, 0x7f, is rare, so memchr is many times quicker than
+     * memmem. */
     for (jint i = 1; i + 2 < size; i++) {
         const unsigned char *found = memchr(data + i, 0x7f, size - 2 - i);
         if (!found)

@@ -28,12 +28,13 @@ struct pass {
     const struct classfile_probes *probes; /* NULL to take them out */
     instrument_retransformer *retransform;
     jlong round;
-    bool is_second; /* its classes are so new that most got probes as they loaded */
+    bool is_second; /* a second pass: most of its classes got probes as they loaded */
 };
 
 static const char not_retransformed[] = "the JVM could not link or retransform it";
 static const jvmtiEvent events[] = {JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_CLASS_PREPARE, 0};
-static bool waits_after_stop; /* some class does, so the events stay on */
+/* Some class is still WAITING after the stop, so the events stay enabled. */
+static bool waits_after_stop;
 
 static atomic_bool is_in_pass;
 static bool is_everywhere; /* the last pass put probes in, had no filter, and came to its end */
@@ -136,7 +137,7 @@ static bool is_modifiable(jclass klass, const char *name)
            !(instrument_status(klass) & JVMTI_CLASS_STATUS_ERROR);
 }
 
-/* Is the class to be retransformed now? Its loader is asked here for what it has to give, and not
+/* Is the class to be retransformed now? Any questions to the class's loader are asked here, and not
  * from within RetransformClasses, which holds locks and is tried again after a failure. */
 static bool is_due(JNIEnv *jni, jclass klass, jobject loader, const struct pass *pass)
 {
@@ -157,7 +158,7 @@ static bool is_due(JNIEnv *jni, jclass klass, jobject loader, const struct pass 
         agent_set_events(instrument_env, JVMTI_ENABLE, events);
         set_flags(klass, flags | WAITING);
         waits_after_stop |= !probes;
-        if (!(instrument_status(klass) & JVMTI_CLASS_STATUS_PREPARED)) /* not even meanwhile */
+        if (!(instrument_status(klass) & JVMTI_CLASS_STATUS_PREPARED)) /* not linked meanwhile */
             return false;
     }
     const char *reason = probes ? instrument_ask_loader(jni, loader) : NULL;
@@ -225,10 +226,12 @@ static void JNICALL on_class_file_load(jvmtiEnv *jvmti, JNIEnv *jni, jclass rede
 {
     static atomic_bool has_changed_boot_class;
     struct instrument_load load = {loader, name, size, data, new_size, new_data};
-    /* A class that loads in the middle of a retransformation can come as the one retransformed. */
+    /* If a class loads in the middle of a retransformation, its event can have `redefined` set to
+     * the class that is being retransformed. So compare the names. */
     char *redefined_name = redefined && name ? agent_class_name(jvmti, redefined) : NULL;
     if (redefined_name && strcmp(redefined_name, name) == 0) {
-        /* At another time it may lose dormant probes, so it counts as a class not met yet. */
+        /* Outside this agent's own pass, the class may lose its dormant probes. It then counts as a
+         * class that no round has met. */
         jlong tag = is_in_pass ? tag_of(redefined) & ~FLAGS : 0;
         AGENT_OK((*jvmti)->SetTag(jvmti, redefined, tag));
         instrument_mend_original(jni, redefined, &load);
@@ -276,7 +279,9 @@ bool instrument_in_batches(JNIEnv *jni, const struct agent_filter *filter,
                            instrument_retransformer *retransform)
 {
     static jlong round;
-    bool wakes = probes && dormant_kind; /* then the last round goes on, for the newer classes */
+    /* If dormant probes wake, the last round goes on, so that only the newer classes are
+     * retransformed. */
+    bool wakes = probes && dormant_kind;
     if (!wakes)
         round += ONE_ROUND;
     dormant_kind = 0;

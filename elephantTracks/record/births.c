@@ -28,7 +28,8 @@ static bool measure(JNIEnv *jni, struct thread *thread, struct type *type)
     return size > 0;
 }
 
-/* A site belongs to the top frame. A method that has none makes objects as the JVM does. */
+/* The id of the allocation site, which belongs to the top frame. If the method has no frame in the
+ * trace, the id is 0, as for an object that the JVM makes. */
 static uint32_t site_of(struct thread *thread, const struct point *point)
 {
     return frames_unwind_to(thread, point->method, NULL) ? point->site : 0;
@@ -97,7 +98,9 @@ static bool awaits(JNIEnv *jni, const struct shadow *object, jclass klass)
     return object && !object->handle && (*jni)->IsSameObject(jni, object->type->klass, klass);
 }
 
-/* All of Object's constructor. An object that nothing awaits is left to be met when it is whole. */
+/* The one hook in Object's constructor. It binds the real object to the shadow that was made at
+ * `new`. If no shadow awaits the object, the object is recorded later, when a hook first meets
+ * it. */
 static void JNICALL born(JNIEnv *jni, jclass hook, jobject real, jint hash, jint method)
 {
     struct thread *thread = hook_begin(jni, HOOK_ENTER);

@@ -15,7 +15,8 @@ static inline void stamp(struct thread *thread, struct shadow *object)
     object->stamp = now;
 }
 
-/* What a tick names is stamped after it, so that no record names an object after its death. */
+/* Writes a tick, and only then stamps the objects that the tick names. That order ensures that no
+ * record names an object after the object's death. */
 static inline void tick(struct thread *thread, char letter, uint32_t method,
                         struct shadow *receiver, struct shadow *exception)
 {

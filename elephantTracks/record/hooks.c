@@ -88,7 +88,7 @@ static void forget_dead_threads(void)
     }
 }
 
-/* Finds the dead, once no store is half done. */
+/* Finds the dead objects. It first waits until no thread is in the middle of a store. */
 static void take_stock(JNIEnv *jni)
 {
     turn_await();
@@ -101,7 +101,8 @@ static void take_stock(JNIEnv *jni)
     totals.batches++;
 }
 
-/* Other threads record on meanwhile: on JDK 8 the collector needs a monitor that one may hold. */
+/* The lock is released during the collection, so other threads go on recording. On JDK 8 the
+ * collector needs a Java monitor, which a thread that waits for the lock may hold. */
 static void collect_garbage(void)
 {
     is_collecting = true;

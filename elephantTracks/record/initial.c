@@ -41,7 +41,8 @@ jobject *initial_list(JNIEnv *jni, jint *count)
     return objects;
 }
 
-/* A collector plugs gaps with fillers. From JDK 19 on they have classes that belie their layout. */
+/* A collector plugs gaps in the heap with filler objects, which are left out. From JDK 19 on,
+ * fillers have classes of their own, which do not describe their real layout. */
 void initial_record(JNIEnv *jni, jobject *objects, jint count)
 {
     for (jint i = 0; i < count; i++) {

@@ -3,10 +3,11 @@
  * It is a flag, and releasing it wakes nobody: one waiter polls, and the others queue behind that
  * one. A busy thread thus runs on for a while, and the shadow heap stays in its core's cache.
  *
- * A user that has taken the flag many times in a row becomes the favourite, which only says that it
- * is inside, and looks whether it is still the favourite. That needs a fence between the two steps.
- * The next thread to take the flag pays for it: it ends the favour, has all threads run a fence,
- * and waits until the favourite is outside. */
+ * A user that has taken the flag many times in a row becomes the favourite, and no longer takes the
+ * flag. The favourite only notes that it is inside, and then checks that it is still the favourite.
+ * Those two steps need a memory fence between them. The next thread to take the flag pays for that
+ * fence: the thread ends the favour, has all threads run a fence, and waits until the favourite is
+ * outside. */
 #include "lock.h"
 
 #include "agent_os.h"

@@ -15,7 +15,7 @@ struct lock_user {
 
 void recorder_setup_lock(void);
 void recorder_lock(void);
-/* The same, but next to free for as long as no other thread wants it. */
+/* Takes the same lock, at almost no cost for as long as no other thread wants the lock. */
 void recorder_lock_as(struct lock_user *user);
 void recorder_unlock(void);
 

@@ -20,8 +20,8 @@ struct point {
 /* Copies the point, with its texts, and returns its index. Takes the lock. */
 jint points_add(struct point point);
 
-/* These are called under the lock. The second may release it for a while. `named` is what
- * classfile_push_class gave. NULL if the class or the field cannot be found. */
+/* Call these two under the lock. points_resolve may release the lock for a while, and returns NULL
+ * if the class or the field cannot be found. `named` is what classfile_push_class gave. */
 struct point *points_get(jint index);
 struct point *points_resolve(JNIEnv *jni, jint index, jobject named);
 

@@ -117,7 +117,8 @@ static void JNICALL filling(JNIEnv *jni, jclass hook, jobject real)
     recorder_unlock();
 }
 
-/* The object may be dead before a reconciliation would see what the JVM has written in it. */
+/* Records at once the references that a native method has written into an object. The object may be
+ * dead before the repairs at the end of the batch would see those references. */
 static void JNICALL filled(JNIEnv *jni, jclass hook)
 {
     struct thread *thread = hook_begin(jni, HOOK_OTHER);
@@ -166,7 +167,8 @@ static void JNICALL set_static_field(JNIEnv *jni, jclass klass, jfieldID field, 
     stored(jni, NULL);
 }
 
-/* If it fails, the exception's constructor is the thread's next hook. */
+/* Replaces JNI's SetObjectArrayElement. If the store fails, the thread's next hook is in the
+ * exception's constructor, and that hook gives the turn back. */
 static void JNICALL set_element(JNIEnv *jni, jobjectArray array, jsize index, jobject target)
 {
     put_element(jni, NULL, array, identity_hash(array), index, target, identity_hash(target));

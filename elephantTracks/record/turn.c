@@ -4,7 +4,8 @@
 
 #define PATIENCE INT64_C(5000000000)
 
-static struct store store; /* that is under way. No batch ends meanwhile, so its shadows stay */
+/* The store that is under way. No batch ends during a store, so the store's shadows stay valid. */
+static struct store store;
 static uint64_t turns;
 static int waiting;
 

@@ -24,7 +24,7 @@ struct fields {
 struct type {
     uint32_t id;
     struct names_members members; /* from the rewriting */
-    bool was_offered;             /* for rewriting, and has methods */
+    bool was_offered;             /* the class was offered for rewriting, and has methods */
 
     /* Set by types_of. */
     jweak klass;
@@ -35,7 +35,7 @@ struct type {
     bool is_defined;
     struct type *super;
     struct agent_field *declared;    /* holds the names of its fields */
-    struct fields instance, statics; /* the former begin with the superclass's */
+    struct fields instance, statics; /* `instance` begins with the superclass's fields */
     bool is_weak;                    /* a soft, weak or phantom reference */
     struct shadow *roots;            /* the static fields, as an object with the id 0 */
 

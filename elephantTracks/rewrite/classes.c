@@ -25,7 +25,8 @@ static void skipped(void *context, const char *class_name, const struct classfil
                method ? method->name : "", reason);
 }
 
-/* A trace needs every store, so such a method keeps its probes. A class's initialiser runs once. */
+/* Warns if probes make a method too long for the JIT. The method keeps its probes, because a trace
+ * needs every store. A class's initialiser gets no warning, since it runs only once. */
 static void warn_if_huge(void *context, const struct classfile_method *method, uint32_t code_size)
 {
     static const char slow[] =
@@ -63,7 +64,8 @@ static void rewrite(JNIEnv *jni, jclass old, const struct instrument_load *load)
     recorder_unlock();
 }
 
-/* A class that loads in the middle of a retransformation comes as the one being retransformed. */
+/* Returns `klass` unless its name differs from `name`. If a class loads in the middle of a
+ * retransformation, its event names the class that is being retransformed. */
 static jclass if_named(jclass klass, const char *name)
 {
     char *own = klass && name ? agent_class_name(jvmti, klass) : NULL;

@@ -15,8 +15,9 @@ static const struct agent_filter frameless = {
                "java.lang.VirtualThread.switchTo;java.lang.VirtualThread$VThreadContinuation",
 };
 
-/* The JVM looks up the names in these classes in their loader's parent, so they cannot name
- * themselves. They have no fields: only the probe of their constructor would. */
+/* The JDK's generated reflection classes. The JVM looks up the names in these classes in their
+ * loader's parent, so a probe in such a class cannot name the class itself. They have no fields, so
+ * only the probe in their constructor would need the name. */
 static const struct agent_filter accessors = {
     .include = "sun.reflect.Generated;jdk.internal.reflect.Generated",
 };
@@ -181,7 +182,8 @@ static void on_allocation(void *context, struct classfile_site *site)
     emit_call_with(site, is_array ? "madeArray" : "made", "(" OBJECT "I)V", point);
 }
 
-/* A class loader or initialiser that ran between this hook and the store would end the turn. */
+/* Before a putstatic the probe first resolves the field's class. A class loader or initialiser that
+ * ran between this hook and the store would end the thread's turn. */
 static void on_store(void *context, struct classfile_site *site)
 {
     const struct rewriting *rewriting = context;

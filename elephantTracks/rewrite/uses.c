@@ -4,7 +4,7 @@
 
 #include "rewriter.h"
 
-/* The names of values. Those between are the locals from 1 on. */
+/* The names of values. The numbers between LOCAL_0 and RESULT name the locals from 1 on. */
 enum {
     UNKNOWN = 0,
     LOCAL_0 = 1,
@@ -45,7 +45,7 @@ static bool is_stamped(const struct uses *uses, uint8_t name)
     return name != UNKNOWN && (uses->stamped >> name & 1);
 }
 
-/* The name passes to another value. */
+/* The name now stands for another value, so the stack slots that had the name lose it. */
 static void assign(struct uses *uses, uint8_t name, bool stamped)
 {
     for (int depth = 0; depth < 8; depth++) {
@@ -55,7 +55,8 @@ static void assign(struct uses *uses, uint8_t name, bool stamped)
     uses->stamped = (uses->stamped & ~(UINT64_C(1) << name)) | (uint64_t)stamped << name;
 }
 
-/* If it completes, has it neither run other code nor synchronised? */
+/* If an instruction with this opcode completes, is it sure to have neither run other code nor
+ * synchronised with another thread? */
 static bool is_quiet(uint8_t opcode)
 {
     bool is_element = opcode >= JVM_OPC_iaload && opcode <= JVM_OPC_sastore;

@@ -1,4 +1,5 @@
-/* Each line of a definition is ended by the start of the next, so that the first can grow. */
+/* A line of a definition gets its newline only when the next line starts, so that interfaces can
+ * still be added to the first line. */
 #include "names.h"
 
 #include <classfile_constants.h>

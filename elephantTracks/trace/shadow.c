@@ -36,14 +36,16 @@ void shadow_store(struct shadow *holder, uint32_t slot, struct shadow *target, s
     holder->stamp = now;
     if (holder->slots[slot])
         holder->slots[slot]->stamp = now;
-    /* Any other new target will get the holder's stamp, or a later one. */
+    /* Only the new target of a weak slot needs a stamp here. The target of a strong slot will get
+     * the holder's stamp, or a later one. */
     if (target && is_weak(holder, slot))
         target->stamp = now;
     holder->slots[slot] = target;
 }
 
-/* The JVM may free an object that the trace cannot let go yet: the receiver of a compiled method,
- * say. What that one reaches has to wait with it. */
+/* The JVM may free an object that the trace still needs, such as the receiver of a compiled method
+ * that is still running. The death of every object that `root` reaches is put off along with that
+ * of `root`. */
 static void spare_targets(struct shadow *root, struct shadow **stack)
 {
     size_t depth = 0;

@@ -52,7 +52,8 @@ void trace_tick(char letter, uint64_t method, uint64_t receiver, uint64_t except
 void trace_use(uint64_t object, uint64_t thread);
 void trace_count(enum trace_count column, uint64_t amount);
 
-/* These go back to the end of their time, which may not be before trace_earliest. */
+/* These two insert a record into the past, after the other records of `time`. That time may not be
+ * before trace_earliest. */
 void trace_clearing(uint64_t time, uint64_t referent, uint64_t reference, uint64_t field);
 void trace_death(uint64_t time, uint64_t object, uint64_t thread, bool late);
 uint64_t trace_earliest(void);

@@ -24,11 +24,11 @@ struct counter {
 };
 
 struct call {
-    struct counter *counter; /* one of the carrier's that the thread last ran on */
+    struct counter *counter; /* belongs to the carrier that the thread last ran on */
     struct trace *trace;
     int64_t start;
     int32_t frame;
-    bool folded; /* into its caller, whose counter and trace it has */
+    bool folded; /* counted as part of its caller, whose counter and trace it shares */
 };
 
 /* A Java thread's. While it is a carrier's `calls`, that carrier's lock guards it. */
@@ -39,8 +39,8 @@ struct calls {
     struct trace *root;
     struct call *stack;
     size_t height, capacity;
-    struct carrier *carrier; /* the last one; NULL at first */
-    uint64_t life;           /* of that carrier */
+    struct carrier *carrier; /* the carrier that the thread last ran on; NULL at first */
+    uint64_t life;           /* that carrier's `life` at the time */
 };
 
 /* A thread of the operating system. These are used again but never freed. */
@@ -63,7 +63,7 @@ static struct agent_table threads; /* of struct calls, by tid */
 static struct carrier *carriers, *spares;
 static struct agent_table tally;
 
-/* A mutex takes twice the atomic operations, and there are two events for each call. */
+/* A spin lock. A mutex would take twice the atomic operations, and each call has two events. */
 static void lock_carrier(struct carrier *carrier)
 {
     while (atomic_exchange_explicit(&carrier->is_locked, true, memory_order_acquire))
@@ -123,8 +123,9 @@ static struct counter *add_counter(struct carrier *carrier, struct trace *caller
     return counter;
 }
 
-/* A flame graph wants whole stacks, of which a large program has many millions. So the more a
- * thread has, the more time a stack must have taken before it gets new callees. */
+/* Should a new call be counted as part of its caller? A flame graph wants whole stacks, and a large
+ * program has many millions of those. So the more counters a carrier has, the more time a stack
+ * must have taken before its callees get counters of their own. */
 static bool should_fold(const struct calls *calls, const struct call *top)
 {
     int64_t taken = top->counter->row.inclusive + calls->clock - top->start;

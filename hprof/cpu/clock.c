@@ -40,7 +40,8 @@ struct moment {
     int64_t nanos, ticks;
 };
 
-/* The closest of several tries, since the thread can be interrupted between two readings. */
+/* Reads both clocks at nearly the same moment. It keeps the closest of several tries, since the
+ * thread can be interrupted between two readings. */
 static struct moment read_both(void)
 {
     struct moment best = {0};

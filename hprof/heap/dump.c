@@ -1,4 +1,4 @@
-/* Prepares a walk, and takes a format through its results. */
+/* Prepares a walk of the heap, and passes the walk's results to the text or the binary format. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +44,8 @@ static void mark_allocated(void *walk, jweak handle, uint32_t trace)
         object->trace = trace;
 }
 
-/* In a frame of its own, or the agent's references would be roots. */
+/* Works in a JNI local frame of its own, or the walk would take the agent's references for
+ * roots. */
 static bool prepare(struct dump *dump, JNIEnv *jni)
 {
     if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
@@ -117,7 +118,8 @@ static void write_roots(struct dump *dump, const struct dump_format *format)
     agent_table_finish(&written);
 }
 
-/* Also the instances of Class that are no loaded class. The JVM tells nothing of their fields. */
+/* Writes the classes, and also each instance of Class that is not a loaded class, such as
+ * int.class. The JVM tells nothing of the fields of those instances. */
 static void write_classes(struct dump *dump, const struct dump_format *format)
 {
     for (const struct klass *at = agent_table_first(&dump->classes); at && format->spill();

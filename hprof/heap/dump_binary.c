@@ -29,7 +29,7 @@ enum {
 /* A segment starts with its size, so it is gathered here first. A large array gets a segment to
  * itself, whose size is known beforehand, and passes through in pieces. */
 static struct agent_text segment;
-static uint64_t promised; /* what such a segment has yet to get */
+static uint64_t promised; /* the bytes that a large array's segment has yet to get */
 
 static bool pass_on(void)
 {
@@ -165,7 +165,8 @@ static uint32_t begin_array(const struct klass *klass, uint32_t length, int head
     return length;
 }
 
-/* Within an array, only one that has its own segment may be passed on. */
+/* In the middle of an array, the buffer may be written out only if the array has a segment to
+ * itself, because only then is the segment's size already known. */
 static bool spill_array(void)
 {
     return !promised || segment.size < SEGMENT_SIZE || pass_on();

@@ -88,7 +88,9 @@ bool jvm_dump_write(JNIEnv *jni)
     if (!agent_stream_follow(stream) && is_used)
         return agent_fail("%s has a dump already, and the JVM's format holds one: move it away",
                           agent_stream_name(stream));
-    /* A concurrent collector never answers if the exit overtakes it: the life cycle asks those. */
+    /* Under a concurrent collector, a collection never returns if the JVM begins to exit meanwhile.
+     * So there the dump does not collect, and agent_util's life cycle forces the collection
+     * instead. */
     jboolean collect = !agent_concurrent_collector();
     (*jni)->CallVoidMethod(jni, dumper, dump_heap, scratch_name, collect);
     is_used = agent_check_jni(jni, "have the JVM dump its heap beside the output");

@@ -93,7 +93,8 @@ static void add_monitors(JNIEnv *jni, struct agent_text *out, const struct threa
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
-/* In a frame of its own, or its references would be roots in a heap dump that follows. */
+/* Works in a JNI local frame of its own, or its references would be roots in a heap dump that
+ * follows. */
 static void add_threads(JNIEnv *jni, struct agent_text *out)
 {
     if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)

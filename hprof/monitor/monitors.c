@@ -9,7 +9,8 @@
 #include "output/tally.h"
 #include "output/threads.h"
 
-/* From one event of a pair to the other. A thread that waits can then contend to get back in. */
+/* A stall lasts from one event of a pair to the other: a wait, or a contended entry. A thread that
+ * has waited can then contend, to take its monitor back. */
 enum stall_kind {
     WAITING,
     CONTENDING
@@ -27,7 +28,8 @@ static struct agent_mutex lock = AGENT_MUTEX_INIT; /* its holder never calls the
 static struct agent_table stalls[2];               /* by kind and tid; guarded by lock */
 static struct agent_table names, tally;            /* guarded by lock */
 
-/* One with no monitor gives way to what an event has told. */
+/* A stall that has no monitor was found at an attach. It never replaces a stall that an event has
+ * reported. */
 static void begin_stall(enum stall_kind kind, jlong tid, struct stall begun)
 {
     agent_lock(&lock);

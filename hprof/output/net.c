@@ -122,7 +122,8 @@ static void exit_jvm(JNIEnv *jni)
     agent_check_jni(jni, "exit");
 }
 
-/* Whatever counts live objects needs one, asked for or not. */
+/* Every command that counts live objects needs a collection first, even if the peer has not asked
+ * for one. */
 static bool needs_collection(const struct command *command)
 {
     return command->tag == COMMAND_COLLECT || command->tag == COMMAND_HEAP_DUMP ||
@@ -153,7 +154,9 @@ static void run_listener(struct agent_worker *worker, JNIEnv *jni, void *argumen
 
 bool net_start(jthread thread)
 {
-    int *fd = agent_calloc(1, sizeof *fd); /* its own, so that a run can stop while it reads */
+    /* The listener has its own copy of the descriptor, so that a run can stop while the listener
+     * reads. */
+    int *fd = agent_calloc(1, sizeof *fd);
     if (!fd)
         return false;
     if ((*fd = agent_duplicate(socket_fd)) < 0)

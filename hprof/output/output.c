@@ -25,7 +25,7 @@ static bool owned;
 static struct agent_text waiting;
 static struct agent_stream *stream;
 
-/* The owner's. */
+/* Only the dump that owns the output uses these: see output_begin. */
 static struct agent_text buffer, header;
 static struct agent_table strings, classes;
 struct agent_text *const output = &buffer;
@@ -110,7 +110,8 @@ void output_close(void)
     agent_table_finish(&classes);
 }
 
-/* Writes and empties a text. One that memory was short for holds a broken record, so it is lost. */
+/* Writes and empties a text. If memory ran out while the text was built, it holds a broken record,
+ * and is dropped. */
 static bool pass_on(struct agent_text *text)
 {
     if (text->failed) {

@@ -12,8 +12,8 @@ struct agent_stream *output_open_file(const char *path);
 void output_header(void);
 void output_close(void);
 
-/* Any thread: writes whole records, and frees them. It never waits for a dump; what comes during
- * one is kept until there is a gap. */
+/* Any thread may call this. It writes whole records, and frees them. It never waits for a dump:
+ * records that come during a dump are kept until output_catch_up or the dump's end. */
 void output_event(struct agent_text *records);
 
 /* A dump owns the output between these two. Both are false once the output has failed. */
@@ -23,7 +23,8 @@ bool output_end(void);
  * header and nothing else. */
 bool output_follow(void);
 
-/* The rest is for the owner. */
+/* Only the owner of the output, which is the dump between output_begin and output_end, may use the
+ * rest. */
 
 /* The buffer that a dump adds to. */
 extern struct agent_text *const output;
@@ -31,7 +32,7 @@ extern struct agent_text *const output;
 bool output_spill(void);
 /* Adds bytes of any size. */
 bool output_bytes(const void *bytes, size_t size);
-/* Makes a gap: adds the events that have come meanwhile. */
+/* Adds the events that have come during the dump so far. */
 void output_catch_up(void);
 /* The id of a string, whose record is added the first time. */
 uint32_t output_string(const char *text);

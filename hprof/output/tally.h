@@ -15,8 +15,9 @@ struct row {
 
 /* Adds to the row with the same trace and monitor. */
 void tally_add(struct agent_table *tally, const struct row *amount);
-/* Returns all that a tally holds, and leaves it empty unless it is for a flame graph, whose file
- * is replaced by each dump, and without delta. The caller finishes the result. */
+/* Returns all that a tally holds, and empties the tally. The exception is a flame graph without
+ * delta: each dump replaces that file, so the tally keeps its rows. The caller finishes the
+ * result. */
 struct agent_table tally_take(struct agent_table *tally);
 
 /* A new tally with a row for each callee and caller, if cpu=old wants one. */

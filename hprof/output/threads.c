@@ -3,8 +3,9 @@
 #include "output.h"
 #include "threads.h"
 
-/* The tag of each known thread that lives. Through it they can be listed, virtual ones too.
- * One that has ended has minus its serial, for a sample that was taken just before. */
+/* The tag of each known thread that is alive. The tag makes it possible to list the threads,
+ * virtual ones too. A thread that has ended is tagged with minus its serial, for the sake of a
+ * sample that was taken just before the end. */
 static const jlong KNOWN = 1;
 
 static struct agent_mutex lock = AGENT_MUTEX_INIT; /* its holder never calls the JVM */
@@ -170,8 +171,9 @@ bool thread_is_sampled(JNIEnv *jni, jthread thread)
     return !find(agent_java_thread_id(jni, thread)).unsampled;
 }
 
-/* This call, too, can hang JDK 8 if its thread goes meanwhile: see trace_of_thread. So either this
- * function sees the tag gone, or the thread sees `asking` and stays. */
+/* GetOwnedMonitorInfo can hang JDK 8 if the thread ends during the call: see trace_of_thread. So
+ * either this function sees that the thread's tag is gone and makes no call, or the ending thread
+ * sees `asking` and waits for the call. */
 bool thread_owned_monitors(jthread thread, jint *count, jobject **owned)
 {
     jlong tag;

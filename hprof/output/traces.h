@@ -1,4 +1,4 @@
-/* Frames and stack traces. Those that would print the same are the same, and all last until
+/* Frames and stack traces. Two that would print the same are one object, and all last until
  * traces_finish. Any thread may make them; NULL means that memory ran out, and may be passed on. */
 #ifndef HPROF_TRACES_H
 #define HPROF_TRACES_H

@@ -104,8 +104,8 @@ struct classfile_probes {
     /* After such a store has succeeded. */
     classfile_probe *after_store;
 
-    /* When one of the method's own handlers has caught the site's object. That of a synchronized
-     * block has no probe until it has released the monitor. */
+    /* When one of the method's own handlers has caught the site's object. The handler of a
+     * synchronized block has no probe until it has released the monitor. */
     classfile_probe *on_handler;
     /* Before each instruction but `new`, and before that instruction's other probes. */
     classfile_probe *before_instruction;

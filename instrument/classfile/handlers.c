@@ -47,7 +47,8 @@ struct handling cf_handling(const struct code *code, const struct instruction *i
     return handling;
 }
 
-/* As for `finally`: all that it covers of itself is an astore, which cannot fail. */
+/* A `finally` handler covers its own first instruction, an astore. An astore cannot fail, so the
+ * range is cut to end before the handler, and a probe can then go in the handler. */
 uint32_t cf_handler_end(const struct code *code, const uint8_t *entry)
 {
     struct handler handler = handler_at(entry);

@@ -85,7 +85,8 @@ static struct item item_of(struct code *code, const char *type, const char *end)
     name->size = 0;
     put_bytes(name, type + is_class, (size_t)(end - type) - (is_class ? 2 : 0));
     put_u1(name, 0);
-    if (name->failed) /* the method is given up, but a constant would stay */
+    /* The method will be skipped, so add no constant, which would stay in the pool. */
+    if (name->failed)
         return (struct item){ITEM_TOP, 0};
     const char *text = (const char *)name->data;
     return (struct item){ITEM_OBJECT, cf_pool_add_named(&code->file->pool, TAG_CLASS, text)};

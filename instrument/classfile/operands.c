@@ -117,7 +117,8 @@ void classfile_push_argument(struct classfile_site *site, size_t index)
 
 void classfile_push_operand(struct classfile_site *site, size_t index)
 {
-    /* By the number of slots above it: these copy one slot to the top, and end with a zero. */
+    /* Instructions that copy one slot to the top of the stack, indexed by the number of slots above
+     * that slot. Each sequence ends with a zero. */
     static const uint8_t copies[][5] = {
         {OP_DUP},
         {OP_DUP2, OP_POP},

@@ -118,7 +118,7 @@ static inline struct attribute read_attribute(const struct pool *pool, struct re
     struct attribute attribute = {.name_index = read_u2(in)};
     const char *name = cf_pool_text(pool, attribute.name_index);
     attribute.name = name ? name : "";
-    in->failed |= !name; /* or a new constant could give the index a meaning */
+    in->failed |= !name; /* an invalid index must fail now, or a new constant could make it valid */
     attribute.body = read_part(in, read_u4(in));
     return attribute;
 }
@@ -179,7 +179,8 @@ struct handling {
     bool unlocks; /* no probe may go here */
 };
 struct handling cf_handling(const struct code *code, const struct instruction *instruction);
-/* The bci at which an entry of the exception table is to end; its start, if it is to go. */
+/* The bci at which an entry of the exception table is to end. If the entry is to be dropped, the
+ * result is the entry's start. */
 uint32_t cf_handler_end(const struct code *code, const uint8_t *entry);
 
 /* probes.c: the cf_probe functions append to NEW_CODE. */
@@ -222,7 +223,8 @@ struct item {
     uint16_t tag, operand;
 };
 
-/* locals.c: the locals of the current frame. The last writes them out, with the probes' own. */
+/* locals.c: the locals of the current stack map frame. The last of these functions writes the
+ * locals out, followed by the probes' own. */
 void cf_start_locals(struct code *code);
 void cf_append_local(struct code *code, struct item item);
 void cf_chop_locals(struct code *code, uint32_t count);

@@ -97,7 +97,8 @@ static void put_catch_all_frame(struct code *code, enum phase phase, uint32_t de
     put_u2(out, cf_pool_add_named(&code->file->pool, TAG_CLASS, "java/lang/Throwable"));
 }
 
-/* A full frame may forget local 0 while `this` is on the stack. No handler could cover it. */
+/* In a constructor, a full frame may drop the uninitialised `this` from local 0 while `this` is on
+ * the stack. No catch-all handler could cover such code, so the method is skipped. */
 static void check_prologue_frame(struct code *code, uint32_t bci, struct reader frame)
 {
     if (code->catch_all[PHASE_PROLOGUE] && cf_is_instruction(code, bci) &&

@@ -51,7 +51,8 @@ void cf_write_handlers(struct code *code, struct buffer *out)
     patch(out, start, 2, count);
 }
 
-/* The first line and the parameters take in the entry probe. */
+/* A range that starts at bci 0 still starts there, so that the first line and the parameters'
+ * ranges include the entry probe. */
 static uint32_t moved_start(struct code *code, uint32_t bci)
 {
     return bci == 0 ? 0 : cf_moved(code, bci);

@@ -59,7 +59,9 @@ static int own_field_access(const struct class_file *file, const struct classfil
 static bool is_safe_access(const struct code *code, uint8_t opcode,
                            const struct classfile_member *field, bool through_this)
 {
-    /* An instance can outlive the failure of its class's initialiser; a static call cannot. */
+    /* A static field is safe only in a static method. An instance can outlive the failure of its
+     * class's initialiser, and an access to a static field then throws. A static method could not
+     * have been called at all. */
     bool is_static = opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC;
     if (is_static ? !(code->method.access & ACC_STATIC) : !through_this)
         return false;
