@@ -1,8 +1,27 @@
 /* Calls into Java. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "jvm/internal.h"
+
+bool agent_check_jni(JNIEnv *jni, const char *doing)
+{
+    if (!(*jni)->ExceptionCheck(jni))
+        return true;
+    jthrowable thrown = (*jni)->ExceptionOccurred(jni);
+    (*jni)->ExceptionClear(jni);
+    if (agent_first_time(doing)) {
+        /* The class alone: getMessage would run Java code, perhaps with no heap left. */
+        jclass klass = (*jni)->GetObjectClass(jni, thrown);
+        char *name = agent_own_env ? agent_class_name(agent_own_env, klass) : NULL;
+        agent_fail("Cannot %s: %s", doing, name ? name : "an exception");
+        free(name);
+        (*jni)->DeleteLocalRef(jni, klass);
+    }
+    (*jni)->DeleteLocalRef(jni, thrown);
+    return false;
+}
 
 static jvalue invoke(JNIEnv *jni, jclass klass, jobject object, jmethodID id, char type,
                      va_list args)

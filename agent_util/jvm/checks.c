@@ -1,5 +1,4 @@
 /* Checked calls into the JVM. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "jvm/internal.h"
@@ -37,23 +36,5 @@ bool agent_check(jvmtiError error, const char *call)
     agent_fail("JVMTI: %d(%s): %s", error, name ? name : "Unknown", arrow ? arrow + 2 : call);
     if (name)
         (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
-    return false;
-}
-
-bool agent_check_jni(JNIEnv *jni, const char *doing)
-{
-    if (!(*jni)->ExceptionCheck(jni))
-        return true;
-    jthrowable thrown = (*jni)->ExceptionOccurred(jni);
-    (*jni)->ExceptionClear(jni);
-    if (agent_first_time(doing)) {
-        /* The class alone: getMessage would run Java code, perhaps with no heap left. */
-        jclass klass = (*jni)->GetObjectClass(jni, thrown);
-        char *name = agent_own_env ? agent_class_name(agent_own_env, klass) : NULL;
-        agent_fail("Cannot %s: %s", doing, name ? name : "an exception");
-        free(name);
-        (*jni)->DeleteLocalRef(jni, klass);
-    }
-    (*jni)->DeleteLocalRef(jni, thrown);
     return false;
 }
