@@ -121,7 +121,7 @@ static bool parse_item(struct agent_settings *sets[2], char *item, struct agent_
     if (!*name && !value)
         return true;
 
-    const char *nearest = "help";
+    const char *nearest = NULL;
     int least = INT_MAX;
     for (int s = 0; s < 2; s++) {
         for (size_t i = 0; i < sets[s]->count; i++) {
@@ -135,7 +135,9 @@ static bool parse_item(struct agent_settings *sets[2], char *item, struct agent_
             }
         }
     }
-    if (strpbrk(name, "./*") || (!value && least > 2 && *name >= 'A' && *name <= 'Z'))
+    if (!nearest)
+        agent_appendf(error, "Unknown option: %.100s (this agent has no options)", name);
+    else if (strpbrk(name, "./*") || (!value && least > 2 && *name >= 'A' && *name <= 'Z'))
         agent_appendf(error, "Unknown option: %.100s (within a value, separate with ';')", name);
     else
         agent_appendf(error, "Unknown option: %.100s (the nearest is %s)", name, nearest);

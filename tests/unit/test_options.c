@@ -133,6 +133,13 @@ static void a_table_that_is_too_long_is_refused(void **state)
     assert_string_equal(message.bytes, "The agent's table has more than 32 options");
 }
 
+static void an_empty_table_suggests_nothing(void **state)
+{
+    finish(NULL);
+    assert_false(agent_settings_parse(&settings, &settings, "max=3", &message));
+    assert_string_equal(message.bytes, "Unknown option: max (this agent has no options)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +150,7 @@ int main(void)
         cmocka_unit_test(the_length_has_a_limit),
         cmocka_unit_test(help_comes_from_the_table),
         cmocka_unit_test(a_table_that_is_too_long_is_refused),
+        cmocka_unit_test(an_empty_table_suggests_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, finish);
 }
