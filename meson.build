@@ -37,7 +37,7 @@ foreach line : import('fs').read('agents.txt').split('\n')
 endforeach
 
 subdir('examples')
-subdir('exercises/broken')
+subdir('course')
 subdir('scripts')
 if not is_disabler(cmocka)
   subdir('tests/classfile')

@@ -1,0 +1,12 @@
+# For the linters alone. scripts/exercise builds the course, so that a student's mistake in a lesson
+# holds up no agent.
+sources = ['runner/referee/blocks.c', 'runner/referee/referee.c']
+foreach name : ['pages', 'throwers', 'pauses', 'messages', 'plugins']
+  sources += 'broken' / name + '.c'
+endforeach
+foreach chapter : [
+  '01-hello', '02-template', '03-versionCheck', '04-heapViewer', '05-gctest', '06-whyAlive',
+]
+  sources += chapter / 'lesson.c'
+endforeach
+static_library('course', sources, dependencies: [agent_util, classfile], build_by_default: false)

@@ -1,0 +1,1 @@
+"""What scripts/exercise runs: see ../exercises.md."""

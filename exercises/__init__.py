@@ -1,1 +1,0 @@
-"""The exercises of the course, and what checks them: see README.md."""

@@ -1,0 +1,27 @@
+"""What the course's tests share."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from harness import ROOT, command
+
+sys.path.append(str(ROOT / "course"))
+
+from runner.exercises import all_exercises  # noqa: E402
+
+EXERCISES = all_exercises()
+CHAPTERS = {e.chapter: e.home for e in EXERCISES if e.main_file == "lesson.c"}
+
+
+def copy(exercise, work="work"):
+    """A student's directory, with only this exercise's folder."""
+    directory = Path(work, "course", exercise.folder).resolve()
+    directory.mkdir(parents=True)
+    for path in exercise.files(ROOT):
+        shutil.copy(path, directory)
+    return Path(work).resolve()
+
+
+def exercise_command(*args, status=0, root=ROOT, **kwargs):
+    return command(sys.executable, root / "scripts/exercise", *args, status=status, **kwargs)
