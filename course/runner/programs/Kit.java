@@ -50,6 +50,27 @@ final class Kit {
         }
     }
 
+    /** Takes a moment when compiled, and many minutes with an event for each call or line. */
+    static int callOften() {
+        int sum = 0;
+        for (int i = 0; i < 100_000; i++) {
+            sum = round(sum);
+        }
+        return sum;
+    }
+
+    /** A method of its own: the JVM compiles none that has a breakpoint, as after a loop. */
+    private static int round(int sum) {
+        for (int i = 0; i < 10_000; i++) {
+            sum = next(sum);
+        }
+        return sum;
+    }
+
+    private static int next(int number) {
+        return number + 3;
+    }
+
     static Thread start(String name, Runnable task) {
         Thread thread = new Thread(task, name);
         thread.setDaemon(true);
