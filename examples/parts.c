@@ -1,6 +1,6 @@
 /* parts: counts the threads that start, with parts of agent_util and no struct agent.
  *
- * It has its own VMInit and VMDeath, as hello has. It takes only the chores from the library:
+ * It has its own VMInit and VMDeath, as a lesson has. It takes only the chores from the library:
  * options, error checks, critical sections, output and names.
  *
  *   cc -shared -fPIC parts.c $(pkg-config --cflags --libs agent_util) -o libparts.so

@@ -8,7 +8,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SPECIFICATION = "https://docs.oracle.com/en/java/javase/25/docs/specs/jvmti.html"
 AGENTS = re.findall(r"^(\w+) +(\w+)", (ROOT / "agents.txt").read_text(), re.M)
-PLACES = [name for name, kind in AGENTS if kind != "tool"]
+PLACES = [f"course/{path.name}" for path in sorted(ROOT.glob("course/[0-9]*"))]
+PLACES += [name for name, kind in AGENTS if kind != "tool"]
 PLACES += ["examples", "agent_util", "instrument", "allocations"]
 PLACES += [name for name, kind in AGENTS if kind == "tool"]
 MOST = 3  # places in a row
@@ -58,7 +59,8 @@ def main() -> None:
         "# JVMTI index\n\n"
         "Every event, and every function but the four deprecated ones of JVMTI 1.0. A name\n"
         f"leads to the [specification]({SPECIFICATION}),\n"
-        "and up to three places that use it follow, in the [course's](course.md) order.\n"
+        "and up to three places that use it follow, first those in the\n"
+        "[course](../course/README.md).\n"
         "`python3 scripts/index_jvmti.py > docs/jvmti-index.md` writes this page."
     )
     constants = uses(r"\b(?:JVMTI|AGENT)_EVENT_(\w+)")

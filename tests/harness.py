@@ -15,9 +15,9 @@ WORKLOADS = ROOT / "bench" / "workloads"
 JARS = Path("/usr/share/java")
 PATIENCE = int(os.environ.get("TEST_PATIENCE", 180))  # seconds: only a hang takes this long
 
-# Each agent's kind, and the lessons that take the common options.
+# Each agent's kind, and the agents that take the common options.
 AGENTS = dict(re.findall(r"^(\w+) +(\w+)", (ROOT / "agents.txt").read_text(), re.M))
-LESSONS = sorted(name for name, kind in AGENTS.items() if kind == "lesson")
+COMMON_AGENTS = sorted(name for name, kind in AGENTS.items() if kind == "common")
 COLLECTORS = {
     "Serial": ["-XX:+UseSerialGC"],
     "Parallel": ["-XX:+UseParallelGC"],

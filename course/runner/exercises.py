@@ -79,7 +79,7 @@ def choose(name: str) -> list[Exercise]:
     """The exercise with that name, or all those of a chapter, which a folder may name too."""
     known = all_exercises()
     typed = name.strip().replace("\\", "/").strip("/").lower()
-    typed = re.sub(r"^(course/)?(\d\d-)?", "", typed)
+    typed = re.sub(r"^(\./)?(course/)?(\d\d-)?", "", typed)
     found = [e for e in known if typed in (str(e).lower(), e.chapter.lower(), e.folder.lower())]
     if not found:
         nearest = difflib.get_close_matches(name, [str(e) for e in known], 1, 0)[0]

@@ -25,3 +25,15 @@ def copy(exercise, work="work"):
 
 def exercise_command(*args, status=0, root=ROOT, **kwargs):
     return command(sys.executable, root / "scripts/exercise", *args, status=status, **kwargs)
+
+
+def repository(directory):
+    """A teacher's clone, whose last commit is this working tree."""
+    listed = command("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=ROOT).stdout
+    for name in filter(None, listed.split("\0")):
+        if (ROOT / name).exists():
+            Path(directory, name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, Path(directory, name), follow_symlinks=False)
+    for line in "init", "config user.name T", "config user.email t", "add .", "commit -m Course":
+        command("git", *line.split(), cwd=directory)
+    return Path(directory).resolve()

@@ -11,7 +11,7 @@ import pytest
 from harness import (
     BUILD,
     CLASSES,
-    LESSONS,
+    COMMON_AGENTS,
     PATIENCE,
     ROOT,
     agent,
@@ -34,7 +34,7 @@ def test_library_needs_only_libc_and_exports_only_entry_points(path):
     assert exported and set(exported) <= {"Agent_OnLoad", "Agent_OnAttach", "JVM_OnLoad"}
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", COMMON_AGENTS)
 @pytest.mark.quick
 def test_help_by_agentlib(newest_jdk, name):
     env = {**os.environ, "LD_LIBRARY_PATH": str(library(name).parent)}

@@ -1,7 +1,7 @@
 """Every agent over a real program for which the JDK makes classes as it runs."""
 
 import pytest
-from harness import BUILD, CLASSES, JARS, LESSONS, agent, command
+from harness import BUILD, CLASSES, COMMON_AGENTS, JARS, agent, command
 
 # Rhino calls Java by reflection, and implements an interface with a proxy. The JDK generates an
 # accessor at about the 16th call of a method, and a class at the 128th of a method handle.
@@ -26,8 +26,8 @@ NEEDED = {
 HPROF_MODES = ["heap=all,format=b", "cpu=samples,cpu=times,monitor=y", "cpu=old"]
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_lesson(jdk, name):
+@pytest.mark.parametrize("name", COMMON_AGENTS)
+def test_agent(jdk, name):
     assert RESULT in jdk.run(agent(name, f"file=out,{NEEDED.get(name, '')}"), *PROGRAM).stdout
 
 

@@ -8,11 +8,8 @@ import pytest
 from conftest import JDKS
 from harness import BUILD, ROOT, command
 
-PAGES = sorted(
-    path
-    for pattern in ("README.md", "*/README.md", "[ei]*/*/README.md", "docs/**/*.md")
-    for path in ROOT.glob(pattern)
-)
+PATTERNS = "README.md", "*/README.md", "instrument/*/README.md", "docs/**/*.md", "course/**/*.md"
+PAGES = sorted({path for pattern in PATTERNS for path in ROOT.glob(pattern)})
 CONSOLE = re.compile(r"^```console\n(.*?)^```", re.M | re.S)
 
 PAGES_JDK = 17  # which frames of the JDK a stack has depends on the version
@@ -29,7 +26,7 @@ VARYING = [
     r"^[ \d.-]+(\[B|Ljava/lang/Class;|\(the initial heap\))$|\(3 of \d+\)",
     r"at (java|jdk)\..*|#[\da-f]+|\d+ threads started|JVMTI Version.*",
     # Exercises, whose programs are made at random.
-    r"\d+ divisions by zero|on_exception\+.*|(Expected: under|Came:) +\d+$",
+    r"on_exception\+.*",
 ]
 
 
@@ -54,6 +51,7 @@ def mirror_the_project():
     """So that the commands find all that they name, and what they write stays out of it."""
     Path("build").mkdir()
     Path("scripts").symlink_to(ROOT / "scripts")
+    Path("course").symlink_to(ROOT / "course")
     Path("build/examples").symlink_to(BUILD / "examples")
     for sample in ROOT.glob("*/Sample.java"):
         Path(sample.parent.name).symlink_to(sample.parent)

@@ -13,7 +13,6 @@ sys.path += [
 ]
 
 BOTH = {
-    "hello": ["the_sample"],
     "starter_kit": ["template_at_start_up_and_by_attach"],
     "versionCheck": ["classic_lines"],
     "heapViewer": ["classic_table", "odd_names"],

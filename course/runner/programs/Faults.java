@@ -38,7 +38,7 @@ public class Faults {
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
-            return "";
+            return "late";
         }
     }
 
