@@ -2,6 +2,8 @@
 public class Calls {
     static final Object LOADED = new Object();
 
+    Calls(int unused) {}
+
     /** Is entered n + 1 times, and each call ends with the exception. */
     static void down(int n) {
         if (n == 0) {
@@ -26,7 +28,7 @@ public class Calls {
     }
 
     /** Throws, and returns all the same. */
-    static void swallow() {
+    static void swallow(boolean unused) {
         try {
             throw new IllegalStateException();
         } catch (IllegalStateException expected) {
@@ -40,9 +42,9 @@ public class Calls {
         try {
             down(n[0]);
         } catch (IllegalStateException expected) {
-            new Calls().twice(n[1]);
+            new Calls(n[2]).twice(n[1]);
         }
         loop(args, n[2]);
-        swallow();
+        swallow(true);
     }
 }
