@@ -1,34 +1,61 @@
-from runner.lab import Lab, expect
+from runner.builder import PROGRAMS
+from runner.lab import Lab, Output, expect, expect_between
+
+COLUMNS = "objects allocated", "objects alive", "bytes alive"
 
 
-# With these, each of the program's arrays is a sample: they are far larger than the interval.
-EVERY, FLAG = "sample=8", "-XX:-UseTLAB"
+def numbers_of(output: Output, program: str, site: str) -> list[int]:
+    """The three numbers of the line that has the comment `site: NAME` in the program's source."""
+    source = (PROGRAMS / f"{program}.java").read_text("utf-8").splitlines()
+    (line,) = (n for n, text in enumerate(source, 1) if text.endswith(f"// site: {site}"))
+    return output.numbers(f"{program}.allocate line {line}: # allocated, # alive with # bytes")
+
+
+def expect_sites(output: Output, count: int, size: int) -> None:
+    sites = {"kept": [count, count * size], "dropped": [0, 0]}
+    for site, alive in sites.items():
+        came = numbers_of(output, "Allocates", site)
+        expect(f"the numbers of the {site} arrays", [count, *alive], came)
+    items = numbers_of(output, "Allocates", "item")
+    expect("the items allocated and alive", [count, count], items[:2])
+
+
+def check_lesson(lab: Lab) -> None:
+    (one, other), size = lab.numbers(2, 10, 999), 8 * lab.number(3, 999)
+    output = lab.run("", "-Xverify:all", "Allocates", "a", one, size, "b", other, size)
+    expect_sites(output, one + other, size)
+    output.has_just("^Large", [])
 
 
 def check_1(lab: Lab) -> None:
-    """on_sampled_object_alloc has the size. An object of just that size counts too."""
+    """Java_Hook_allocated has the object. One of just that size counts too, and without the option
+    nothing is large."""
     small, middle, large = sorted(8 * n for n in lab.numbers(3, 50_000, 90_000))
     threads = "a", 1, large, "b", 1, small, "c", 1, middle
-    output = lab.run(f"{EVERY},large={middle}", FLAG, "Allocates", *threads)
+    output = lab.run(f"large={middle}", "Allocates", *threads)
     output.has_just("^Large", [f"Large: {size} bytes" for size in (large, large, middle, middle)])
 
 
 def check_2(lab: Lab) -> None:
-    """The callback runs on the thread that allocated. Compare all of agent_thread_name, and do
-    not leave without agent_leave."""
+    """A probe runs on the thread that allocated, which is NULL to GetThreadInfo. Compare all of the
+    name, Deallocate it, and do not leave without agent_leave."""
     name, (own, other) = lab.word(), lab.numbers(2, 10, 99)
-    threads = name, own, 1024, f"{name}2", other, 1024
-    options = f"{EVERY},thread={name},format=json,maxDump=999"
-    sites = lab.run(options, FLAG, "Allocates", *threads).report()["sites"]
-    came = sum(site["allocated_objects"] for site in sites if site["class"] == "[D")
-    expect("the arrays of double that were allocated", 2 * own, came)
+    output = lab.run(f"thread={name}", "Allocates", name, own, 1024, f"{name}2", other, 1024)
+    expect_sites(output, own, 1024)
 
 
 def check_3(lab: Lab) -> None:
-    """Count GarbageCollectionFinish events, and tag a sample with that count. A tag of 0 means
-    none, so add 1. JVMTI_HEAP_FILTER_UNTAGGED keeps the walk to your samples."""
-    counts = lab.numbers(3, 2, 20)
-    threads = [word for count in counts for word in ("a", count, 100_000)]
-    output = lab.run(f"{EVERY},ages=100000", FLAG, "Allocates", *threads)
-    # The report's own collection is the fourth.
-    output.has_just("^Age ", [f"Age {at + 2}: {n} objects" for at, n in enumerate(counts[::-1])])
+    """Ask GetClassLoader about the class of each frame from GetStackTrace. A frame's line is that
+    of the last entry of GetLineNumberTable to start at or before its location. Find the site by its
+    name in a hash table, under a raw monitor. The walk has each object's size, and so its weight.
+    """
+    lab.needs_jdk_11()
+    counts = [4 * lab.number(*ends) for ends in [(200_000, 300_000), (15_000, 25_000), (5, 20)]]
+    # With these flags every allocation passes the JVM's sampler, which then has no bias.
+    output = lab.run("sample=4k", "-Xint", "-XX:-UseTLAB", "Churns", *counts)
+    # Each estimate rests on 1,500 samples or more, so a fifth is over seven standard deviations.
+    for site, count, size in zip(["small", "copies", "large"], counts, [32, 416, 400_016]):
+        truths = count, count // 4, count // 4 * size
+        for column, truth, came in zip(COLUMNS, truths, numbers_of(output, "Churns", site)):
+            least, most = truth * 4 // 5, truth * 6 // 5
+            expect_between(f"the {column}, for the arrays of {size} bytes", least, most, came)
