@@ -1,17 +1,20 @@
-/** Waits MILLIS...: waits so long on a monitor, and each time tries one that it does not own. */
+/** Waits MILLIS...: waits so long on a monitor, while another thread waits with no limit. */
 public class Waits {
-    public static void main(String[] unused) throws Exception {
-        String[] args = Kit.arguments();
+    static void listen(long millis) {
         Object bell = new Object();
-        for (int millis : Kit.numbers(args, 0)) {
-            synchronized (bell) {
-                bell.wait(millis);
-            }
+        synchronized (bell) {
             try {
-                bell.wait(millis + 100);
-            } catch (IllegalMonitorStateException expected) {
-                continue;
+                bell.wait(millis);
+            } catch (InterruptedException e) {
+                throw new IllegalStateException(e);
             }
+        }
+    }
+
+    public static void main(String[] unused) {
+        Kit.await(Kit.start("patient", () -> listen(0)), Thread.State.WAITING);
+        for (int millis : Kit.numbers(Kit.arguments(), 0)) {
+            listen(millis);
         }
     }
 }
