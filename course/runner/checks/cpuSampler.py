@@ -1,42 +1,72 @@
 import re
-from collections import Counter
+from collections.abc import Iterator
 
-from runner.lab import Lab, Wrong, expect
+from runner.lab import Lab, Output, Wrong, expect, expect_between
+
+
+def millis_in(output: Output, method: str) -> float:
+    return sum(float(line.split()[0]) for line in output.matching(rf"^[\d.]+ ms in {method}$"))
+
+
+def lengths(lab: Lab) -> Iterator[int]:
+    """On a busy machine a short run may have too few samples, and is then repeated for longer."""
+    millis = lab.number(120, 160)
+    yield from (millis, 4 * millis, 16 * millis)
+
+
+def sampled(lab: Lab, options: str, methods: list[str], depth: int, *names: str) -> Output:
+    """A run in which each of the methods was charged at least half of its thread's time."""
+    for millis in lengths(lab):
+        output = lab.run(options, "Burns", millis, depth, *names)
+        least = min(millis_in(output, method) for method in methods)
+        if least >= millis / 2:
+            return output
+    raise Wrong(f"the time in {' and in '.join(methods)} of {output.run}", f"{millis} ms", least)
+
+
+def check_lesson(lab: Lab) -> None:
+    output = sampled(lab, "", ["spin", "whirl"], 1, "a", "b")
+    for name, method in ("a", "spin"), ("b", "whirl"):
+        (clock,) = output.numbers(f"Clock of {name}: #")
+        expect_between(f"the time in {method}", 0, clock + 2, millis_in(output, method))
+    times = [float(line.split()[0]) for line in output.matching(r"^[\d.]+ ms in [^ ]+$")]
+    expect("the times of the rows", sorted(times, reverse=True)[:10], times)
 
 
 def check_1(lab: Lab) -> None:
-    """on_thread_end has the thread's whole CPU time, in nanoseconds."""
-    name = lab.word()
-    output = lab.run("", "Burns", name, lab.number(30, 90))
-    least = int(output.matching("^Clock of")[0].split()[-1])
-    came = re.findall(rf"^{name} used (\d+) ms$", output.text, re.M)
-    # The thread runs a little further after it has read its own clock.
-    if len(came) != 1 or not least <= int(came[0]) < 2 * least + 100:
-        raise Wrong(f"the line `{name} used N ms`", f"{least}, or a little more", came)
+    """Add up `nanos` over all `row_count` rows, in a loop of its own: the loop that prints stops
+    after ten. A millisecond has 1e6 nanoseconds."""
+    output = sampled(lab, "", ["spin", "whirl"], 1, "a", "b")
+    millis, _, methods = output.numbers("#.# ms in all, in # methods")
+    times = [float(line.split()[0]) for line in output.matching(r"^[\d.]+ ms in [^ ]+$")]
+    expect("the number of rows printed", min(methods, 10), len(times))
+    unlisted = (methods - len(times)) * (times[-1] + 0.1)
+    expect_between("the total", round(sum(times) - 2), round(sum(times) + unlisted + 1), millis)
 
 
 def check_2(lab: Lab) -> None:
-    """A thread that threads_add does not take is never sampled. It is called for the threads
-    that start and for those that are there already. Compare the whole name."""
+    """GetThreadInfo gives a thread's name, which must go to Deallocate. Compare the whole name, and
+    remember that the option's variable is NULL without the option."""
     name = lab.word()
-    options = f"thread={name},threads,format=json"
-    report = lab.run(options, "Burns", name, 20, f"{name}2", 20).report()
-    expect("the threads in the report", [name], [row["name"] for row in report["threads"]])
+    output = sampled(lab, f"thread={name}", ["spin"], 1, name, f"{name}2")
+    output.has_just(" ms in whirl$", [])
 
 
 def check_3(lab: Lab) -> None:
-    """Frames run from the innermost, so search from the far end: a method that recurses is its
-    own caller further in. report.c has each stack's time in add_stack."""
-    options = "callers=burn,mode=wall,interval=1ms,format=json,max=9999"
-    times: Counter[str] = Counter()
-    millis = lab.number(20, 40)
-    while not times:  # on a busy machine, a short run may have no sample
-        output = lab.run(options, "Burns", "a", millis, "b", millis)
-        for row in output.report()["stacks"]:
-            names = [frame["method"] for frame in reversed(row["stack"])]
-            if "burn" in names:
-                times[names[names.index("burn") - 1]] += row["time_ns"]
-        millis *= 4
-        expect("whether the report has samples", True, bool(times) or millis < 10_000)
-    came = {record.get("method"): record.get("time_ns") for record in output.records("caller")}
-    expect("`time_ns` of each caller", dict(times), came)
+    """Keep a tree in which a node has a name, a time, its first child and its next sibling. Walk a
+    stack from its last frame to frame 0, and find or add a child for each. Compare names and not
+    jmethodIDs, since overloads share a name. At exit, print the path to each node with a time."""
+    depth, path = lab.number(200, 900), lab.directory / f"{lab.word()}.txt"
+    output = sampled(lab, f"stacks={path.name}", ["spin", "whirl"], depth, "a", "b")
+    expect(f"whether there is a file {path.name}", True, path.exists())
+    times: dict[str, int] = {}
+    for line in path.read_text("utf-8", "replace").splitlines():
+        match = re.fullmatch(r"([^ /]+) (\d+)", line)
+        if not match or match[1] in times:
+            raise Wrong("a line of the file", "a new stack, a space and a number", line[-200:])
+        times[match[1]] = int(match[2])
+    for method in "spin", "whirl":
+        stack = ";".join(f"Burns.{name}" for name in ["run", "work", *["down"] * depth, method])
+        what = f"the ms of the stack Burns.run;Burns.work;Burns.down ({depth} times);Burns.{method}"
+        millis = millis_in(output, method)
+        expect_between(what, millis - 0.1, millis + 0.1, times.get(stack, 0) / 1e6)

@@ -2,45 +2,73 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
 /**
- * Burns (NAME MILLIS)...: each thread uses so much CPU time, sleeps as long, and says its total.
+ * Burns MILLIS DEPTH NAME...: one thread after another uses so much CPU time, in `spin` and `whirl`
+ * by turns, below so many frames of `down`. It does that through each of two methods named `work`,
+ * and then sleeps.
  */
-public class Burns {
+public class Burns extends Thread {
     static final ThreadMXBean CLOCK = ManagementFactory.getThreadMXBean();
+    static volatile long sink;
+    static int millis, depth;
 
-    static void burn(int millis, int depth) {
-        if (depth > 0) {
-            burn(millis, depth - 1);
-            return;
+    final boolean spins;
+    long used;
+
+    Burns(String name, boolean spins) {
+        super(name);
+        this.spins = spins;
+    }
+
+    static void spin() {
+        for (long i = 0; i < 100_000; i++) {
+            sink = i;
         }
-        while (CLOCK.getCurrentThreadCpuTime() < millis * 1000000L) {
-            continue;
+    }
+
+    static void whirl() {
+        for (long i = 0; i < 100_000; i++) {
+            sink = i;
         }
-        Kit.nap(millis);
     }
 
-    static void left(int millis) {
-        burn(millis, 2);
+    void down(int left, long untilNanos) {
+        if (left > 1) {
+            down(left - 1, untilNanos);
+        }
+        while (left == 1 && CLOCK.getCurrentThreadCpuTime() < untilNanos) {
+            if (spins) {
+                spin();
+            } else {
+                whirl();
+            }
+        }
     }
 
-    static void right(int millis) {
-        burn(millis, 3);
+    void work() {
+        down(depth, millis * 500_000L);
     }
 
-    public static void main(String[] unused) {
+    void work(long untilNanos) {
+        down(depth, untilNanos);
+    }
+
+    @Override
+    public void run() {
+        work();
+        work(millis * 1_000_000L);
+        Kit.nap(millis / 2);
+        used = CLOCK.getCurrentThreadCpuTime();
+    }
+
+    public static void main(String[] unused) throws InterruptedException {
         String[] args = Kit.arguments();
-        for (int i = 0; i < args.length; i += 2) {
-            int millis = Integer.parseInt(args[i + 1]);
-            boolean isLeft = i % 4 == 0;
-            long[] used = {0};
-            Kit.run(args[i], () -> {
-                if (isLeft) {
-                    left(millis);
-                } else {
-                    right(millis);
-                }
-                used[0] = CLOCK.getCurrentThreadCpuTime();
-            });
-            System.out.println("Clock of " + args[i] + ": " + used[0] / 1000000);
+        millis = Integer.parseInt(args[0]);
+        depth = Integer.parseInt(args[1]);
+        for (int i = 2; i < args.length; i++) {
+            Burns thread = new Burns(args[i], i % 2 == 0);
+            thread.start();
+            thread.join();
+            System.out.println("Clock of " + args[i] + ": " + thread.used / 1000000);
         }
     }
 }
