@@ -1,10 +1,16 @@
+import java.util.ArrayList;
+import java.util.List;
+
 /**
- * Throws DEATHS (MESSAGE DEPTH)...: so many threads die of an Oops. Then for each pair one is
- * thrown that many frames above a finally block, whose caller catches it.
+ * Throws (WAY MESSAGE COUNT)...: for each triple a thread causes so many exceptions, and all the
+ * threads run at once. The ways are the cases of `cause`. An exception of the way `fatal` passes a
+ * finally block, and ends a thread of its own.
  */
 public class Throws {
     static class Oops extends RuntimeException {
         private static final long serialVersionUID = 1;
+
+        final String detailMessage = "a field of the subclass";
 
         Oops(String message) {
             super(message);
@@ -16,35 +22,93 @@ public class Throws {
         }
     }
 
-    static void down(String message, int depth) {
-        if (depth == 1) {
-            throw new Oops(message);
-        }
-        down(message, depth - 1);
+    static class Wrapper extends RuntimeException {
+        private static final long serialVersionUID = 1;
     }
 
-    static int cleanUps;
+    static volatile int cleanUps;
 
-    static void guarded(String message, int depth) {
+    static void fail(String message) {
+        throw new Oops(message);
+    }
+
+    static void guarded(String message) {
         try {
-            down(message, depth);
+            fail(message);
         } finally {
             cleanUps++;
+        }
+    }
+
+    static void plain(String message) {
+        try {
+            fail(message);
+        } catch (Oops expected) {
+            return;
+        }
+    }
+
+    static void twice(String message) {
+        try {
+            guarded(message);
+        } catch (Oops expected) {
+            return;
+        }
+    }
+
+    static void wrap(String message) {
+        try {
+            fail(message);
+        } catch (Oops expected) {
+            throw new Wrapper();
+        }
+    }
+
+    /** Throws an exception again after another has been thrown and caught. */
+    static void delay(String message) {
+        try {
+            fail(message);
+        } finally {
+            plain(message);
+        }
+    }
+
+    static void cause(String way, String message) {
+        try {
+            switch (way) {
+                case "plain":
+                    plain(message);
+                    break;
+                case "twice":
+                    twice(message);
+                    break;
+                case "wrap":
+                    wrap(message);
+                    break;
+                case "delay":
+                    delay(message);
+                    break;
+                default:
+                    Kit.run("doomed", () -> guarded(message));
+            }
+        } catch (Oops | Wrapper expected) {
+            return;
         }
     }
 
     public static void main(String[] unused) {
         String[] args = Kit.arguments();
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> {});
-        for (int i = 0; i < Integer.parseInt(args[0]); i++) {
-            Kit.run("doomed", () -> down("fatal", 1));
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < args.length; i += 3) {
+            String way = args[i], message = args[i + 1].equals("null") ? null : args[i + 1];
+            int count = Integer.parseInt(args[i + 2]);
+            threads.add(Kit.start(way, () -> {
+                for (int n = 0; n < count; n++) {
+                    cause(way, message);
+                }
+            }));
         }
-        for (int i = 1; i < args.length; i += 2) {
-            try {
-                guarded(args[i].equals("null") ? null : args[i], Integer.parseInt(args[i + 1]));
-            } catch (Oops expected) {
-                continue;
-            }
-        }
+        threads.forEach(thread -> Kit.await(thread, Thread.State.TERMINATED));
     }
 }
