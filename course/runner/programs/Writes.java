@@ -1,31 +1,56 @@
-/** Writes A B C: A gauges get the same level twice; B more are shared; C resets follow. */
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/**
+ * Writes (THREAD GAUGE HELD METHOD VALUE)...: one step after another, a thread calls `set` or `put`
+ * on a gauge, and holds the monitors of the gauges whose letters are in HELD. A gauge is a letter,
+ * and all the threads have the same name.
+ */
 public class Writes {
-    int level;
+    static class Gauge {
+        static int latest;
+        int levels, level;
 
-    void set(int value) {
-        level = value;
+        void set(int value) {
+            level = latest = value;
+            levels++;
+        }
+
+        void put(int value) {
+            level = latest = value;
+        }
     }
 
-    void reset() {
-        level = 0;
+    static void holding(Gauge[] gauges, String letters, Runnable task) {
+        if (letters.isEmpty()) {
+            task.run();
+            return;
+        }
+        synchronized (gauges[letters.charAt(0) - 'a']) {
+            holding(gauges, letters.substring(1), task);
+        }
     }
 
-    public static void main(String[] unused) {
+    public static void main(String[] unused) throws Exception {
         String[] args = Kit.arguments();
-        int[] n = Kit.numbers(args, 0);
-        for (int i = 0; i < n[0]; i++) {
-            Writes own = new Writes();
-            own.set(7);
-            own.set(7);
+        Gauge[] gauges = new Gauge[26];
+        for (int i = 0; i < gauges.length; i++) {
+            gauges[i] = new Gauge();
         }
-        for (int i = 0; i < n[1]; i++) {
-            Writes shared = new Writes();
-            shared.set(1);
-            Kit.run("main", () -> shared.set(2)); // another thread, with the same name
-            shared.set(3);
+        Map<String, ExecutorService> threads = new HashMap<>();
+        for (int i = 0; i < args.length; i += 5) {
+            Gauge gauge = gauges[args[i + 1].charAt(0) - 'a'];
+            String held = args[i + 2].replace("-", "");
+            int value = Integer.parseInt(args[i + 4]);
+            Runnable write = args[i + 3].equals("set") ? ()
+                -> gauge.set(value)
+                : () -> gauge.put(value);
+            ExecutorService thread = threads.computeIfAbsent(
+                args[i], key -> Executors.newSingleThreadExecutor(task -> new Thread(task, "w")));
+            thread.submit(() -> holding(gauges, held, write)).get();
         }
-        for (int i = 0; i < n[2]; i++) {
-            new Writes().reset();
-        }
+        threads.values().forEach(ExecutorService::shutdown);
     }
 }
