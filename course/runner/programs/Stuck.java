@@ -5,7 +5,9 @@
 public class Stuck extends Thread {
     static class Key {}
 
-    static final Object WALL = new Object();
+    static class Wall {}
+
+    static final Wall WALL = new Wall();
     final int frames;
     final String taker;
 
