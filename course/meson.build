@@ -1,6 +1,6 @@
 # For the linters alone. scripts/exercise builds the course, so that a student's mistake in a lesson
 # holds up no agent.
-sources = ['runner/referee/blocks.c', 'runner/referee/referee.c']
+sources = ['runner/programs/witness.c', 'runner/referee/blocks.c', 'runner/referee/referee.c']
 foreach name : ['pages', 'throwers', 'pauses', 'messages', 'plugins']
   sources += 'broken' / name + '.c'
 endforeach

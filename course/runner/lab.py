@@ -17,6 +17,7 @@ MOST_OUTPUT = 20_000_000  # bytes: only an endless loop prints this much
 FLAGS = """-Xcheck:jni -Xmx256m -Xmn64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
     -XX:+IgnoreUnrecognizedVMOptions -XX:-CreateCoredumpOnCrash""".split()
 TROUBLE = re.compile(r"ERROR|FATAL|WARNING in native|WARNING: JNI|Exception in|# +(SIG|EXCEPTION_)")
+REFEREE_IS_DONE = "REFEREE: done\n"
 # What -Xcheck:jni says of JDK 8's own libraries, with or without an agent.
 JDK_8_NOISE = re.compile(r"WARNING in native method: JNI call made without checking exc.*\n")
 
@@ -44,7 +45,8 @@ class Output:
     """What the program and the agent printed."""
 
     def __init__(self, text: str, run: str) -> None:
-        self.text, self.lines, self.run = text, text.splitlines(), run
+        self.text, self.run = text.replace(REFEREE_IS_DONE, ""), run
+        self.lines, self.has_ended_in_order = self.text.splitlines(), REFEREE_IS_DONE in text
 
     def matching(self, pattern: str) -> list[str]:
         return [line for line in self.lines if re.search(pattern, line)]
@@ -157,7 +159,7 @@ class Lab:
 
 def assert_clean(output: Output, status: int, errors: int) -> None:
     """No crash, no error, and no finding of the referee's."""
-    for finding in re.findall(r"REFEREE: (?!done)(.*)", output.text):
+    for finding in re.findall(r"REFEREE: (.*)", output.text):
         raise Wrong(output.run, "the course's rules on memory", finding)
     excused = output.matching("^ERROR")[:errors]
     for at, said in enumerate(output.lines):
@@ -165,5 +167,5 @@ def assert_clean(output: Output, status: int, errors: int) -> None:
             raise Wrong(output.run, "no error", "\n".join(output.lines[at : at + 8]))
     if status != 0:
         raise Wrong(output.run, "status 0", f"status {status}\n{output.text[-800:]}")
-    if "REFEREE: done" not in output.text:
+    if not output.has_ended_in_order:
         raise Wrong(output.run, "that the JVM ends by itself", "the agent ended the process")

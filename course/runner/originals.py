@@ -59,7 +59,6 @@ def hand_out(directory: Path) -> None:
         raise Refusal(f"The last commit has the solution of {', '.join(solved)}: take it out first")
     project = git("archive", "HEAD", "--", ".", *NOT_FOR_STUDENTS)
     with tarfile.open(fileobj=io.BytesIO(project)) as archive:
-        archive.extraction_filter = lambda member, path: member  # the project's own files
         archive.extractall(directory)
     (directory / ARCHIVE.relative_to(ROOT)).write_bytes(course_archive())
     print(f"The course is in {directory}, as last committed and without the solutions")
