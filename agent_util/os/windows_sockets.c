@@ -7,6 +7,10 @@
 #include <winsock2.h>
 #include <ws2tcpip.h>
 
+enum {
+    NOT_INHERITED = 0x80 /* WSA_FLAG_NO_HANDLE_INHERIT, which older headers of MinGW lack */
+};
+
 static SOCKET socket_of(int fd)
 {
     return (SOCKET)(fd & ~SOCKET_BIT);
@@ -15,7 +19,7 @@ static SOCKET socket_of(int fd)
 static int open_socket(int family, WSAPROTOCOL_INFOW *original)
 {
     SOCKET made = WSASocketW(family, SOCK_STREAM, IPPROTO_TCP, original, 0,
-                             WSA_FLAG_OVERLAPPED | WSA_FLAG_NO_HANDLE_INHERIT);
+                             WSA_FLAG_OVERLAPPED | NOT_INHERITED);
     errno = EMFILE;
     if (made == INVALID_SOCKET)
         return -1;

@@ -70,7 +70,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     jclass klass = (*jni)->FindClass(jni, "java/lang/Thread");
     jmethodID constructor = klass ? (*jni)->GetMethodID(jni, klass, "<init>", "()V") : NULL;
     jthread worker = constructor ? (*jni)->NewObject(jni, klass, constructor) : NULL;
-    (*jni)->ExceptionClear(jni); /* after a failure, RunAgentThread reports the NULL */
+    (*jni)->ExceptionClear(jni); /* if a call has failed, RunAgentThread prints an error */
     if (AGENT_OK((*jvmti)->RunAgentThread(jvmti, worker, work, NULL, JVMTI_THREAD_NORM_PRIORITY)))
         enable(jvmti, JVMTI_EVENT_VM_DEATH);
 }

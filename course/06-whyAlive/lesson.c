@@ -60,7 +60,7 @@ static void print_link(jvmtiEnv *jvmti, JNIEnv *jni, struct link link)
     jobject *holders;
     if (!AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, 1, &link.holder, &count, &holders, NULL)))
         return;
-    if (count > 0) { /* or another thread has dropped the holder since the walk */
+    if (count > 0) { /* 0 if the holder has been freed since: other threads still run */
         bool is_static = link.kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD;
         jclass klass = is_static ? holders[0] : (*jni)->GetObjectClass(jni, holders[0]);
         char *signature = NULL;

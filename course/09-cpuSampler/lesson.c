@@ -85,7 +85,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     jclass klass = (*jni)->FindClass(jni, "java/lang/Thread");
     jmethodID constructor = klass ? (*jni)->GetMethodID(jni, klass, "<init>", "()V") : NULL;
     jthread own = constructor ? (*jni)->NewObject(jni, klass, constructor) : NULL;
-    (*jni)->ExceptionClear(jni); /* after a failure, RunAgentThread reports the NULL */
+    (*jni)->ExceptionClear(jni); /* if a call has failed, RunAgentThread prints an error */
     AGENT_OK((*jvmti)->RunAgentThread(jvmti, own, run_sampler, NULL, JVMTI_THREAD_MAX_PRIORITY));
 }
 

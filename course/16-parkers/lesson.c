@@ -14,7 +14,7 @@ static const struct agent_option options[] = {
     {0},
 };
 
-static jvmtiEnv *jvmti; /* a global, because a native method gets no environment */
+static jvmtiEnv *jvmti; /* a global, because a native method gets no jvmtiEnv */
 static _Atomic long long parks, total_nanos;
 
 static bool select_method(void *context, const struct classfile_method *method)
@@ -90,7 +90,7 @@ static void JNICALL on_vm_init(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 {
     agent_sections_open();
     jclass klass = (*jni)->FindClass(jni, LOCK_SUPPORT);
-    (*jni)->ExceptionClear(jni); /* after a failure, RetransformClasses reports the NULL */
+    (*jni)->ExceptionClear(jni); /* if FindClass has failed, RetransformClasses prints an error */
     if (enable(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK))
         AGENT_OK((*jvmti)->RetransformClasses(jvmti, 1, &klass));
 }

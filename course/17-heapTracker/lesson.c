@@ -14,7 +14,7 @@ static const struct agent_option options[] = {
     {0},
 };
 
-static jvmtiEnv *jvmti; /* a global, because a native method gets no environment */
+static jvmtiEnv *jvmti; /* a global, because a native method gets no jvmtiEnv */
 
 /* A site's number is its index here. An object's tag is 1 more than its site's number. */
 static struct site {

@@ -59,11 +59,11 @@ class Agent:
 def tool(*line: object) -> str:
     """Runs a compiler, and returns its warnings."""
     words = list(map(str, line))
-    result = subprocess.run(
-        words, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-    )
-    said = (result.stdout + result.stderr).strip()[:3000]
-    if result.returncode != 0:
+    with tempfile.TemporaryFile() as out:  # a pipe stays open while any helper of the tool lives
+        status = subprocess.call(words, stdin=subprocess.DEVNULL, stdout=out, stderr=out)
+        out.seek(0)
+        said = out.read(3000).decode(errors="replace").strip()
+    if status != 0:
         raise NotBuilt(said)
     return said
 

@@ -37,7 +37,8 @@ def run(args: argparse.Namespace, scratch: Path) -> int:
     if not (ROOT / "course" / exercise.folder / exercise.main_file).exists():
         raise Refusal(f"There is no course/{exercise.folder}/{exercise.main_file} yet")
     if args.java and re.match(r"[A-Za-z]+=", args.java[0]):
-        raise Refusal(f"Options follow the name after '=', as in {name}={args.java[0]}")
+        typed = shlex.quote(f"{name}={args.java[0]}")
+        raise Refusal(f"Options follow the name after '=', as in {typed}")
 
     builder = Builder()
     agent = builder.agent(exercise.files(ROOT), scratch, refereed=False)

@@ -1,21 +1,23 @@
 """What a check works with: random numbers, a JVM with the student's agent, and its output."""
 
 import difflib
+import itertools
 import random
 import re
 import shlex
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from runner.builder import PROGRAMS, Agent, Builder
+from runner.builder import PROGRAMS, Agent, Builder, tool
 
 PATIENCE = 60  # seconds: only a hang takes this long
 MOST_OUTPUT = 20_000_000  # bytes: only an endless loop prints this much
 # One collector and one compiler, so that the programs' numbers are certain and a run is short.
 FLAGS = """-Xcheck:jni -Xmx256m -Xmn64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
-    -XX:+IgnoreUnrecognizedVMOptions -XX:-CreateCoredumpOnCrash""".split()
+    -XX:+IgnoreUnrecognizedVMOptions -XX:-CreateCoredumpOnCrash -XX:-PrintWarnings""".split()
 TROUBLE = re.compile(r"ERROR|FATAL|WARNING in native|WARNING: JNI|Exception in|# +(SIG|EXCEPTION_)")
 REFEREE_IS_DONE = "REFEREE: done\n"
 # What -Xcheck:jni says of JDK 8's own libraries, with or without an agent.
@@ -54,21 +56,26 @@ class Output:
     def has(self, line: str) -> None:
         if line not in self.lines:
             nearest = difflib.get_close_matches(line, self.lines, 1, 0.7)
-            raise Wrong(f"a line of {self.run}", line, nearest[0] if nearest else "nothing like it")
+            raise Wrong(
+                f"a line from {self.run}", line, nearest[0] if nearest else "nothing like it"
+            )
 
     def has_just(self, pattern: str, lines: list[str]) -> None:
         """The lines that match are these, in this order."""
-        expect(f"the lines of this kind, in order, of {self.run}", lines, self.matching(pattern))
+        came = self.matching(pattern)
+        same = len([*itertools.takewhile(lambda pair: pair[0] == pair[1], zip(lines, came))])
+        start = f", after the first {same}, which are right" if same else ""
+        expect(f"these lines from {self.run}{start}", lines[same:], came[same:])
 
     def has_in_any_order(self, pattern: str, lines: list[str]) -> None:
-        what = f"the lines of this kind, in any order, of {self.run}"
+        what = f"these lines, in any order, from {self.run}"
         expect(what, sorted(lines), sorted(self.matching(pattern)))
 
     def numbers(self, form: str) -> list[int]:
         """From the one line of this form, in which each # stands for a whole number."""
         pattern = r"(\d+)".join(map(re.escape, form.split("#")))
         found = [match for line in self.lines if (match := re.fullmatch(pattern, line))]
-        expect(f"the number of lines `{form}` of {self.run}", 1, len(found))
+        expect(f"the number of lines `{form}` from {self.run}", 1, len(found))
         return list(map(int, found[0].groups()))
 
 
@@ -110,8 +117,22 @@ class Lab:
         The arguments go through a pipe. On the command line an answer could read them, and print
         what is expected without having watched the program."""
         status, output = self.launch(options, list(map(str, words)))
+        self.assert_no_crash(output)
         assert_clean(output, status, errors)
         return output
+
+    def assert_no_crash(self, output: Output) -> None:
+        """The JVM's crash log has the answer's frames, which on Linux lead to a line."""
+        logs = sorted(self.directory.glob("hs_err_pid*.log"))
+        if not logs:
+            return
+        frames = re.findall(r"^# [CVJj] .*", output.text, re.M)
+        offsets = re.findall(r"\[agent\.so\+(\w+)\]", logs[0].read_text("utf-8", "replace"))
+        said = ["a crash of the JVM", *frames]
+        if offsets and sys.platform == "linux":
+            place = tool("addr2line", "--basenames", "-e", self.agent.library, offsets[0])
+            said[0] += f", at {place.split()[0]} or in something that is called from there"
+        raise Wrong(output.run, "no crash", "\n".join(said))
 
     def refuses(self, options: str, cause: str) -> None:
         """With these options the JVM must not start, and an error must have the text `cause`."""
@@ -130,7 +151,7 @@ class Lab:
         line += ["-cp", str(classes), program]
         feed = shlex.join(["printf", r"%s\n", *arguments]) if arguments else "true"
         self.last_command = f"{feed} | {shlex.join(line)}"
-        run = f"the run of `{' '.join([program, *arguments])[:200]}`"
+        run = f"the test program `{' '.join([program, *arguments])[:200]}`"
         run += f" with the options `{options}`" if options else " with no options"
         status, text = self.wait_for(line, "".join(f"{word}\n" for word in arguments), run)
         return status, Output(JDK_8_NOISE.sub("", text) if self.is_jdk_8 else text, run)
@@ -160,7 +181,7 @@ class Lab:
 def assert_clean(output: Output, status: int, errors: int) -> None:
     """No crash, no error, and no finding of the referee's."""
     for finding in re.findall(r"REFEREE: (.*)", output.text):
-        raise Wrong(output.run, "the course's rules on memory", finding)
+        raise Wrong(output.run, "that the course's rules are kept", finding)
     excused = output.matching("^ERROR")[:errors]
     for at, said in enumerate(output.lines):
         if TROUBLE.match(said) and said not in excused:

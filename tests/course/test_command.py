@@ -79,7 +79,7 @@ def test_the_table_of_the_whole_course_fits_a_terminal():
 @pytest.mark.quick
 def test_a_hint_comes_only_when_it_is_asked_for():
     said = exercise_command("check", "hello/2", status=1).stdout
-    assert "Expected: A thread is blocked" in said and "needs a callback" not in said
+    assert "Expected: A thread has entered" in said and "needs a callback" not in said
     assert said.endswith("For a hint: scripts/exercise hint hello/2\n")
     assert "needs a callback" in exercise_command("hint", "hello/2").stdout
     task = exercise_command("show", "hello/2").stdout
@@ -119,6 +119,8 @@ def test_a_kept_run_can_be_repeated(monkeypatch):
     monkeypatch.setenv("TMPDIR", str(Path.cwd()))
     result = json.loads(exercise_command("check", "broken/4", "--keep", "--json", status=1).stdout)
     assert list(Path(result["directory"]).glob("hs_err_pid*.log"))
+    source = (ROOT / "course/broken/messages.c").read_text().splitlines()
+    assert f"at messages.c:{source.index('    *total += length;') + 1} " in result["came"]
     again = command("sh", "-c", result["command"], status=None, cwd=result["directory"])
     assert "on_exception" in again.stdout and again.returncode != 0
 
@@ -216,3 +218,30 @@ def test_a_first_command_builds_only_what_it_needs():
     assert run("scripts/run", "heapViewer")[0].stderr == ""
     command("scripts/attach", os.getpid(), "gctest", cwd=project, env=env, status=1)  # no JVM
     assert (project / "build/gctest/libgctest.so").exists()
+
+
+@pytest.mark.parametrize(
+    "old, new, finding",
+    [
+        ("    {0},\n", "", "must be {0}"),
+        ("    {0},\n", '    {0},\n    {"more", NULL, "", .number = &limit},\n', "must be {0}"),
+        ("    agent_leave();\n", "", "never agent_leave"),
+        (
+            "info.name));\n",
+            "info.name));\n(*jvmti)->Deallocate(jvmti, (void *)info.name);",
+            "twice",
+        ),
+        ("info.name));\n", 'info.name));\n(*jvmti)->Deallocate(jvmti, strdup(""));', "go to free"),
+        (
+            "    agent_sections_open();\n",
+            "agent_sections_open();"
+            '(*jni)->GetStringUTFChars(jni, (*jni)->NewStringUTF(jni, "a"), NULL);',
+            "never went to ReleaseStringUTFChars",
+        ),
+    ],
+)
+def test_a_broken_rule_is_named(old, new, finding):
+    source = student("work", "02-template") / "course/02-template/lesson.c"
+    edit(source, old, new)
+    edit(source, "#include <stdio.h>", "#include <stdio.h>\n#include <string.h>")
+    assert finding in exercise_command("check", "template/2", "--work", "work", status=1).stdout

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from course_fixtures import CHAPTERS, exercise_command, repository
+from course_fixtures import exercise_command, repository
 from harness import ROOT, command
 
 
@@ -24,14 +24,18 @@ def student(windows, handout):
     tools = Path(
         command(ROOT / "scripts/install-platform", "--course", "windows-x86_64").stdout.strip()
     )
-    windows.wrap("python", f"{windows.wine} '{tools}/python.exe'")
     env = {name: value for name, value in os.environ.items() if name not in ("AGENTS_BUILD", "CC")}
-    env["WINEPATH"] = windows_path(tools / "Library/mingw-w64/bin")
+    env["WINEPATH"] = f"{windows_path(tools)};{windows_path(tools / 'Library/mingw-w64/bin')}"
     env["JAVA_HOME"] = windows_path(windows.real_home)
+    windows.wrap("cmd", f"{windows.wine} cmd")
 
     def run(*args, status=0):
-        line = [windows.tool("python"), "scripts\\exercise", *args]
-        return command(*line, status=status, cwd=handout, env=env, input="").stdout
+        """Under wine, Python cannot write to a file that was opened outside."""
+        line = ["python", "scripts\\exercise", *args, ">", "said.txt", "2>&1", "<", "NUL"]
+        result = command(windows.tool("cmd"), "/c", *line, status=None, cwd=handout, env=env)
+        said = (handout / "said.txt").read_text()
+        assert result.returncode == status, said
+        return said
 
     return run
 
@@ -41,10 +45,12 @@ def test_a_student_on_windows(student, handout):
     assert "hello/1: wrong" in student("check", "hello/1", status=1)
     assert "GetThreadInfo" in student("show", "hello/1") and student("hint", "hello/1")
 
-    firsts = [f"{chapter}/1" for chapter in CHAPTERS]
-    exercise_command("solve", *firsts, "--work", handout)
-    for name in firsts:
-        assert student("check", name) == f"{name}: right\n"
+    # Between them these have the library, an agent thread, files, a hook, the rewriter and a crash.
+    solved = ["hello/1", "hotSwap/1", "parkers/1", "broken/4"]
+    assert "Expected: no crash" in student("check", "broken/4", status=1)
+    exercise_command("solve", *solved, "--work", handout)
+    for name in solved:
+        assert student("check", name).endswith(f"{name}: right\n")
 
     lesson = handout / "course/01-hello/lesson.c"
     lesson.write_text(lesson.read_text().replace("(unsigned char *)info.name", "NULL"))

@@ -42,14 +42,11 @@ static void unlock(void)
     atomic_flag_clear(&is_locked);
 }
 
-/* Only the first finding is printed: the others often follow from it. */
 static void report(const char *before, const char *function, const char *after)
 {
-    static atomic_flag has_reported = ATOMIC_FLAG_INIT;
-    char line[300];
-    snprintf(line, sizeof line, "REFEREE: %s %s %s\n", before, function, after);
-    if (!atomic_flag_test_and_set(&has_reported))
-        fputs(line, stdout);
+    char finding[300];
+    snprintf(finding, sizeof finding, "%s %s %s", before, function, after);
+    referee_demand(false, finding);
 }
 
 /* The link that points to the address's block, or the NULL link at the end of its bucket. */
@@ -130,8 +127,7 @@ static void inspect(const struct block *block)
     if (block->allocator == C_LIBRARY && !has_pattern(block->address + block->size, GUARD_SIZE))
         report("Memory from", block->function, "was written beyond its end.");
     if (block->allocator == JVMTI && !block->is_released)
-        report("Memory from", block->function,
-               "never went to Deallocate. To keep a result until exit, keep a copy.");
+        report("Memory from", block->function, "never went to Deallocate.");
 }
 
 void blocks_inspect(void)

@@ -2,6 +2,7 @@
  *
  * A JavaVM and a jvmtiEnv are each a pointer to a table of functions. The referee points the JavaVM
  * at a copy of its table with another GetEnv, which does the same to each new environment. */
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "referee.h"
@@ -188,6 +189,15 @@ static jint JNICALL GetEnv(JavaVM *vm, void **result, jint version)
         *env = &watched->functions;
     }
     return status;
+}
+
+/* Only the first finding is printed: the others often follow from it. */
+bool referee_demand(bool condition, const char *finding)
+{
+    static atomic_flag has_reported = ATOMIC_FLAG_INIT;
+    if (!condition && !atomic_flag_test_and_set(&has_reported))
+        printf("REFEREE: %s\n", finding);
+    return condition;
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
