@@ -2,11 +2,13 @@ import re
 
 from runner.lab import Lab, expect
 
+BLOCKED = "A thread is blocked on LBlocks$Gate;"
+
 
 def check_lesson(lab: Lab) -> None:
     names = lab.words(2, 9)
     output = lab.run("", "Blocks", *names)
-    blocks = ["A thread is blocked on LBlocks$Gate;"] * len(names)
+    blocks = [BLOCKED] * len(names)
     output.has_just("JVM$|blocked on LBlocks| methods$", ["Hello, JVM", *blocks, "Goodbye, JVM"])
 
 
@@ -14,16 +16,19 @@ def check_1(lab: Lab) -> None:
     """Do for the thread what on_contended_enter does for the class: call the function inside ok,
     print the string, and give it to Deallocate."""
     names = lab.words(2, 5)
-    lines = [f"Its name is {name}" for name in names]
-    lab.run("", "Blocks", *names).has_just("^Its name is ([a-z]{7}$|Thread-)", lines)
+    lines = [line for name in names for line in (BLOCKED, f"Its name is {name}")]
+    output = lab.run("", "Blocks", *names)
+    output.has_just("blocked on LBlocks|^Its name is ([a-z]{7}$|Thread-)", lines)
 
 
 def check_2(lab: Lab) -> None:
     """The agent has the event's capability already. The event still needs a callback, with the
     parameters of on_contended_enter, and must be enabled."""
     names = lab.words(2, 9)
-    lines = ["A thread is blocked on LBlocks$Gate;", "A thread has entered LBlocks$Gate;"]
-    lab.run("", "Blocks", *names).has_just("Gate;", lines * len(names))
+    gate, door = (f"A thread has entered LBlocks${name};" for name in ("Gate", "Door"))
+    output = lab.run("", "Blocks", *names, "patient!")
+    output.has_just("Gate;", [BLOCKED, gate] * (len(names) + 1))
+    output.has_just("entered LBlocks", [*[gate] * len(names), door, gate])
 
 
 def check_3(lab: Lab) -> None:
@@ -34,6 +39,7 @@ def check_3(lab: Lab) -> None:
     lines = [f"LParts$P{part}; has {part} methods" for part in sorted(parts, reverse=True)]
     lab.run("LParts$", "Parts", *parts).has_just(" methods$", lines)
     lab.run("[", "Parts").has_just(" methods$", [])  # the class of an array is never prepared
+    lab.run("Parts$", "Parts", *parts).has_just(" methods$", [])  # each signature starts with L
 
     rows = re.findall(r"^(\S+) has (\d+) methods$", lab.run("L", "Parts", *parts).text, re.M)
     names = [name for name, _ in rows]

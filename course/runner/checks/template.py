@@ -17,9 +17,12 @@ def check_1(lab: Lab) -> None:
     """The option's row has `.text`, and NULL as its default, so the variable is NULL unless the
     option is given. strncmp(name, prefix, strlen(prefix)) compares the start of a name."""
     word = lab.word()
-    names = [f"{word}{i}" for i in range(lab.number(2, 15))]
+    names = [word, *(f"{word}{i}" for i in range(lab.number(2, 15)))]
     output = lab.run(f"prefix={word}", "Jobs", f"not-{word}", *names, word[:-1])
     output.has_just("^Started ", [f"Started {name}" for name in names])
+    output.has(f"{len(names)} threads started")
+    output = lab.run(f"prefix={word},limit=2", "Jobs", "other", *names)
+    output.has_just("^Started ", [f"Started {name}" for name in names[:2]])
     output.has(f"{len(names)} threads started")
 
 
@@ -27,7 +30,7 @@ def check_2(lab: Lab) -> None:
     """ThreadEnd needs a callback like on_thread_start, with a critical section of its own. Name it
     in Agent_OnLoad, and enable JVMTI_EVENT_THREAD_END in on_vm_init."""
     names = [f"job-{word}" for word in lab.words(2, 5)]
-    output = lab.run("", "Jobs", *names)
+    output = lab.run("", "Jobs", "job-endless!", *names)
     output.has_just("^Ended job-", [f"Ended {name}" for name in names])
     output.has(f"{len(output.matching('^Ended '))} threads ended")
 
