@@ -10,6 +10,7 @@ def check_lesson(lab: Lab) -> None:
     output = lab.run("", "Collects", "-", *["0,0"] * pauses)
     expect("the pauses printed with no options", [*range(1, pauses + 1)], numbers_of_pauses(output))
     output.has(f"{pauses} pauses, of which the worker missed 0")
+    output.has_just("^Heap limit|^Census done|^Growing", [])
 
 
 def check_1(lab: Lab) -> None:
@@ -46,3 +47,5 @@ def check_3(lab: Lab) -> None:
     lines = [done, item.format(b), done, item.format(c), done, extra.format(b), done, done]
     output.has_just(r"^Census done|LCollects\$", [*lines, item.format(e), done])
     output.has("The plugin is unloaded")
+    output = lab.run("rises=3", "Collects", "Census done", *rounds[:3])
+    output.has_just(r"^Census done|LCollects\$", [done, done, item.format(c), done])

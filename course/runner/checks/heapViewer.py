@@ -7,21 +7,28 @@ def check_lesson(lab: Lab) -> None:
     output.has(f"{16 * items} bytes in {items} objects of LHeap$Item;")
     sizes = [int(line.split()[0]) for line in output.matching(r"^\d+ bytes in ")]
     expect("the bytes of the ten rows", sorted(sizes, reverse=True)[:10], sizes)
+    output.has_just(" strings are | are wasted on ", [])
 
 
 def check_1(lab: Lab) -> None:
     """Keep the greatest `length` that on_object gets in a static variable, and print it in
     on_vm_death. `size` is in bytes, and is not the length."""
-    length = lab.number(5_000_000, 9_000_000)
-    lab.run("", "Heap", length, 1).has(f"The longest array has {length} elements")
+    for is_of_objects in 0, 1:
+        length = 2 * lab.number(2_500_000, 3_000_000) + is_of_objects
+        output = lab.run("", "Heap", length, 1)
+        line = f"The longest array has {length} elements"
+        output.has_just("^The longest array", [line])
+        expect(f"the last line of {output.run}", line, output.lines[-1])
 
 
 def check_2(lab: Lab) -> None:
     """The callback's text is an array of jchar, which has 16 bits, with no zero at the end. Compare
     the lengths first, and then each character."""
     word, copies = lab.word(), lab.number(10, 500)
-    output = lab.run(f"text={word}", "Heap", 1, 1, word, copies, f"{word}s", 3, word[:5], 4)
-    output.has(f"{copies} strings are {word}")
+    others = [f"{word}s", word[:5], f"a{word[1:]}", f"{word[:-1]}a", word.upper()]
+    texts = [part for other in others for part in (other, lab.number(1, 9))]
+    output = lab.run(f"text={word}", "Heap", 1, 1, word, copies, *texts)
+    output.has_just(" strings are ", [f"{copies} strings are {word}"])
 
 
 def check_3(lab: Lab) -> None:

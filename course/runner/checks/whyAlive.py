@@ -11,6 +11,7 @@ def check_lesson(lab: Lab) -> None:
     output = lab.run(ITEMS, "Holds", "chain", *["box"] * boxes, 3)
     output.has_just(CHAIN, [FIRST, *[BOX] * boxes, ARRAY, LAST])
     lab.run("", "Holds", "chain").numbers("None of the # objects seen is of LSample$Session;")
+    output.has_just("^They retain", [])
 
 
 def check_1(lab: Lab) -> None:
@@ -28,7 +29,8 @@ def check_2(lab: Lab) -> None:
     everything, and add up the objects that have no tag yet."""
     items, length = lab.number(10, 99), lab.number(10, 999)
     output = lab.run(f"{ITEMS},retained", "Holds", "many", items, length)
-    output.has(f"They retain {items * (24 + 16 + 8 * length)} bytes")
+    size = items * (24 + 16 + 8 * length) + 3 * 16
+    output.has_just("^They retain", [f"They retain {size} bytes"])
 
 
 def check_3(lab: Lab) -> None:

@@ -4,8 +4,9 @@ import java.util.List;
 
 /**
  * Heap LENGTH ITEMS (TEXT COPIES)...: keeps an array of that length, so many items, and so many
- * copies of each text. A digit stands for a Greek letter, and "different" for texts that all
- * differ.
+ * copies of each text. The array holds objects if its length is odd, and lies between two shorter
+ * ones with more bytes. A digit stands for a Greek letter, a capital for a character whose low byte
+ * is the small letter, and "different" for texts that all differ.
  */
 public class Heap {
     static class Item {}
@@ -18,13 +19,17 @@ public class Heap {
         }
         char[] characters = text.toCharArray();
         for (int i = 0; i < characters.length; i++) {
-            characters[i] += Character.isDigit(characters[i]) ? 0x380 : 0;
+            char c = characters[i];
+            characters[i] += Character.isDigit(c) ? 0x380 : Character.isUpperCase(c) ? 0x120 : 0;
         }
         return new String(characters);
     }
 
     static void fill(String[] args) {
-        KEPT.add(new short[Integer.parseInt(args[0])]);
+        int length = Integer.parseInt(args[0]);
+        KEPT.add(new long[length * 2 / 3]);
+        KEPT.add(length % 2 == 0 ? new short[length] : new Object[length]);
+        KEPT.add(new long[length * 3 / 5]);
         for (int i = Integer.parseInt(args[1]); i > 0; i--) {
             KEPT.add(new Item());
         }

@@ -2,7 +2,8 @@ import java.lang.ref.WeakReference;
 
 /**
  * Holds chain STEP...: one item, wrapped for each step in a box, or in an array at that index.
- * Holds many ITEMS LENGTH: each item has a long[LENGTH] of its own, and all share another.
+ * Holds many ITEMS LENGTH: each item has a long[LENGTH] of its own. All share one array with the
+ * class, and a chain of three boxes with each other only. One more item is garbage.
  * Holds ways SHORT LONG: one item behind chains of so many boxes, and behind weak references.
  */
 public class Holds {
@@ -11,6 +12,7 @@ public class Holds {
 
     static class Item {
         final long[] own, shared = SHARED;
+        Object common;
 
         Item(int length) {
             own = new long[length];
@@ -57,9 +59,13 @@ public class Holds {
         int[] n = Kit.numbers(args, 1);
         if (args[0].equals("many")) {
             Object[] shelf = new Object[2 * n[0]];
+            Object common = boxed(null, 3);
             for (int i = 0; i < n[0]; i++) {
-                shelf[i] = shelf[n[0] + i] = new Item(n[1]);
+                Item item = new Item(n[1]);
+                item.common = common;
+                shelf[i] = shelf[n[0] + i] = item;
             }
+            first = new Item(n[1]);
             first = shelf;
             return;
         }
