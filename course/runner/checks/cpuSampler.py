@@ -14,14 +14,30 @@ def lengths(lab: Lab) -> Iterator[int]:
     yield from (millis, 4 * millis, 16 * millis)
 
 
-def sampled(lab: Lab, options: str, methods: list[str], depth: int, *names: str) -> Output:
-    """A run in which each of the methods was charged at least half of its thread's time."""
+def sampled(
+    lab: Lab, options: str, methods: list[str], depth: int, *names: str, share: float = 0.5
+) -> Output:
+    """A run in which each of the methods was charged at least this share of one thread's time."""
     for millis in lengths(lab):
         output = lab.run(options, "Burns", millis, depth, *names)
         least = min(millis_in(output, method) for method in methods)
-        if least >= millis / 2:
+        if least >= millis * share:
             return output
-    raise Wrong(f"the time in {' and in '.join(methods)} of {output.run}", f"{millis} ms", least)
+    what = f"the time in {' and in '.join(methods)} of {output.run}"
+    raise Wrong(what, f"at least {millis * share:.0f} ms", least)
+
+
+def totals_of(output: Output) -> tuple[int, float]:
+    """From the last line: the number of methods, and the time that no printed row shows."""
+    millis, tenths, methods = output.numbers("#.# ms in all, in # methods")
+    line = f"{millis}.{tenths} ms in all, in {methods} methods"
+    expect(f"the last line of {output.run}", line, output.lines[-1])
+    expect("the number of decimals", 1, len(str(tenths)))
+    times = [float(line.split()[0]) for line in output.matching(r"^[\d.]+ ms in [^ ]+$")]
+    expect("the number of rows printed", min(methods, 10), len(times))
+    unlisted = (methods - len(times)) * (min(times, default=0) + 0.1)
+    expect_between("the total", round(sum(times) - 2), round(sum(times) + unlisted + 1), millis)
+    return methods, millis - sum(times)
 
 
 def check_lesson(lab: Lab) -> None:
@@ -36,19 +52,25 @@ def check_lesson(lab: Lab) -> None:
 def check_1(lab: Lab) -> None:
     """Add up `nanos` over all `row_count` rows, in a loop of its own: the loop that prints stops
     after ten. A millisecond has 1e6 nanoseconds."""
-    output = sampled(lab, "", ["spin", "whirl"], 1, "a", "b")
-    millis, _, methods = output.numbers("#.# ms in all, in # methods")
-    times = [float(line.split()[0]) for line in output.matching(r"^[\d.]+ ms in [^ ]+$")]
-    expect("the number of rows printed", min(methods, 10), len(times))
-    unlisted = (methods - len(times)) * (times[-1] + 0.1)
-    expect_between("the total", round(sum(times) - 2), round(sum(times) + unlisted + 1), millis)
+    totals_of(sampled(lab, "", ["spin", "whirl"], 1, "a", "b"))
+    count = lab.number(14, 17)
+    for millis in 30, 90, 270:  # longer only if a busy machine has left too few samples
+        output = lab.run("", "Spreads", count, millis)
+        methods, unlisted = totals_of(output)
+        least = (count - 10) * millis // 3
+        if methods >= count and unlisted >= least:
+            return
+    expected = f"{count} methods or more, and {least} ms or more beyond the ten rows"
+    raise Wrong(f"the last line of {output.run}", expected, output.lines[-1])
 
 
 def check_2(lab: Lab) -> None:
     """GetThreadInfo gives a thread's name, which must go to Deallocate. Compare the whole name, and
     remember that the option's variable is NULL without the option."""
     name = lab.word()
-    output = sampled(lab, f"thread={name}", ["spin"], 1, name, f"{name}2")
+    names = name, f"{name}2", name, name[:-1]
+    # No single thread can reach this share, so both of that name must have been sampled.
+    output = sampled(lab, f"thread={name}", ["spin"], 1, *names, share=1.2)
     output.has_just(" ms in whirl$", [])
 
 

@@ -11,6 +11,7 @@ def check_lesson(lab: Lab) -> None:
     lines = ["    wants LStuck$Wall;", *(f"    in {method}" for method in methods)]
     after = output.lines[output.lines.index(f"{name} is blocked") + 1 :]
     expect(f"the lines below `{name} is blocked`", lines, after[: len(lines)])
+    output.has_just(" took L", [])
 
 
 def check_1(lab: Lab) -> None:
@@ -19,7 +20,8 @@ def check_1(lab: Lab) -> None:
     marked = [f"{word}!" for word in lab.words(1, 3)]
     threads = [word for name in [*marked, "calm"] for word in (name, 4, "outer")]
     output = lab.run("", "Stuck", *threads)
-    output.has_in_any_order("^Interrupted", [f"Interrupted: {name}" for name in marked])
+    lines = [f"Interrupted: {name}" for name in [*marked, "main"]]
+    output.has_in_any_order("^Interrupted", lines)
 
 
 def check_2(lab: Lab) -> None:
@@ -28,7 +30,8 @@ def check_2(lab: Lab) -> None:
     takers = {lab.word(): taker for taker in ("outer", "inner")}
     threads = [word for name in takers for word in (name, lab.number(20, 200), takers[name])]
     lines = [f"{name} took LStuck$Key; in {taker}" for name, taker in takers.items()]
-    lab.run("takers", "Stuck", *threads).has_in_any_order(r" took LStuck\$Key;", lines)
+    lines.append("main took LStuck$Wall; in main")
+    lab.run("takers", "Stuck", *threads).has_in_any_order(r" took LStuck\$", lines)
 
 
 def check_3(lab: Lab) -> None:

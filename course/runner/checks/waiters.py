@@ -16,15 +16,16 @@ def check_lesson(lab: Lab) -> None:
     # The JVM's own monitors can add a few blocks. The block at the Door never ends.
     expect_between("the blocks that began", len(guests) + 1, len(guests) + 50, began)
     expect("whether the total has all the blocks", True, millis + 2 >= sum(times))
+    output.has_just("^Owner of |^Queue at | at once, on ", [])
 
 
 def check_1(lab: Lab) -> None:
     """The new callback needs a line in `callbacks`, and a call of `enable` in on_vm_init. Print
     the limit with %lld, after a cast to long long, unless the limit is 0."""
-    limits = lab.numbers(3, 1, 40)
+    limits = [lab.number(10**10, 9 * 10**10), 1, *lab.numbers(2, 2, 40)]
     lines = [f"Waiting for up to {limit} ms" for limit in limits]
-    # The JDK's own threads wait too, with far longer limits.
-    lab.run("", "Waits", *limits).has_just(r"^Waiting for up to \d\d? ms", lines)
+    # The JDK's own threads wait too, with limits of seconds or minutes.
+    lab.run("", "Waits", *limits).has_just(r"^Waiting for up to (\d\d?|\d{11}) ms", lines)
 
 
 def check_2(lab: Lab) -> None:

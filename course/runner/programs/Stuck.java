@@ -1,6 +1,7 @@
 /**
  * Stuck (NAME DEPTH TAKER)...: each thread is blocked with so many frames, and holds a Key that it
- * took in `outer` or `inner`. Those whose names end with ! are interrupted.
+ * took in `outer` or `inner`. Those whose names end with ! are interrupted, and
+ * then so is the main thread, which holds the Wall.
  */
 public class Stuck extends Thread {
     static class Key {}
@@ -54,6 +55,9 @@ public class Stuck extends Thread {
                 if (args[i].endsWith("!")) {
                     thread.interrupt();
                 }
+            }
+            if (String.join("", args).contains("!")) {
+                currentThread().interrupt();
             }
             System.exit(0);
         }
