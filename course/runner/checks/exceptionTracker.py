@@ -10,6 +10,7 @@ def check_lesson(lab: Lab) -> None:
     output.has_just(r"(throws|catches) LThrows", [f"{event} {OOPS}" for event in events] * count)
     lines = [len(output.matching(rf"^\S+ {verb} L")) for verb in ("throws", "catches")]
     expect("the totals", lines, output.numbers("# throws and # catches"))
+    output.has_just(r"^Message of |^\d+ times ", [])
 
 
 def check_1(lab: Lab) -> None:
@@ -18,13 +19,16 @@ def check_1(lab: Lab) -> None:
     deaths = lab.number(2, 9)
     output = lab.run("", "Throws", "fatal", "text", deaths, "twice", "text", 3)
     output.has_just("no handler for LThrows", [f"guarded finds no handler for {OOPS}"] * deaths)
+    output.has_just("^guarded throws LThrows", [f"guarded throws {OOPS}"] * (deaths + 3))
 
 
 def check_2(lab: Lab) -> None:
     """Get the jfieldID once, in on_vm_init, from java/lang/Throwable: a subclass may have a field
     of the same name. The value may be NULL. GetStringUTFChars needs ReleaseStringUTFChars."""
     messages = [*lab.words(2, 4), "null"]
-    output = lab.run("messages", "Throws", *(w for text in messages for w in ("plain", text, 2)))
+    ways = [word for text in messages[1:] for word in ("plain", text, 2)]
+    # The fatal exception is thrown twice, and caught once.
+    output = lab.run("messages", "Throws", "fatal", messages[0], 1, *ways)
     lines = [f"Message of {OOPS}: {text}" for text in messages]
     output.has_in_any_order("^Message of LThrows", lines * 2)
 

@@ -19,7 +19,8 @@ def run(lab: Lab, options: str, steps: list[Step]) -> Output:
 def some_steps(lab: Lab) -> list[Step]:
     methods = ["set"] * lab.number(2, 5) + ["put"] * lab.number(6, 9)
     lab.random.shuffle(methods)
-    return [Step(lab.number(1, 2), "a", "-", name, lab.number(-99, 99)) for name in methods]
+    threads = [1, 2, *(lab.number(1, 2) for _ in methods[2:])]
+    return [Step(at, "a", "-", name, lab.number(-99, 99)) for at, name in zip(threads, methods)]
 
 
 def check_lesson(lab: Lab) -> None:
@@ -28,6 +29,7 @@ def check_lesson(lab: Lab) -> None:
         output = run(lab, f"field={field}", steps)
         output.has_just(" sets ", [f"{s.method} sets {field} to {s.value}" for s in steps])
         output.has(f"{len(steps)} writes")
+        output.has_just("^Race", [])
     lab.run("", "Writes", *steps[0]).has("0 writes")
 
 

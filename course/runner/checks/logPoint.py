@@ -26,11 +26,13 @@ def check_lesson(lab: Lab) -> None:
 def check_1(lab: Lab) -> None:
     """Return from log_hit just after the hit has been counted, if `every` is not 0 and does not
     divide `hit`. With every=3 the third hit is the first to be printed."""
-    every, cents = lab.number(2, 5), lab.numbers(12, 1, 999)
+    every, cents = lab.number(2, 5), lab.numbers(13, 1, 999)
     output = run(lab, f",every={every}", cents)
     lines = [f"Hit {hit}: cents = {n}" for hit, n in enumerate(cents, 1)]
     output.has_just(": cents = ", lines[every - 1 :: every])
-    output.has("12 hits")
+    others = [f"Hit {hit}: fee = 5" for hit in range(every, 14, every)]
+    output.has_just(": fee = ", others)
+    output.has("13 hits")
 
 
 def check_2(lab: Lab) -> None:
@@ -39,6 +41,7 @@ def check_2(lab: Lab) -> None:
     discount, cents = lab.number(10, 99), lab.numbers(2, 100, 999)
     output = run(lab, f",set=discount,to={discount}", cents)
     output.has(f"The bill is {sum(cents) + 2 * (5 - discount)}")
+    run(lab, ",set=fee,to=0", cents).has(f"The bill is {sum(cents)}")
 
 
 def check_3(lab: Lab) -> None:

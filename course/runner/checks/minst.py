@@ -5,19 +5,22 @@ ENTERED = "Entered Calls."
 
 def check_lesson(lab: Lab) -> None:
     depth = lab.number(1, 9)
-    names = ["<clinit>", "main", *["down"] * (depth + 1), "<init>", "twice", "loop", "swallow"]
+    names = ["<clinit>", "main", "init", *["down"] * (depth + 1)]
+    names += ["<init>", "twice", "loop", "swallow"]
     output = lab.run("", "-Xverify:all", "Calls", depth, 1, 1)
     output.has_just(r"^Entered (?!Kit\.)", [ENTERED + name for name in names])
     output.has(f"{len(output.matching('^Entered '))} calls in all")
+    output.has_just("^Argument|^main: ", [])
 
 
 def check_1(lab: Lab) -> None:
     """Return early from probe_entry: a callback that pushes and calls nothing inserts no probe.
     Compare site->method->name with both names, and do so only if the flag is set."""
     depth = lab.number(1, 9)
-    names = ["main", *["down"] * (depth + 1), "twice", "loop", "swallow"]
+    names = ["main", "init", *["down"] * (depth + 1), "twice", "loop", "swallow"]
     output = lab.run("noInit", "Calls", depth, 1, 1)
     output.has_just("^Entered Calls", [ENTERED + name for name in names])
+    output.has(f"{len(output.matching('^Entered '))} calls in all")
 
 
 def check_2(lab: Lab) -> None:

@@ -7,13 +7,14 @@ def check_lesson(lab: Lab) -> None:
     calls = {"leaf": rounds + 1, "visit": rounds, "fail": depth + 1, "work": 1}
     lines = [f"{threads * n} calls of Shares.{name}" for name, n in calls.items()]
     output.has_just(r"^\d+ calls of Shares\.(leaf|visit|fail|work)$", lines)
+    output.has_just(" branches in | calls from ", [])
 
 
 def check_1(lab: Lab) -> None:
     """Return from probe_entry before the method takes a number, if the flag is set and
     `method->access & JVM_ACC_STATIC` is 0."""
     depth = lab.number(1, 99)
-    calls = {"down": depth + 1, "<clinit>": 1, "loop": 1, "main": 1, "swallow": 1}
+    calls = {"down": depth + 1, "<clinit>": 1, "init": 1, "loop": 1, "main": 1, "swallow": 1}
     lines = [f"{n} calls of Calls.{name}" for name, n in calls.items()]
     lab.run("static", "Calls", depth, 1, 1).has_in_any_order(" calls of Calls", lines)
 
@@ -26,6 +27,8 @@ def check_2(lab: Lab) -> None:
     lines = [f"{depth + 1} branches in Calls.down", f"{2 * rounds + 1} branches in Calls.loop"]
     output = lab.run("branches", "-Xverify:all", "Calls", depth, 1, rounds)
     output.has_in_any_order(" branches in Calls", lines)
+    lines = [f"{16 * rounds} branches in Jumps.compare", f"{rounds + 1} branches in Jumps.main"]
+    lab.run("branches", "Jumps", rounds).has_in_any_order(" branches in Jumps", lines)
 
 
 def check_3(lab: Lab) -> None:

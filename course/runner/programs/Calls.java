@@ -36,9 +36,13 @@ public class Calls {
         }
     }
 
+    /** Is no constructor, and its parameter is no int. */
+    static void init(int[] unused) {}
+
     public static void main(String[] unused) {
         String[] args = Kit.arguments();
         int[] n = Kit.numbers(args, 0);
+        init(n);
         try {
             down(n[0]);
         } catch (IllegalStateException expected) {
