@@ -23,26 +23,26 @@ def check_lesson(lab: Lab) -> None:
     expect("the compiled methods of Hot", ["Hot.step1", f"Hot.{STEPS[cut]}"], came)
     chains = STEPS[:cut], STEPS[cut:]
     lines = [f"Hot.{outer} inlines Hot.{inner}" for outer, *rest in chains for inner in rest]
-    output.has_in_any_order("^Hot.* inlines ", lines)
+    output.has_in_any_order("^Hot.* inlines ", [*lines, "Hot.step1 inlines Hot.stepAside"])
 
 
 def check_1(lab: Lab) -> None:
     """In on_method_load, the name is known once get_name has run. Compare all of it with strcmp,
     unless the option is NULL, and let every path reach agent_leave."""
-    name = lab.random.choice(["Hot.step4", "Hot.step40"])
-    output = lab.run(f"only={name}", *FLAGS, *map(apart, ["step4", "step40"]), "Hot")
-    expect("the methods listed", [name], compiled(output))
-    output.has_just(" inlines ", [f"{name} inlines Hot.step400"] * (name == "Hot.step40"))
+    for name in "Hot.step4", "Hot.step40":
+        output = lab.run(f"only={name}", *FLAGS, *map(apart, ["step4", "step40"]), "Hot")
+        expect("the methods listed", [name], compiled(output))
+        output.has_just(" inlines ", [f"{name} inlines Hot.step400"] * (name == "Hot.step40"))
 
 
 def check_2(lab: Lab) -> None:
     """Each entry of `pcinfo` has `numstackframes`, and one of those frames is the compiled method's
     own. Look at all the entries: the last is not the deepest."""
-    cut = lab.number(3, 5)
-    output = lab.run("", *FLAGS, apart(STEPS[cut]), "Hot")
-    depths = {"step1": cut - 1, STEPS[cut]: len(STEPS) - cut - 1}
-    lines = [f"Inlined {depth} deep into Hot.{name}" for name, depth in depths.items()]
-    output.has_in_any_order(r" deep into Hot\.", lines)
+    for cut in lab.number(3, 4), 5:  # the last step has nothing to inline
+        output = lab.run("", *FLAGS, apart(STEPS[cut]), "Hot")
+        depths = {"step1": cut - 1, STEPS[cut]: len(STEPS) - cut - 1}
+        lines = [f"Inlined {depth} deep into Hot.{name}" for name, depth in depths.items()]
+        output.has_in_any_order(r" deep into Hot\.", lines)
 
 
 def witnessed_ranges(lab: Lab) -> list[tuple[int, int, str]]:

@@ -34,14 +34,16 @@ def check_1(lab: Lab) -> None:
     threads = "a", 1, large, "b", 1, small, "c", 1, middle
     output = lab.run(f"large={middle}", "Allocates", *threads)
     output.has_just("^Large", [f"Large: {size} bytes" for size in (large, large, middle, middle)])
+    expect("the items allocated and alive", [3, 3], numbers_of(output, "Allocates", "item")[:2])
 
 
 def check_2(lab: Lab) -> None:
     """A probe runs on the thread that allocated, which is NULL to GetThreadInfo. Compare all of the
     name, Deallocate it, and do not leave without agent_leave."""
     name, (own, other) = lab.word(), lab.numbers(2, 10, 99)
-    output = lab.run(f"thread={name}", "Allocates", name, own, 1024, f"{name}2", other, 1024)
-    expect_sites(output, own, 1024)
+    threads = (f"{name}2", other), (name, own), (name[:-1], other), (name, 1)
+    words = [word for thread in threads for word in (*thread, 1024)]
+    expect_sites(lab.run(f"thread={name}", "Allocates", *words), own + 1, 1024)
 
 
 def check_3(lab: Lab) -> None:

@@ -22,17 +22,19 @@ def check_1(lab: Lab) -> None:
     """`swap` has the size. Print it only if RedefineClasses has succeeded: the `if` needs braces
     for a second statement."""
     short, long = sorted(lab.numbers(2, 2, 99))
-    output = lab.run("", "Swaps", *GREETER, 1, "w" * short, "-", "w" * long)
+    output = lab.run("", "Swaps", *GREETER, 0, "w" * short, "-", "w" * long)
     first, _, last = (f"New bytes: {row[0]}" for row in results(lab))
-    output.has_just("^Swapped|^New bytes", ["Swapped Greeter", first, "Swapped Greeter", last])
+    lines = ["Swapped Greeter", first] * 2 + ["Swapped Greeter", last] * 2
+    output.has_just("^Swapped|^New bytes", lines)
 
 
 def check_2(lab: Lab) -> None:
     """Take GetAllStackTraces after the swap, with room for 1,000 frames each, and ask
     IsMethodObsolete about every frame. One Deallocate frees all the stacks."""
     depth = lab.number(300, 900)
-    output = lab.run("", "Swaps", *GREETER, depth, lab.word())
-    output.has_just(" run old code", [f"{depth} frames run old code"])
+    output = lab.run("", "Swaps", *GREETER, depth, "-", lab.word())
+    lines = ["Swapped Greeter", f"{depth + 7} frames run old code"]
+    output.has_just("^Swapped| run old code", lines)
 
 
 def check_3(lab: Lab) -> None:

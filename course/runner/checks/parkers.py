@@ -34,6 +34,7 @@ def check_lesson(lab: Lab) -> None:
     expect("the parks on each blocker", counts, dict(came))
     expect_time_in_bed(output, millis, sum(ms for name, ms in parks if name == "LParks$Bed;"))
     expect_total(output, len(parks))
+    output.has_just(r" parks took .* ms on | woke .* times$", [])
 
 
 def check_1(lab: Lab) -> None:
@@ -44,6 +45,12 @@ def check_1(lab: Lab) -> None:
     came = Counter(name for name, _ in parks_of(output))
     expect("the parks on each blocker", {wanted: counts[wanted]}, dict(came))
     expect_total(output, counts[wanted])
+    (total,) = output.matching(r"^\d+ parks took [\d.]+ ms$")
+    millis = round(sum(ms for _, ms in parks_of(output)))
+    # Each of up to 99 lines is rounded by up to 0.05 ms.
+    expect_between(
+        "the time in the line of totals", millis - 6, millis + 6, float(total.split()[3])
+    )
 
 
 def check_2(lab: Lab) -> None:

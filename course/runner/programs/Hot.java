@@ -18,7 +18,10 @@ public class Hot {
     }
 
     static int step1(int[] a) {
-        return a[1] + step2(a);
+        return a[1] + step2(a) + stepAside(a);
+    }
+    static int stepAside(int[] a) {
+        return a[8]; // beyond the other indexes, so that its range check, and thus its pc, stays
     }
     static int step2(int[] a) {
         return a[2] + step3(a);
@@ -38,7 +41,7 @@ public class Hot {
 
     public static void main(String[] unused) throws Exception {
         String[] args = Kit.arguments();
-        step1(new int[8]);
+        step1(new int[9]);
         if (args.length > 0) {
             plugin = Kit.loadApart("Hot$Plugin");
             Kit.awaitLines("Compiled Hot$Plugin.step ", 1);

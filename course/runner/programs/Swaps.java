@@ -9,8 +9,9 @@ import java.util.List;
 
 /**
  * Swaps CLASS FILE DEPTH WORD...: writes a version of the class for each word, which the JVM must
- * refuse if the word is "-". A thread stays so deep in the class; with a depth of 0, the class is
- * loaded twice instead. results.txt gets each version's size, and what the copies then return.
+ * refuse if the word is "-". One thread stays so deep in the class, and another 7 deep; with a
+ * depth of 0, the class is loaded twice instead. results.txt gets each version's size, and what the
+ * copies then return.
  */
 public class Swaps {
     public static void main(String[] unused) throws Exception {
@@ -24,6 +25,7 @@ public class Swaps {
             copies.add(Kit.loadApart(args[0]));
         } else {
             Kit.await(Kit.start("deep", () -> Greeter.text(depth)), Thread.State.TIMED_WAITING);
+            Kit.await(Kit.start("shallow", () -> Greeter.text(7)), Thread.State.TIMED_WAITING);
         }
         String old = new String(Files.readAllBytes(Paths.get(
                                     System.getProperty("java.class.path"), args[0] + ".class")),
