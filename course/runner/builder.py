@@ -3,6 +3,7 @@ command builds only what it needs, and a mistake in one lesson holds up no other
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -124,9 +125,11 @@ class Builder:
         sources = sorted(REFEREE.glob("*.c"))
         library = self.place("referee", [*sources, *REFEREE.glob("*.h")]) / f"referee{SUFFIX}"
         if not library.exists():
-            fresh = Path(tempfile.mkdtemp(dir=library.parent), library.name)
-            tool(*self.cc, "-shared", *sources, *LINK_FLAGS, "-o", fresh)
-            fresh.replace(library)
+            final_name = ["-install_name", library] if sys.platform == "darwin" else []
+            with tempfile.TemporaryDirectory(dir=library.parent) as directory:
+                fresh = Path(directory, library.name)
+                tool(*self.cc, "-shared", *sources, *LINK_FLAGS, *final_name, "-o", fresh)
+                fresh.replace(library)
         return library
 
     def javac(self, sources: list[Path], classes: Path) -> str:
@@ -149,8 +152,8 @@ class Builder:
         """Builds the C files and any Hook.java into the directory. A warning is no error."""
         sources = [path for path in files if path.suffix == ".c"]
         text = b"".join(path.read_bytes() for path in files)
-        shared = self.util if b'"agent_' in text or b'"agent.h' in text else []
-        shared = shared + (self.rewriter if b'"classfile.h' in text else [])
+        shared = self.util if re.search(rb'["<]agent\w*\.h', text) else []
+        shared = shared + (self.rewriter if re.search(rb'["<]classfile\.h', text) else [])
         library = directory / f"agent{SUFFIX}"
         line = [*self.cc, f"-I{COURSE / 'broken'}", "-shared", *sources, *shared, *LINK_FLAGS]
         # Built plainly first, so that the compiler's messages are about the answer alone.

@@ -43,6 +43,10 @@ class Exercise:
         return sorted(path for path in self.directory(work).glob("[!.]*") if self.owns(path.name))
 
     @property
+    def is_of_a_lesson(self) -> bool:
+        return self.main_file == "lesson.c"
+
+    @property
     def home(self) -> Path:
         """The folder with the README that sets the task, and with the sample program."""
         return COURSE / self.folder.split("/")[0]

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from runner.builder import Builder, NotBuilt
-from runner.exercises import COURSE, Exercise
+from runner.exercises import Exercise
 from runner.lab import Lab, Wrong
 
 Result = dict[str, object]  # as --json gives it
@@ -27,44 +27,46 @@ def check(
 ) -> Result:
     """With `keep`, the result says where the last run was, and how to repeat it."""
     result: Result = {"exercise": str(exercise), "work": str(work), "seed": seed}
+
+    def failure(verdict: str, wrong: Wrong) -> Result:
+        return {**result, "result": verdict, **vars(wrong), "hint": exercise.hint}
+
+    for name in needed_files(exercise):
+        path = exercise.directory(work) / name
+        if not path.is_file():
+            return failure("missing", Wrong("the answer's files", str(path), "no such file"))
+    directory = Path(tempfile.mkdtemp(dir=scratch))
     try:
-        verdict, wrong = "right", None
-        directory = Path(tempfile.mkdtemp(dir=scratch))
-        for name in needed_files(exercise):
-            if not (exercise.directory(work) / name).is_file():
-                raise FileNotFoundError(exercise.directory(work) / name)
         agent = builder.agent(exercise.files(work), directory, refereed=True)
-    except FileNotFoundError as error:
-        verdict, wrong = "missing", Wrong("the answer's files", str(error), "no such file")
     except NotBuilt as error:
-        verdict, wrong = "not built", Wrong("the build", "no error", explained(str(error)))
-    else:
-        lab = Lab(builder, agent, directory, seed)
-        try:
-            run_checks(exercise, lab)
-        except Wrong as error:
-            verdict, wrong = "wrong", error
-        result.update({"warnings": agent.warnings} if agent.warnings else {})
-        result.update({"directory": str(directory), "command": lab.last_command} if keep else {})
-    return {
-        **result,
-        "result": verdict,
-        **({**vars(wrong), "hint": exercise.hint} if wrong else {}),
-    }
+        return failure("not built", Wrong("the build", "no error", explained(str(error))))
+    if agent.warnings:
+        result["warnings"] = agent.warnings
+
+    lab = Lab(builder, agent, directory, seed)
+    wrong = run_checks(exercise, lab)
+    if keep:
+        result.update(directory=str(directory), command=lab.last_command)
+    return failure("wrong", wrong) if wrong else {**result, "result": "right"}
 
 
 def needed_files(exercise: Exercise) -> list[str]:
-    has_hook = (
-        exercise.main_file == "lesson.c" and (COURSE / exercise.folder / "Hook.java").exists()
-    )
-    return [exercise.main_file, *["Hook.java"] * has_hook]
+    if exercise.is_of_a_lesson and (exercise.home / "Hook.java").exists():
+        return [exercise.main_file, "Hook.java"]
+    return [exercise.main_file]
 
 
-def run_checks(exercise: Exercise, lab: Lab) -> None:
+def run_checks(exercise: Exercise, lab: Lab) -> Wrong | None:
     """An answer must also leave the lesson working, as it is run with no options."""
-    getattr(exercise.checks, f"check_{exercise.number}")(lab)
-    if exercise.main_file == "lesson.c":
-        exercise.checks.check_lesson(lab)
+    try:
+        getattr(exercise.checks, f"check_{exercise.number}")(lab)
+        if exercise.is_of_a_lesson:
+            exercise.checks.check_lesson(lab)
+    except Wrong as wrong:
+        return wrong
+    except (ValueError, LookupError) as error:  # one odd answer must not stop a class's marking
+        return Wrong("the output", "lines as the task spells them", f"unreadable ones: {error}")
+    return None
 
 
 def explained(errors: str) -> str:

@@ -11,7 +11,7 @@ sys.path.append(str(ROOT / "course"))
 from runner.exercises import all_exercises  # noqa: E402
 
 EXERCISES = all_exercises()
-CHAPTERS = {e.chapter: e.home for e in EXERCISES if e.main_file == "lesson.c"}
+CHAPTERS = {e.chapter: e.home for e in EXERCISES if e.is_of_a_lesson}
 
 
 def copy(exercise, work="work"):
