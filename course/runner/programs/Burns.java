@@ -19,14 +19,15 @@ public class Burns extends Thread {
         this.spins = spins;
     }
 
+    /** Long enough to outweigh a reading of the clock, which is slow on some systems. */
     static void spin() {
-        for (long i = 0; i < 100_000; i++) {
+        for (long i = 0; i < 2_000_000; i++) {
             sink = i;
         }
     }
 
     static void whirl() {
-        for (long i = 0; i < 100_000; i++) {
+        for (long i = 0; i < 2_000_000; i++) {
             sink = i;
         }
     }

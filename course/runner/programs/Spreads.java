@@ -12,7 +12,7 @@ public class Spreads {
             ThreadMXBean clock = ManagementFactory.getThreadMXBean();
             long until = clock.getCurrentThreadCpuTime() + nanos;
             while (clock.getCurrentThreadCpuTime() < until) {
-                for (long i = 0; i < 100_000; i++) {
+                for (long i = 0; i < 2_000_000; i++) {
                     sink = i;
                 }
             }
