@@ -135,8 +135,9 @@ static void a_table_that_is_too_long_is_refused(void **state)
 
 static void an_empty_table_suggests_nothing(void **state)
 {
+    struct agent_settings none = {0};
     finish(NULL);
-    assert_false(agent_settings_parse(&settings, &settings, "max=3", &message));
+    assert_false(agent_settings_parse(&none, &none, "max=3", &message));
     assert_string_equal(message.bytes, "Unknown option: max (this agent has no options)");
 }
 
