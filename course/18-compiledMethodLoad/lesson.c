@@ -5,7 +5,8 @@
 #include "agent_jvm.h"
 #include "agent_options.h"
 #include "agent_sections.h"
-#include "jvmticmlr.h"
+
+#include <jvmticmlr.h>
 
 #define MAX_KNOWN 100000
 #define NAME_SIZE 300
