@@ -34,7 +34,7 @@ def run(args: argparse.Namespace, scratch: Path) -> int:
     exercise, *others = choose(name)
     if others and others[0].main_file != exercise.main_file:
         raise Refusal(f"{name} has several agents: name one, as in {exercise}")
-    if not (ROOT / "course" / exercise.folder / exercise.main_file).exists():
+    if not (exercise.directory(ROOT) / exercise.main_file).exists():
         raise Refusal(f"There is no course/{exercise.folder}/{exercise.main_file} yet")
     if args.java and re.match(r"[A-Za-z]+=", args.java[0]):
         typed = shlex.quote(f"{name}={args.java[0]}")

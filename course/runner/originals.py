@@ -6,6 +6,7 @@ A handout has no history, and carries its originals in one archive."""
 import io
 import subprocess
 import tarfile
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from runner.edits import solution
@@ -23,6 +24,7 @@ def git(*arguments: str) -> bytes:
     return result.stdout
 
 
+@cache
 def course_archive() -> bytes:
     if ARCHIVE.exists():
         return ARCHIVE.read_bytes()
