@@ -14,8 +14,6 @@ cmocka = dependency('cmocka', disabler: true,
 
 install_libraries = not meson.is_subproject()
 subdir('agent_util')
-subdir('instrument')
-subdir('allocations')
 
 # A project that takes this one as a subproject gets the libraries, and no agents.
 meson.override_dependency('agent_util', agent_util)
@@ -36,13 +34,12 @@ foreach line : import('fs').read('agents.txt').split('\n')
   endif
 endforeach
 
-subdir('examples')
 subdir('course')
-subdir('scripts')
+subdir('attach')
 if not is_disabler(cmocka)
   subdir('tests/classfile')
   subdir('tests/unit')
-  subdir('tests/agents')
+  subdir('tests/native')
   subdir('tests/soak')
 endif
 if get_option('bench')

@@ -111,12 +111,6 @@ agent_util = declare_dependency(
   link_args: hide_zlib,
   dependencies: [jdk_headers, system_libraries, zlib])
 
-if install_libraries
-  install_subdir('include', install_dir: get_option('includedir') / 'agent_util',
-    strip_directory: true, exclude_files: 'agent_stream.h')
-  import('pkgconfig').generate(agent_util_lib,
-    description: 'Options, output, attach and safe shutdown for JVMTI agents',
-    subdirs: is_linux ? 'agent_util' : ['agent_util', 'agent_util/md'],
-    libraries: system_flags + (is_linux ? ['-l:libz.a'] : ['-lz']) + hide_zlib,
-    extra_cflags: jdk_flags)
-endif
+subdir('instrument')
+subdir('allocations')
+subdir('install')

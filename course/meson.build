@@ -1,3 +1,5 @@
+subdir('examples')
+
 # For the linters alone. scripts/exercise builds the course, so that a student's mistake in a lesson
 # holds up no agent.
 sources = ['runner/programs/witness.c', 'runner/referee/blocks.c', 'runner/referee/referee.c']

@@ -1,6 +1,6 @@
 package java.lang;
 
-/** What probes call: all that it inherits from allocations/HookBase.java. */
+/** What probes call: all that it inherits from agent_util/allocations/HookBase.java. */
 public final class Hook extends HookBase {
     private Hook() {}
 

@@ -1,7 +1,7 @@
 /* heapTracker: which line allocated what is still alive?
  *
  * Three things are needed: to hear of each new object, to take the stack of the thread that made
- * it, and to notice when it dies. The library in allocations/ does all three exactly, at a high
+ * it, and to notice when it dies. agent_util/allocations/ does all three exactly, at a high
  * price.
  *
  * This file shows the cheap way to hear of objects. The JVM picks one byte at random in about every

@@ -10,7 +10,7 @@ SPECIFICATION = "https://docs.oracle.com/en/java/javase/25/docs/specs/jvmti.html
 AGENTS = re.findall(r"^(\w+) +(\w+)", (ROOT / "agents.txt").read_text(), re.M)
 PLACES = [f"course/{path.name}" for path in sorted(ROOT.glob("course/[0-9]*"))]
 PLACES += [name for name, kind in AGENTS if kind != "tool"]
-PLACES += ["examples", "agent_util", "instrument", "allocations"]
+PLACES += ["course/examples", "agent_util"]
 PLACES += [name for name, kind in AGENTS if kind == "tool"]
 MOST = 3  # places in a row
 # The build's headers may be as old as JDK 11's.
@@ -45,7 +45,7 @@ def print_table(kind: str, names: set[str], found: dict[str, dict[str, Path]]) -
     print(f"\n## {kind}s\n\n| {kind} | Shown in |\n|---|---|")
     for name in sorted(names):
         links = [
-            f"[{path.name if place == 'examples' else place}](../{path.as_posix()})"
+            f"[{path.name if place == 'course/examples' else place}](../{path.as_posix()})"
             for place, path in found.get(name, {}).items()
         ]
         print(f"| [`{name}`]({SPECIFICATION}#{name}) | {', '.join(links[:MOST]) or 'nowhere'} |")

@@ -1,6 +1,6 @@
 /* The life cycle: an agent fills in a struct agent, and gets the common options, attach, dump
  * requests, timers, stopping and the JVM's exit. This header brings in the rest of the library.
- * Each of those parts also works without it: see examples/parts.c. */
+ * Each of those parts also works without it: see course/examples/parts.c. */
 #ifndef AGENT_H
 #define AGENT_H
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from runner.exercises import COURSE, ROOT, Refusal
 
 CACHE = ROOT / os.environ.get("AGENTS_BUILD", "build") / "course-cache"
-UTIL, REWRITER = ROOT / "agent_util", ROOT / "instrument/classfile"
+UTIL, REWRITER = ROOT / "agent_util", ROOT / "agent_util/instrument/classfile"
 REFEREE, PROGRAMS = COURSE / "runner/referee", COURSE / "runner/programs"
 
 # The parts of agent_util that a lesson may use: options, error checks and critical sections.

@@ -71,7 +71,7 @@ def test_deaths_that_miss_their_batch_are_counted_and_marked(newest_jdk):
 def test_no_store_goes_unseen(jdk):
     compiled_early = ["-XX:-TieredCompilation", "-XX:CompileThreshold=500", "-Xbatch"]
     compiled_early += ["-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,*::grow"]
-    native = BUILD / "tests/agents/libeveryStore.so"
+    native = BUILD / "tests/native/libeveryStore.so"
     flags = ["-Xverify:all", *compiled_early, "EveryStore", native]
     trace(jdk, *flags, options=CANONICAL, clean=False)  # the JDK warns of Unsafe and of JNI
 

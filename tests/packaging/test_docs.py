@@ -8,7 +8,7 @@ import pytest
 from conftest import JDKS
 from harness import BUILD, ROOT, command
 
-PATTERNS = "README.md", "*/README.md", "instrument/*/README.md", "docs/**/*.md", "course/**/*.md"
+PATTERNS = "README.md", "*/README.md", "agent_util/*/*/README.md", "docs/**/*.md", "course/**/*.md"
 PAGES = sorted({path for pattern in PATTERNS for path in ROOT.glob(pattern)})
 CONSOLE = re.compile(r"^```console\n(.*?)^```", re.M | re.S)
 
@@ -52,7 +52,7 @@ def mirror_the_project():
     Path("build").mkdir()
     Path("scripts").symlink_to(ROOT / "scripts")
     Path("course").symlink_to(ROOT / "course")
-    Path("build/examples").symlink_to(BUILD / "examples")
+    Path("build/course").symlink_to(BUILD / "course")
     for sample in ROOT.glob("*/Sample.java"):
         Path(sample.parent.name).symlink_to(sample.parent)
         Path("build", sample.parent.name).symlink_to(BUILD / sample.parent.name)

@@ -8,7 +8,9 @@ from harness import ROOT
 
 pytestmark = pytest.mark.quick
 
-PUBLIC = ["agent_util/include", "instrument", "instrument/classfile", "allocations"]
+PUBLIC = [
+    f"agent_util/{p}" for p in ("include", "instrument", "instrument/classfile", "allocations")
+]
 FILES = [
     path
     for directory in ROOT.iterdir()

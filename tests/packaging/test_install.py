@@ -8,7 +8,7 @@ import pytest
 from harness import BUILD, CLASSES, ROOT, command
 
 QUICK = ["--buildtype=plain", "-Dtests=disabled"]
-CLASSIC = ROOT / "tests/agents/classic.c"
+CLASSIC = ROOT / "tests/native/classic.c"
 GIT_URL = ROOT.as_uri()
 
 needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
@@ -111,7 +111,7 @@ def test_as_a_subproject(newest_jdk):
 
 
 def test_a_classic_agent(jdk):
-    shutil.copy(BUILD / "tests/agents/libclassic.so", ".")
+    shutil.copy(BUILD / "tests/native/libclassic.so", ".")
     shutil.copy(BUILD / "template/sample.jar", "classic.jar")  # the only place with a Sample
     assert jdk.run("-agentpath:./libclassic.so=p.Foo,q", "Sample").stdout == "[p.Foo:1 q:0 ]\n"
     error = jdk.run("-agentpath:./libclassic.so=fail", "Frames", status=3).stderr

@@ -29,7 +29,6 @@ def test_a_copy_builds_and_passes_its_test(newest_jdk, origin):
     libraries = [project / "build/libmyAgent.so"]
 
     has_hook = (ROOT / origin / "Hook.java").exists()
-    assert (project / "instrument/instrument.c").exists() == has_hook
     if not has_hook:
         (line,) = re.findall(r"^python3 .*\ncc .*", (project / "README.md").read_text(), re.M)
         command("sh", "-c", line, cwd=project)

@@ -176,12 +176,12 @@ class Team:
 
 
 class Famine:
-    """Steers tests/agents/starve.c, which fails the allocations of the agents in a build."""
+    """Steers tests/native/starve.c, which fails the allocations of the agents in a build."""
 
     def __init__(self, build=BUILD):
         self.file = Path.cwd() / "famine"
         self.file.write_bytes(struct.pack("II1024s", 0, 0, bytes(build)))
-        preload = BUILD / "tests/agents/libstarve.so"
+        preload = BUILD / "tests/native/libstarve.so"
         self.env = {"LD_PRELOAD": str(preload), "STARVE_FILE": str(self.file)}
 
     def fail_one_in(self, count):

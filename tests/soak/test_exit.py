@@ -12,7 +12,7 @@ from soak import Team, jdks, need, repeats, teams
 ENDINGS = ["exit", "halt", "return", "sigterm"]
 # JDK 8's G1 hangs if the program's new classes begin a cycle during the exit: see docs/limits.md.
 ROOM_FOR_CLASSES = "-XX:MetaspaceSize=256m"
-FULL_AT_EXIT = [f"-agentpath:{BUILD}/tests/agents/libslowExit.so", "-Xmx64m", "-XX:-UseTLAB"]
+FULL_AT_EXIT = [f"-agentpath:{BUILD}/tests/native/libslowExit.so", "-Xmx64m", "-XX:-UseTLAB"]
 
 
 def settings(ending):

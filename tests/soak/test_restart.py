@@ -30,7 +30,7 @@ def test_probes_of_an_earlier_start_do_no_harm(jdk, launch, name):
 
 def test_a_thread_that_was_ending_at_the_start(jdk, launch):
     team = Team("Straggler", ["waiters", "hprof"], hprof="monitor=y,thread=y,verbose=n")
-    last_words = f"-agentpath:{BUILD}/tests/agents/liblastWords.so"
+    last_words = f"-agentpath:{BUILD}/tests/native/liblastWords.so"
     jvm = launch(jdk, *team.flags(), last_words, "Straggler")  # ThreadEnd goes in this order
     team.stop(jvm)
     jvm.tell("end")

@@ -1,7 +1,7 @@
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 
-/** Checks the parts of agent_util that tests/agents/parts.c calls. The argument names one. */
+/** Checks the parts of agent_util that tests/native/parts.c calls. The argument names one. */
 public class Parts {
     interface Top {
         Object TOP = new Object();

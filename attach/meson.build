@@ -1,5 +1,5 @@
 if is_linux
-  configure_file(input: 'attach', output: 'jvmti-attach',
+  configure_file(input: 'jvmti-attach', output: 'jvmti-attach',
     configuration: {'LIBDIR': get_option('prefix') / get_option('libdir')},
     install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 endif

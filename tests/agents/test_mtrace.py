@@ -202,7 +202,7 @@ def test_counts_are_cumulative_over_requests(jdk, launch):
 @pytest.mark.quick
 def test_attach_counts_afresh_and_restores_the_bytecode(jdk, launch):
     def code_size():
-        command("jattach", jvm.pid, "load", BUILD / "tests/agents/libcode_size.so", "true")
+        command("jattach", jvm.pid, "load", BUILD / "tests/native/libcode_size.so", "true")
         return int(re.findall(r"code size (\d+)", jvm.stdout)[-1])
 
     jvm = launch(jdk, "Puppet")

@@ -20,10 +20,3 @@ classfile_sources = files(
 classfile_lib = static_library('agent_classfile', classfile_sources,
   pic: true, gnu_symbol_visibility: 'hidden', install: install_libraries)
 classfile = declare_dependency(include_directories: '.', link_with: classfile_lib)
-
-if install_libraries
-  install_headers('classfile.h', subdir: 'agent_util')
-  import('pkgconfig').generate(classfile_lib,
-    description: 'Inserts probes into Java class files',
-    subdirs: 'agent_util')
-endif

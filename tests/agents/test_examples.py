@@ -5,7 +5,7 @@ import re
 import pytest
 from harness import BUILD, ROOT, command
 
-JAR = BUILD / "examples/sample.jar"
+JAR = BUILD / "course/examples/sample.jar"
 OLDEST = {"modules": 9, "virtualThreads": 21}
 # Regular expressions, each for whole lines that must follow one another.
 EXPECTED = {
@@ -48,14 +48,14 @@ EXPECTED = {
 
 
 def test_each_example_is_here_and_in_the_readme():
-    names = {path.stem for path in ROOT.glob("examples/*.c")} - {"parts"}
-    listed = re.findall(r"^\| \[(\w+)\]", (ROOT / "examples/README.md").read_text(), re.M)
+    names = {path.stem for path in ROOT.glob("course/examples/*.c")} - {"parts"}
+    listed = re.findall(r"^\| \[(\w+)\]", (ROOT / "course/examples/README.md").read_text(), re.M)
     assert names == set(EXPECTED) == set(listed)
 
 
 def run(name, jdk, headers_jdk):
     headers = [f"-isystem{headers_jdk.home}/include{more}" for more in ("", "/linux")]
-    source = ROOT / f"examples/{name}.c"
+    source = ROOT / f"course/examples/{name}.c"
     command("cc", "-shared", "-fPIC", "-Wall", "-Werror", *headers, source, "-o", "example.so")
     class_path = "." if name == "classLoading" else JAR
     flags = [f"-agentpath:./example.so={JAR}", "-Dcolour=red", "-cp", class_path]

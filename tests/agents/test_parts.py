@@ -4,7 +4,7 @@ from pathlib import Path
 
 from harness import BUILD, command
 
-LIBRARY = BUILD / "examples/libparts.so"
+LIBRARY = BUILD / "course/examples/libparts.so"
 
 
 def test_an_agent_with_its_own_life_cycle(jdk):

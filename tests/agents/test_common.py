@@ -21,7 +21,7 @@ from harness import (
     wait_for,
 )
 
-AGENTS = [library(name) for name in harness.AGENTS] + [BUILD / "examples/libparts.so"]
+AGENTS = [library(name) for name in harness.AGENTS] + [BUILD / "course/examples/libparts.so"]
 COUNTING = "include=Puppet.work"
 ATTACH = ROOT / "scripts/attach"
 
@@ -212,7 +212,7 @@ def test_attach_and_a_stopped_jvm(newest_jdk, launch):
 
 
 def test_no_options_are_stored_under_a_callback(jdk, launch):
-    holder = str(BUILD / "tests/agents/libholder.so")
+    holder = str(BUILD / "tests/native/libholder.so")
     jvm = launch(jdk, f"-agentpath:{holder}=word=first,period=1h", "Puppet")
     jvm.expect("holding")
     assert "Already running" in jvm.attach(holder, "word=second", status=1).stderr
