@@ -213,7 +213,7 @@ static const struct agent agent = {
     .name = "compiledMethodLoad",
     .purpose = "lists the machine code that the JVM generates, for people and for perf",
     .formats = AGENT_JSON | AGENT_PERFMAP | AGENT_JITDUMP,
-    .default_file = default_file,
+    .stand_in = &(const struct agent_stand_in){.default_file = default_file},
     .setup = setup,
     .check = check,
     .start = start,

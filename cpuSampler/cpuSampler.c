@@ -245,7 +245,6 @@ static void stop(JNIEnv *jni)
     async_stop();
     threads_stop(jni);
     samples_stop();
-    agent_methods_finish();
 }
 
 static const struct agent agent = {
@@ -253,12 +252,12 @@ static const struct agent agent = {
     .purpose = "samples stacks, to find where CPU time or elapsed time goes",
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
     .setup = setup,
     .check = check,
     .start = start,
     .report = report,
     .stop = stop,
-    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)

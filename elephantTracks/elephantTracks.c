@@ -130,12 +130,11 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 
 static const struct agent agent = {
     .name = "elephantTracks",
+    .stand_in = &(const struct agent_stand_in){.open = open_files, .error_status = 1},
     .setup = setup,
-    .open = open_files,
     .start = start,
     .catch_up = classes_catch_up,
     .report = report,
-    .error_status = 1,
 };
 
 /* The options have a syntax of their own, so agent_util is given none. */

@@ -238,7 +238,6 @@ static void stop(JNIEnv *jni)
     rows_finish();
     code_forget();
     agent_stack_table_destroy(throws);
-    agent_methods_finish();
     notes = NULL;
     throws = NULL;
 }
@@ -248,12 +247,12 @@ static const struct agent agent = {
     .purpose = "counts exceptions by where they are thrown and where they are caught",
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
     .setup = setup,
     .start = start,
     .catch_up = catch_up,
     .report = report,
     .stop = stop,
-    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)

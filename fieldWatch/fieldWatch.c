@@ -284,7 +284,6 @@ static void stop(JNIEnv *jni)
             unwatch(jni, site);
     }
     agent_points_finish(&points, jni);
-    agent_methods_finish();
 }
 
 static const struct agent agent = {

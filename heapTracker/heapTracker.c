@@ -7,7 +7,6 @@
  * This file shows the cheap way to hear of objects. The JVM picks one byte at random in about every
  * `sample` bytes allocated, and sends SampledObjectAlloc for the object that holds it. Between
  * samples, the program runs at full speed. */
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "allocations.h"
@@ -25,12 +24,11 @@ static bool attached;    /* did this start come by attach? */
 static bool has_sampler; /* only start and stop touch it */
 static int64_t interval; /* in force: bytes between samples, or 0 for exact tracking */
 static jint max_frames;
-static atomic_bool exhausted;
 
 static struct agent_filter filter;
 static struct view view;
 static int64_t sample, depth, stack_memory;
-static bool exact, walk, probes, dormant, on_oom;
+static bool exact, walk, probes, dormant;
 
 static const struct agent_option options[] = {
     {"maxDump", "20", "list at most this many sites", .number = &view.max_sites},
@@ -46,13 +44,13 @@ static const struct agent_option options[] = {
     {"types", NULL, "show the allocated type in text", .flag = &view.types},
     {"diff", NULL, "rank by growth in live bytes since the previous report", .flag = &view.diff},
     {"allocated", NULL, "rank and draw by bytes ever allocated", .flag = &view.allocated},
-    {"onOOM", NULL, "also report when the heap first runs out", .flag = &on_oom},
     AGENT_FILTER_OPTIONS(filter),
     {"stackMemory", "256m", "native memory for distinct stacks", .bytes = &stack_memory, .min = 1},
     {0},
 };
 
 static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
+static const jvmtiEvent events[] = {JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, 0};
 
 /* Runs on the allocating thread, before the object's constructor. `object` is a local reference.
  * allocations_record keeps a weak global reference, which outlives this call and does not keep the
@@ -74,20 +72,6 @@ static void JNICALL on_sampled_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread 
     }
     free(frames);
     agent_leave();
-}
-
-/* Runs on the thread whose allocation failed, before its OutOfMemoryError unwinds anything. The
- * JVM has just collected all that it could, and a report takes nothing from the Java heap. */
-static void JNICALL on_resource_exhausted(jvmtiEnv *env, JNIEnv *jni, jint flags,
-                                          const void *reserved, const char *description)
-{
-    if ((flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) && !atomic_exchange(&exhausted, true))
-        agent_report(jni);
-}
-
-static bool set_event(jvmtiEventMode mode, jvmtiEvent event)
-{
-    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode, event, NULL));
 }
 
 /* Only one environment in a JVM can have this capability, so it is held only while in use. */
@@ -123,18 +107,13 @@ static bool setup(JavaVM *vm)
 {
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return agent_fail("This JVM has no JVMTI 1.2");
-    jvmtiCapabilities capabilities = {.can_generate_resource_exhaustion_heap_events = 1};
-    jvmtiEventCallbacks callbacks = {
-        .SampledObjectAlloc = on_sampled_object_alloc,
-        .ResourceExhausted = on_resource_exhausted,
-    };
+    jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_sampled_object_alloc};
     struct allocation_options mode = choose_mode();
     /* Take the sampler now, before a later agent on the command line takes it for exact tracking.
      * If the JVM refuses, `start` reports that. */
     if (interval && !attached)
         (*jvmti)->AddCapabilities(jvmti, &sampler);
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+    return AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
            allocations_setup(vm, &mode);
 }
 
@@ -162,19 +141,15 @@ static bool start(JNIEnv *jni)
         agent_warn("%s; use exact to be sure", BIAS);
     if (!agent_filter_init(&filter) || !allocations_start(jni, &mode))
         return false;
-    if (interval &&
-        !(take_sampler(jvm_interval) && set_event(JVMTI_ENABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC)))
-        return false;
-    exhausted = false;
-    if (on_oom)
-        agent_warn_if_oom_ends_jvm(jni);
-    return !on_oom || set_event(JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED);
+    return !interval ||
+           (take_sampler(jvm_interval) && agent_set_events(jvmti, JVMTI_ENABLE, events));
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     size_t count;
-    const struct allocation_site **sites = allocations_census(jni, agent_collected(), &count);
+    const struct allocation_site **sites =
+        allocations_census(jni, agent_collected() || cause == AGENT_EVENT, &count);
     view.cause = cause;
     view.note = filter.include && sites && count == 0
                     ? "include= leaves out what its methods allocate by calling others; under= "
@@ -189,14 +164,12 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 
 static void stop(JNIEnv *jni)
 {
-    set_event(JVMTI_DISABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED);
     if (has_sampler) {
-        set_event(JVMTI_DISABLE, JVMTI_EVENT_SAMPLED_OBJECT_ALLOC);
+        agent_set_events(jvmti, JVMTI_DISABLE, events);
         AGENT_OK((*jvmti)->RelinquishCapabilities(jvmti, &sampler));
         has_sampler = false;
     }
     allocations_stop(jni);
-    agent_methods_finish();
     agent_filter_finish(&filter);
 }
 
@@ -205,13 +178,13 @@ static const struct agent agent = {
     .purpose = "finds the lines that allocated the live objects",
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER | AGENT_TAKES_OOM,
+    .collects = true,
     .setup = setup,
     .check = check,
     .start = start,
-    .collect = allocations_collect,
     .report = report,
     .stop = stop,
-    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)

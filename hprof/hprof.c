@@ -16,8 +16,7 @@
 #include "output/threads.h"
 
 static JavaVM *java_vm;
-/* Copies of the settings for `collect`, which can run at the same time as the other functions. */
-static _Atomic bool counts_sites, dumps_heap;
+static struct agent agent;
 
 static bool is_timing(void)
 {
@@ -132,8 +131,9 @@ static bool open_run(const char *path)
 
 static bool start(JNIEnv *jni)
 {
-    counts_sites = settings.track && settings.sites;
-    dumps_heap = settings.jvm_dumps ? agent_concurrent_collector() : settings.dump;
+    /* The JVM's dumper collects for itself, unless the collector is concurrent: see jvm_dump.c. */
+    agent.collects =
+        settings.jvm_dumps ? agent_concurrent_collector() : settings.sites || settings.dump;
     /* The agent's threads are made first, so that it does not see their constructors run. */
     bool may_sample = settings.samples || settings.net;
     jthread sampler = may_sample ? agent_new_thread(jni, "sampler") : NULL;
@@ -164,7 +164,6 @@ static void stop(JNIEnv *jni)
     jvm_dump_stop(jni);
     net_stop();
     traces_finish();
-    agent_methods_finish();
 }
 
 static void tell(const char *progress)
@@ -297,14 +296,6 @@ static void obey(JNIEnv *jni, const struct command *command)
     output_end();
 }
 
-/* A command from net= is an AGENT_EVENT, and net.c has collected for it. */
-static bool collect(JNIEnv *jni, enum agent_cause cause)
-{
-    if (cause == AGENT_EVENT)
-        return false;
-    return counts_sites ? allocations_collect(jni, cause) : dumps_heap && agent_collect(jni, cause);
-}
-
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     if (cause == AGENT_EXIT && !settings.doe)
@@ -320,21 +311,24 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     samples_pause(false);
 }
 
-static const struct agent agent = {
+static const struct agent_stand_in old_hprof = {
+    .open = open_run,
+    .bad_options = options_reject,
+    .error_prefix = "HPROF ",
+    .error_status = 1,
+};
+
+static struct agent agent = {
     .name = "hprof",
     .purpose = "profiles the heap, CPU time and monitors",
     .options = options,
     .formats = AGENT_PROFILES,
+    .stand_in = &old_hprof,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
     .setup = setup,
-    .open = open_run,
     .start = start,
-    .collect = collect,
     .report = report,
     .stop = stop,
-    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
-    .bad_options = options_reject,
-    .error_prefix = "HPROF ",
-    .error_status = 1,
 };
 
 /* -Xrunhprof comes here too: the JVM falls back on it for a library that has no JVM_OnLoad. */

@@ -266,7 +266,6 @@ static void stop(JNIEnv *jni)
     agent_set_events(jvmti, JVMTI_DISABLE, events);
     breakpoints_finish(jni);
     agent_points_finish(&points, jni);
-    agent_methods_finish();
 }
 
 static const struct agent agent = {

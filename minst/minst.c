@@ -4,9 +4,6 @@
  *
  * The numbers stand for the names of the class and of the method. The native code only puts that
  * call in. What happens then is plain Java, which the JIT compiles like any other. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "bridge.h"
 #include "instrument.h"
 #include "names.h"
@@ -72,23 +69,10 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
     /* A user's hook would run inside the JDK's own locks, buffers and schedulers, and may well use
      * the same ones. So with a user's hook, the classes of the boot loader (NULL) get probes only
      * if include= is given. */
-    struct classfile_bytes probed = {0};
     if (loader || !user_class || filter.include)
-        probed = instrument_add_probes(jni, &filter, &probes, loader, name, data, size);
-    /* The JVM frees the new class with Deallocate, so it must come from Allocate. */
-    if (probed.data && AGENT_OK((*jvmti)->Allocate(jvmti, (jlong)probed.size, new_data))) {
-        memcpy(*new_data, probed.data, probed.size);
-        *new_size = (jint)probed.size;
-    }
-    free(probed.data);
+        instrument_rewrite(jni, &filter, &probes,
+                           &(struct instrument_load){loader, name, size, data, new_size, new_data});
     agent_leave();
-}
-
-/* Sends loaded classes through the event again, from their original bytes: with the event on they
- * get probes, and with it off they lose them. Each call stops the program, hence the batches. */
-static jvmtiError retransform(jint count, const jclass *classes)
-{
-    return (*jvmti)->RetransformClasses(jvmti, count, classes);
 }
 
 static bool setup(JavaVM *vm)
@@ -109,7 +93,7 @@ static bool check(void)
 }
 
 /* Probes go in at VMInit at the earliest: until then the hook class cannot be defined, and so no
- * probe could run. */
+ * probe could run. Retransforming sends the classes that are loaded already through the event. */
 static bool start(JNIEnv *jni)
 {
     jclass hook = instrument_define_hook(jni);
@@ -120,7 +104,7 @@ static bool start(JNIEnv *jni)
     has_probes = true;
     return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE,
                                                        JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL)) &&
-           instrument_in_batches(jni, &filter, &probes, retransform);
+           instrument_retransform(jni, &filter, &probes);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
@@ -133,13 +117,14 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
         agent_print("VMDeath");
 }
 
+/* With the event off, retransforming brings the original bytecode back. */
 static void stop(JNIEnv *jni)
 {
     AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE,
                                                 JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL));
     bridge_stop(jni);
     if (has_probes)
-        instrument_in_batches(jni, &filter, NULL, retransform);
+        instrument_retransform(jni, &filter, NULL);
     has_probes = false;
     agent_filter_finish(&filter);
 }

@@ -78,11 +78,6 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
     agent_leave();
 }
 
-static jvmtiError retransform(jint count, const jclass *classes)
-{
-    return (*jvmti)->RetransformClasses(jvmti, count, classes);
-}
-
 static void print_thread(JNIEnv *jni, const char *event, jthread thread)
 {
     char *name = agent_thread_name(jvmti, jni, thread);
@@ -161,7 +156,7 @@ static bool start(JNIEnv *jni)
      * hook makes the JIT forget. */
     if (has_stopped)
         instrument_renew_hook();
-    return instrument_in_batches(jni, &filter, &probes, retransform);
+    return instrument_retransform(jni, &filter, &probes);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
@@ -180,7 +175,7 @@ static void stop(JNIEnv *jni)
     agent_set_events(jvmti, JVMTI_DISABLE, events);
     bool stays = dormant && instrument_leave_dormant(true);
     if (!stays)
-        instrument_in_batches(jni, &filter, NULL, retransform);
+        instrument_retransform(jni, &filter, NULL);
     counters_stop(jni);
     if (stays)
         instrument_renew_hook();

@@ -243,7 +243,6 @@ static void stop(JNIEnv *jni)
     agent_stack_table_destroy(stacks);
     agent_stack_table_destroy(verdicts);
     stacks = verdicts = NULL;
-    agent_methods_finish();
 }
 
 static const struct agent agent = {
@@ -251,11 +250,11 @@ static const struct agent agent = {
     .purpose = "times the waits on java.util.concurrent locks",
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
     .setup = setup,
     .start = start,
     .report = report,
     .stop = stop,
-    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)

@@ -1,3 +1,3 @@
-shared_library('threadViewer', 'threadViewer.c', 'locks.c', 'monitors.c', 'parked.c', 'report.c', 'virtual.c',
+shared_library('threadViewer', 'threadViewer.c', 'locks.c', 'monitors.c', 'moves.c', 'parked.c', 'report.c', 'virtual.c',
   dependencies: agent_util, kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)

@@ -19,6 +19,7 @@ struct thread {
     struct thread *owner;      /* that thread, or NULL */
     char **held;
     size_t held_count, held_room;
+    uint64_t place;  /* a hash of its stack and state */
     int64_t unmoved; /* nanoseconds, or 0 */
 
     bool is_shown, in_deadlock, starts_deadlock;
@@ -58,6 +59,11 @@ void add_blockers(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv *jni);
 /* virtual.c: local references to the reachable virtual threads, or NULL. The caller deallocates the
  * array. */
 jthread *find_virtual_threads(JNIEnv *jni, jint *count);
+
+/* moves.c: sets each thread's `unmoved`, by comparing its `place` with that of the last report. */
+uint64_t hash_of_place(const jvmtiStackInfo *info);
+void note_who_moved(struct snapshot *snapshot);
+void forget_places(JNIEnv *jni);
 
 /* report.c */
 

@@ -11,7 +11,6 @@
 
 static jvmtiEnv *jvmti;
 static bool has_monitor_calls, has_virtual_threads;
-static struct agent_table places; /* where each thread was at the last report, by its id */
 
 static int64_t depth;
 static const char *patterns;
@@ -43,6 +42,7 @@ static void add_threads(struct snapshot *snapshot, JNIEnv *jni, jvmtiStackInfo *
         if (!(info->state & JVMTI_THREAD_STATE_ALIVE) ||
             !(thread.stack = agent_stack_of(snapshot->stacks, jvmti, jni, &key)))
             continue;
+        thread.place = hash_of_place(info);
         thread.name = agent_thread_name(jvmti, jni, info->thread);
         thread.id = agent_java_thread_id(jni, info->thread);
         (*jvmti)->GetThreadCpuTime(jvmti, info->thread, &thread.cpu_time); /* none if virtual */
@@ -160,35 +160,6 @@ static void confirm_deadlocks(struct snapshot *first, JNIEnv *jni)
     snapshot_finish(&second);
 }
 
-struct place {
-    uint64_t stack;
-    int64_t since, seen, cpu_time;
-};
-
-/* A thread has not moved if its stack and state are unchanged and it has used almost no CPU time.
- * The stack alone would not do: a pool's worker is back at the same stack after each task. */
-static void note_who_moved(struct snapshot *snapshot)
-{
-    struct agent_table before = places;
-    int64_t now = agent_now();
-    places = (struct agent_table){0};
-    for (struct thread *t = snapshot->threads; t < snapshot->threads + snapshot->count; t++) {
-        struct place here = {t->state, now, now, t->cpu_time};
-        for (size_t i = 0; i < t->stack->depth; i++)
-            here.stack = (here.stack * 31 + (uintptr_t)t->stack->frames[i].method) * 31 +
-                         t->stack->frames[i].bci;
-        const struct place *old = agent_table_find(&before, &t->id, sizeof t->id);
-        if (old && old->stack == here.stack &&
-            here.cpu_time - old->cpu_time < (now - old->seen) / 100)
-            here.since = old->since;
-        t->unmoved = now - here.since;
-        struct place *kept = agent_table_put(&places, &t->id, sizeof t->id, sizeof *kept);
-        if (kept)
-            *kept = here;
-    }
-    agent_table_finish(&before);
-}
-
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     struct snapshot snapshot = {.stacks = agent_stack_table_create(100000), .cause = cause};
@@ -222,22 +193,16 @@ static bool setup(JavaVM *vm)
     return agent_add_capabilities(jvmti, &capabilities);
 }
 
-static void stop(JNIEnv *jni)
-{
-    agent_table_finish(&places);
-    agent_methods_finish();
-}
-
 static const struct agent agent = {
     .name = "threadViewer",
     .purpose = "shows each thread, the locks that it holds and waits for, and deadlocks",
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
     .one_shot = true,
+    .takes = AGENT_TAKES_UNDER,
     .setup = setup,
     .report = report,
-    .stop = stop,
-    .takes = AGENT_TAKES_UNDER,
+    .stop = forget_places,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)

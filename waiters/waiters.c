@@ -274,7 +274,6 @@ static void stop(JNIEnv *jni)
     finish_records(jvmti, jni);
     agent_stack_table_destroy(run.stacks);
     run.stacks = NULL;
-    agent_methods_finish();
 }
 
 static const struct agent agent = {
@@ -282,11 +281,11 @@ static const struct agent agent = {
     .purpose = "counts the waits on each monitor, and times the contention",
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
+    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
     .setup = setup,
     .start = start,
     .report = report,
     .stop = stop,
-    .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)

@@ -138,7 +138,7 @@ void answer_finish(struct answer *answer);
 
 /* survivors.c: adds the targets that have no chain, but survive a collection. The agent must hold
  * no reference to any of them. */
-bool add_survivors(struct answer *answer, struct graph *graph);
+bool add_survivors(struct answer *answer, struct graph *graph, JNIEnv *jni);
 
 /* report.c */
 void write_rows(struct agent_text *out, struct answer *answer, int64_t max_rows,

@@ -29,13 +29,13 @@ static jint JNICALL on_survivor(jlong class_tag, jlong size, jlong *tag, jint le
     return 0;
 }
 
-bool add_survivors(struct answer *answer, struct graph *graph)
+bool add_survivors(struct answer *answer, struct graph *graph, JNIEnv *jni)
 {
     if (graph->is_partial || !has_doubtful_targets(graph))
         return true; /* a partial walk is the last one only if it has found all the targets */
     /* Under ZGC and Shenandoah, a collection that the JVM's exit overtakes never returns. The exit
      * would then wait for this report. */
-    if (agent_concurrent_collector() || !agent_force_collection()) {
+    if (agent_concurrent_collector() || !agent_force_collection(jni)) {
         answer->remark =
             "objects that the walk finds no chain for; with this collector they cannot "
             "be told from new garbage";

@@ -5,26 +5,21 @@
  * object that the user asks about. So there are two walks. The first tags few objects, and learns
  * which classes refer to which. The second tags only the objects whose class can lead to a target,
  * and copies their references. chains.c then searches that graph. */
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "hidden.h"
 #include "suspects.h"
 #include "types.h"
 
-static jvmtiEnv *jvmti;
-static atomic_bool exhausted;
-
 static const char *class_names;
 static int64_t max_rows;
-static bool loaders, on_oom;
+static bool loaders;
 
 static const struct agent_option options[] = {
     {"class", NULL, "as in com.acme.Order or byte[]; by default the three with most bytes",
      .list = &class_names},
     {"loaders", NULL, "find what keeps each class loader alive", .flag = &loaders},
     {"max", "10", "list at most this many chains", .number = &max_rows},
-    {"onOOM", NULL, "also report when the heap first runs out", .flag = &on_oom, .stays = true},
     {0},
 };
 
@@ -180,7 +175,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
      * be what keeps an object alive. */
     bool has_collected = agent_collected() || cause == AGENT_EVENT;
     if (has_graph && find_chains(&answer, &graph, jni, !has_collected) &&
-        add_survivors(&answer, &graph))
+        add_survivors(&answer, &graph, jni))
         write_rows(out, &answer, max_rows, cause);
     AGENT_OK((*env)->DisposeEnvironment(env));
     answer_finish(&answer);
@@ -189,40 +184,6 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     free(suspects.all);
     free(graph.nodes);
     free(graph.edges);
-    agent_methods_finish();
-}
-
-/* Runs on the thread whose allocation failed, before its OutOfMemoryError unwinds anything. */
-static void JNICALL on_resource_exhausted(jvmtiEnv *env, JNIEnv *jni, jint flags,
-                                          const void *reserved, const char *description)
-{
-    if ((flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) && !atomic_exchange(&exhausted, true))
-        agent_report(jni);
-}
-
-static bool setup(JavaVM *vm)
-{
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
-    jvmtiCapabilities capabilities = {.can_generate_resource_exhaustion_heap_events = 1};
-    jvmtiEventCallbacks callbacks = {.ResourceExhausted = on_resource_exhausted};
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
-}
-
-static const jvmtiEvent events[] = {JVMTI_EVENT_RESOURCE_EXHAUSTED, 0};
-
-static bool start(JNIEnv *jni)
-{
-    exhausted = false;
-    if (on_oom)
-        agent_warn_if_oom_ends_jvm(jni);
-    return !on_oom || agent_set_events(jvmti, JVMTI_ENABLE, events);
-}
-
-static void stop(JNIEnv *jni)
-{
-    agent_set_events(jvmti, JVMTI_DISABLE, events);
 }
 
 static const struct agent agent = {
@@ -231,11 +192,9 @@ static const struct agent agent = {
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
     .collects = true,
+    .takes = AGENT_TAKES_OOM,
     .one_shot = true,
-    .setup = setup,
-    .start = start,
     .report = report,
-    .stop = stop,
 };
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)

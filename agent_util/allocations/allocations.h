@@ -66,7 +66,7 @@ struct allocation_site {
 bool allocations_setup(JavaVM *vm, const struct allocation_options *options);
 /* From the agent's start. The options are copied. */
 bool allocations_start(JNIEnv *jni, const struct allocation_options *options);
-/* From the agent's stop, before agent_methods_finish. */
+/* From the agent's stop. */
 void allocations_stop(JNIEnv *jni);
 
 /* Charges an object that this thread has just allocated to this thread's stack. `frames` is that
@@ -76,12 +76,10 @@ void allocations_record(JNIEnv *jni, jobject object, jclass klass, jlong size,
 /* Between start and stop. While paused, new objects are not recorded. */
 void allocations_pause(bool paused);
 
-/* For the `collect` of a struct agent: forces the collection that a census needs. It may be called
- * beside any other function here. */
-bool allocations_collect(JNIEnv *jni, enum agent_cause cause);
 /* Brings every site's amounts up to date, and returns them all by number, or NULL if memory ran
- * out. The caller frees the array. `collected` is what allocations_collect has just returned;
- * without a collection, the census finds out what is reachable, which is slower. */
+ * out. The caller frees the array. `collected` says that a collection has just been forced,
+ * or that the heap has just run out. Without one, the census finds out what is reachable, which is
+ * slower. */
 const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, size_t *count);
 /* After a report. With `weight` and the option delta, frees the sites that have nothing more to
  * show, so that an agent that runs for weeks always has room for new stacks. */

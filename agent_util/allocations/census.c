@@ -146,23 +146,6 @@ bool census_has_told_all(const struct site *site)
     return site->shown.live.bytes == 0 && allocated_at(site).bytes == site->shown.allocated.bytes;
 }
 
-/* A weak reference shows whether its object is alive only after a collection. So the census counts
- * only the objects that were recorded before the collection began. An object that was recorded
- * later may be garbage that only looks alive. */
-bool allocations_collect(JNIEnv *jni, enum agent_cause cause)
-{
-    if (cause == AGENT_EVENT) { /* the heap has run out, so the JVM has just collected it all */
-        live_cut();
-        return true;
-    }
-    struct agent_collection collection = {.quiet = true}; /* the census can do without one */
-    while (agent_should_collect(&collection, jni, cause)) {
-        live_cut();
-        AGENT_OK((*tracking_env)->ForceGarbageCollection(tracking_env));
-    }
-    return collection.done;
-}
-
 const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, size_t *count)
 {
     if (!collected) {

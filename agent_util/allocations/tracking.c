@@ -1,6 +1,7 @@
 /* Starts and stops allocation tracking, and chooses its source. */
 #include <stdlib.h>
 
+#include "jvm/internal.h"
 #include "tracking.h"
 
 enum {
@@ -161,9 +162,9 @@ static void give_up_sampler(void)
 
 /* JDK 17 and 21 sample nothing from a buffer that a thread got before the event was enabled. A
  * collection takes those away. Where none can be forced, it is left to probes. */
-static bool start_sampler(void)
+static bool start_sampler(JNIEnv *jni)
 {
-    if (!agent_set_events(tracking_env, JVMTI_ENABLE, samples) || !agent_force_collection())
+    if (!agent_set_events(tracking_env, JVMTI_ENABLE, samples) || !agent_force_collection(jni))
         give_up_sampler();
     return has_sampler;
 }
@@ -205,12 +206,16 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
     if (!sites_start() || !shortcuts_start() ||
         !agent_set_events(tracking_env, JVMTI_ENABLE, pauses))
         return false;
+    /* A weak reference shows whether its object is alive only after a collection. So a census
+     * counts only the objects that were recorded before the collection began. An object that was
+     * recorded later may be garbage that only looks alive. */
+    agent_collection_listener = live_cut;
     is_recording = true;
     /* What the rewriting allocates is not the program's, so the sampler starts after it. */
     bool ok = !has_sampler || start_probes(jni, choose_purposes());
     if (at_start_up && tracking_is_complete() && !agent_filters_stacks())
         census_adopt_heap(jni);
-    if (ok && !tracking.weight && !(has_sampler && start_sampler())) {
+    if (ok && !tracking.weight && !(has_sampler && start_sampler(jni))) {
         rewriting_stop(jni, false);
         ok = start_probes(jni, choose_purposes());
     }

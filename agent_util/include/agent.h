@@ -6,7 +6,6 @@
 
 #include "agent_fields.h"
 #include "agent_filter.h"
-#include "agent_gc.h"
 #include "agent_heap.h"
 #include "agent_jdk.h"
 #include "agent_jvm.h"
@@ -20,7 +19,6 @@
 #include "agent_sections.h"
 #include "agent_stack_table.h"
 #include "agent_stacks.h"
-#include "agent_stand_in.h"
 #include "agent_table.h"
 #include "agent_text.h"
 #include "agent_values.h"
@@ -30,15 +28,39 @@
 extern "C" {
 #endif
 
-/* The functions run one at a time, so what only they touch needs no lock. Those that get a
- * JNIEnv run in a local frame of their own. All but setup may be NULL. */
+/* The common options that not every agent takes. An agent refuses those that it does not name. */
+enum {
+    AGENT_TAKES_DELTA = 1 << 0, /* delta: see agent_is_delta */
+    AGENT_TAKES_UNDER = 1 << 1, /* under= and notUnder=: see agent_frames_pass */
+    AGENT_TAKES_OOM = 1 << 2,   /* onOOM: a report, which must take nothing from the Java heap */
+};
+
+/* For an agent that replaces an older tool, and must keep that tool's files and messages. Any
+ * member may be left out. An option of the agent's own hides a common option of the same name. */
+struct agent_stand_in {
+    /* The path to use when there is no file=. It may hold %p and %t. */
+    const char *(*default_file)(void);
+    /* Before each start: checks the options, and opens streams of the agent's own, which `stop`
+     * closes. `path` is file= or NULL; agent_util opens that path only for a profile. */
+    bool (*open)(const char *path);
+    void (*bad_options)(const char *reason); /* logs the reason, in place of agent_fail */
+    const char *error_prefix;                /* goes before "ERROR: " */
+    int error_status;                        /* of a JVM that fails to start, if not 3 */
+};
+
 struct agent {
     const char *name;
     const char *purpose;                /* one line, for help */
     const struct agent_option *options; /* ends with {0} */
     unsigned formats;                   /* those that it writes besides AGENT_TEXT */
-    bool collects; /* wants the garbage collected before each report: see agent_collected */
-    bool one_shot; /* an attach makes one report, unless an option gives a reason to stay */
+    unsigned takes;                     /* AGENT_TAKES_ bits */
+    bool collects;     /* wants garbage collected before each report; `start` may still set this */
+    bool one_shot;     /* an attach makes one report, unless an option gives a reason to stay */
+    bool shows_values; /* of the program's variables, so only the user may read its files */
+    const struct agent_stand_in *stand_in;
+
+    /* The functions run one at a time, so what only they touch needs no lock. Those that get a
+     * JNIEnv run in a local frame of their own. Any may be NULL. */
 
     /* Once in the JVM's life, in the OnLoad phase or at the first attach: gets an environment,
      * capabilities and callbacks. The options are read; the output is not open yet. */
@@ -54,19 +76,6 @@ struct agent {
     /* After the last report or a failed start: disables the events and frees what they gathered.
      * Not called at exit, when other threads still run and the process is about to go. */
     void (*stop)(JNIEnv *jni);
-
-    /* The path to use when there is no file=, or NULL for stdout. It may hold %p and %t. */
-    const char *(*default_file)(void);
-
-    /* Before each report, and alone among these not one at a time: forces a collection, in place of
-     * `collects`. Returns whether one took place. */
-    bool (*collect)(JNIEnv *jni, enum agent_cause cause);
-
-    AGENT_STAND_IN_MEMBERS /* only for an agent that replaces an older tool */
-
-        unsigned takes; /* the AGENT_TAKES_ bits of agent_report.h; the other options are refused */
-
-    bool shows_values; /* of the program's variables, so only the user may read its files */
 };
 
 /* The bodies of Agent_OnLoad and Agent_OnAttach. */
@@ -76,16 +85,11 @@ jint agent_attach(const struct agent *agent, JavaVM *vm, const char *args);
 /* Makes a report now, with the cause AGENT_EVENT. Not from inside a critical section. */
 void agent_report(JNIEnv *jni);
 /* During a report: was a collection forced for it? None is for AGENT_EVENT, or at exit under
- * ZGC and Shenandoah, where it would never return. */
+ * ZGC and Shenandoah, where it would never return. The JVM may also decline to collect. */
 bool agent_collected(void);
-/* For an option onOOM: tells the user if a flag ends the JVM before ResourceExhausted is sent. */
-void agent_warn_if_oom_ends_jvm(JNIEnv *jni);
 
 /* Is the JVM starting up, with the agent on its command line? False once start has returned. */
 bool agent_starting_up(void);
-
-/* Has the user of the attach command pressed Ctrl-C? For a start that takes long. */
-bool agent_cancelled(void);
 
 #ifdef __cplusplus
 }

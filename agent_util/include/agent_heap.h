@@ -23,6 +23,11 @@ static inline void agent_amount_add(struct agent_amount *sum, struct agent_amoun
     sum->bytes += amount.bytes;
 }
 
+/* ForceGarbageCollection, tried again for a few seconds until a collection is proved. False if none
+ * took place, as under Epsilon. Not in VMDeath, nor under a lock that VMDeath needs. For a
+ * collection before each report, set `collects` in the struct agent. */
+bool agent_force_collection(JNIEnv *jni);
+
 /* Takes all the loaded classes, and fills in count + 1 amounts: amounts[i + 1] for classes[i], and
  * amounts[0] for the classes that have loaded since they were listed. Stops the program for one
  * walk, and takes nothing from the Java heap.

@@ -1,5 +1,4 @@
-/* What a report covers: the common options delta, under= and notUnder=. An agent that heeds them
- * says so in the member `takes` of its struct agent. */
+/* Why a report is made, which time and which stacks it covers, and what it cannot answer. */
 #ifndef AGENT_REPORT_H
 #define AGENT_REPORT_H
 
@@ -10,12 +9,25 @@
 extern "C" {
 #endif
 
-enum {
-    AGENT_TAKES_DELTA = 1 << 0,
-    AGENT_TAKES_UNDER = 1 << 1
+/* Why a report is wanted. */
+enum agent_cause {
+    AGENT_REQUEST, /* SIGQUIT, JVMTI.data_dump, or an attach */
+    AGENT_PERIOD,
+    AGENT_EVENT, /* the agent called agent_report, or with onOOM the heap has run out */
+    AGENT_STOP,  /* the last report: duration= is over, or the user said stop */
+    AGENT_EXIT,  /* the last report: the JVM is in VMDeath */
 };
 
-/* Does each report cover only the time since the one before? */
+const char *agent_cause_name(enum agent_cause cause);
+
+/* May a report for this cause call Java code that makes objects or loads classes? Not at exit under
+ * these collectors, whose threads have stopped by then:
+ *   ZGC, Shenandoah   The program's daemons fill the heap, and an allocation then waits for ever.
+ *   G1 on JDK 8       Loading classes can begin a concurrent cycle, for which the next pause waits.
+ * The life cycle reads the JVM's flags for this at the start, since that takes Java code too. */
+bool agent_can_run_java(JNIEnv *jni, enum agent_cause cause);
+
+/* The option delta: does each report cover only the time since the one before? */
 bool agent_is_delta(void);
 /* From when the next report counts, on agent_now's clock: the start, or with delta the report
  * before. 0 for a report that stands alone. */

@@ -39,7 +39,7 @@ struct agent_stack {
  * with the label AGENT_OTHER_LABELS. The limit also sizes the table. */
 #define AGENT_OTHER_LABELS "(others)"
 struct agent_stack_table *agent_stack_table_create(size_t limit);
-/* When no thread uses it any more, and before agent_methods_finish. NULL is fine. */
+/* When no thread uses it any more, and at the latest in the agent's stop. NULL is fine. */
 void agent_stack_table_destroy(struct agent_stack_table *table);
 int64_t agent_stack_table_bytes(const struct agent_stack_table *table);
 

@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* Copied from the JVM when the method is first seen, so it outlives the method's class. Methods
- * with all the same names share one, which lasts until agent_methods_finish. */
+ * with all the same names share one, which lasts until the agent has stopped. */
 struct agent_method {
     const char *class_signature; /* Ljava/util/Map$Entry; */
     const char *class_name;      /* java.util.Map$Entry */
@@ -53,9 +53,6 @@ bool agent_frames_are_idle(const struct agent_frame *frames, size_t count);
 
 /* Looks a bci up in what GetLineNumberTable gave. 0 if it has no line. */
 int32_t agent_line_at(const jvmtiLineNumberEntry *table, jint count, jlocation location);
-
-/* Frees every agent_method. For an agent's stop. */
-void agent_methods_finish(void);
 
 /* Cuts from the signature of a hidden class, such as a lambda's, what differs in each run. The
  * names in a struct agent_method, and those from agent_type_name, are cut so too. */

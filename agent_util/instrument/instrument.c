@@ -59,28 +59,19 @@ bool instrument_rewrite_bytes(const unsigned char *data, size_t size,
     return classfile_rewrite(data, size, &gentle, out);
 }
 
-struct classfile_bytes instrument_add_probes(JNIEnv *jni, const struct agent_filter *filter,
-                                             const struct classfile_probes *probes, jobject loader,
-                                             const char *name, const unsigned char *data, jint size)
-{
-    struct classfile_bytes bytes, none = {0};
-    /* A loader need not give a name to defineClass. The select callback always has one. */
-    if ((name && !instrument_selects_class(filter, name)) || (!loader && instrument_archiving))
-        return none;
-    const char *obstacle = instrument_ask_loader(jni, loader);
-    if (obstacle) {
-        probes->skipped(probes->context, name, NULL, obstacle);
-        return none;
-    }
-    return instrument_rewrite_bytes(data, size, probes, &bytes) ? bytes : none;
-}
-
 void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,
                         const struct classfile_probes *probes, const struct instrument_load *load)
 {
-    struct classfile_bytes bytes = instrument_add_probes(jni, filter, probes, load->loader,
-                                                         load->name, load->data, load->size);
-    if (bytes.data && !instrument_answer(load, bytes.data, bytes.size))
-        probes->skipped(probes->context, load->name, NULL, "out of memory");
-    free(bytes.data);
+    /* A loader need not give a name to defineClass. The select callback always has one. */
+    if ((load->name && !instrument_selects_class(filter, load->name)) ||
+        (!load->loader && instrument_archiving))
+        return;
+    struct classfile_bytes bytes;
+    const char *obstacle = instrument_ask_loader(jni, load->loader);
+    if (!obstacle && instrument_rewrite_bytes(load->data, load->size, probes, &bytes)) {
+        obstacle = instrument_answer(load, bytes.data, bytes.size) ? NULL : "out of memory";
+        free(bytes.data);
+    }
+    if (obstacle)
+        probes->skipped(probes->context, load->name, NULL, obstacle);
 }

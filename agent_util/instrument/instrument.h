@@ -45,16 +45,11 @@ struct instrument_load {
     unsigned char **new_data;
 };
 
-/* The class with its probes, which the caller frees. No data if the class is to stay as it is. */
-struct classfile_bytes instrument_add_probes(JNIEnv *jni, const struct agent_filter *filter,
-                                             const struct classfile_probes *probes, jobject loader,
-                                             const char *name, const unsigned char *data,
-                                             jint size);
-/* The same, and answers the event with the result. */
+/* Answers the event with the class and its probes, unless the class is to stay as it is. */
 void instrument_rewrite(JNIEnv *jni, const struct agent_filter *filter,
                         const struct classfile_probes *probes, const struct instrument_load *load);
 
-/* classfile_rewrite, for a class that never comes to ClassFileLoadHook. Like the two functions
+/* classfile_rewrite, for a class that never comes to ClassFileLoadHook. Like the function
  * above, it keeps frames small, and skips a method that probes would make too long for the JIT. */
 bool instrument_rewrite_bytes(const unsigned char *data, size_t size,
                               const struct classfile_probes *probes, struct classfile_bytes *out);
@@ -79,12 +74,6 @@ bool instrument_is_intrinsic(const struct classfile_method *method);
  * even during a later start: agent_enter does not tell it that start is done. */
 bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
                             const struct classfile_probes *probes);
-/* The same, for an agent that calls RetransformClasses itself: `retransform` gets each batch. After
- * an error it gets the halves of that batch, until the class at fault is found. */
-typedef jvmtiError instrument_retransformer(jint count, const jclass *classes);
-bool instrument_in_batches(JNIEnv *jni, const struct agent_filter *filter,
-                           const struct classfile_probes *probes,
-                           instrument_retransformer *retransform);
 
 /* HotSpot never frees some of the memory of each retransformation. So probes that are in every
  * class may stay there, dormant, between a stop and the next start. `kind` tells apart an agent's

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lifecycle/internal.h"
 #include "private.h"
 
 /* A class's tag: these flags, and above them the number of the last round that met it. */
@@ -26,7 +27,6 @@ enum {
 struct pass {
     const struct agent_filter *filter;
     const struct classfile_probes *probes; /* NULL to take them out */
-    instrument_retransformer *retransform;
     jlong round;
     bool is_second; /* a second pass: most of its classes got probes as they loaded */
 };
@@ -63,22 +63,18 @@ static void skip(jclass klass, const struct classfile_probes *probes, const char
     free(name);
 }
 
-static jvmtiError retransform_classes(jint count, const jclass *classes)
-{
-    return (*instrument_env)->RetransformClasses(instrument_env, count, classes);
-}
-
 /* One bad class fails a whole call, so halve the list until that class stands alone. */
-static void retransform_batch(const jclass *classes, jint count, const struct pass *pass)
+static void retransform_batch(const jclass *classes, jint count,
+                              const struct classfile_probes *probes)
 {
-    jvmtiError error = pass->retransform(count, classes);
+    jvmtiError error = (*instrument_env)->RetransformClasses(instrument_env, count, classes);
     if (error == JVMTI_ERROR_NONE || error == JVMTI_ERROR_WRONG_PHASE)
         return;
     if (count > 1) {
-        retransform_batch(classes, count / 2, pass);
-        retransform_batch(classes + count / 2, count - count / 2, pass);
+        retransform_batch(classes, count / 2, probes);
+        retransform_batch(classes + count / 2, count - count / 2, probes);
     } else {
-        skip(classes[0], pass->probes, not_retransformed);
+        skip(classes[0], probes, not_retransformed);
     }
 }
 
@@ -103,7 +99,7 @@ static bool retransform_in_batches(const jclass *classes, jint count, const stru
         if (size > count - done)
             size = count - done;
         int64_t began = agent_now();
-        retransform_batch(classes + done, size, pass);
+        retransform_batch(classes + done, size, pass->probes);
         int64_t took = agent_now() - began;
         done += size;
         size = next_batch(size, took);
@@ -271,12 +267,11 @@ static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread threa
     if (is_redefining(jvmti))
         skip(klass, NULL, "it was linked where it cannot be retransformed");
     else
-        retransform_batch(&klass, 1, &(struct pass){.retransform = retransform_classes});
+        retransform_batch(&klass, 1, NULL);
 }
 
-bool instrument_in_batches(JNIEnv *jni, const struct agent_filter *filter,
-                           const struct classfile_probes *probes,
-                           instrument_retransformer *retransform)
+bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
+                            const struct classfile_probes *probes)
 {
     static jlong round;
     /* If dormant probes wake, the last round goes on, so that only the newer classes are
@@ -296,8 +291,8 @@ bool instrument_in_batches(JNIEnv *jni, const struct agent_filter *filter,
         return false;
     /* A class that another thread had half defined when the event was switched is not in the first
      * list. At start-up there is no such thread. */
-    struct pass first = {filter, probes, retransform, round, wakes};
-    struct pass second = {filter, probes, retransform, round, true};
+    struct pass first = {filter, probes, round, wakes};
+    struct pass second = {filter, probes, round, true};
     is_in_pass = true;
     bool ok =
         retransform_new(jni, &first) && (agent_starting_up() || retransform_new(jni, &second));
@@ -306,12 +301,6 @@ bool instrument_in_batches(JNIEnv *jni, const struct agent_filter *filter,
     if (!probes && !waits_after_stop)
         agent_set_events(jvmti, JVMTI_DISABLE, events);
     return ok;
-}
-
-bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
-                            const struct classfile_probes *probes)
-{
-    return instrument_in_batches(jni, filter, probes, retransform_classes);
 }
 
 bool instrument_leave_dormant(int kind)

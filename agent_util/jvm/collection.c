@@ -5,7 +5,6 @@
  * proof is a witness: an object that is garbage, and must be gone after the one pause. */
 #include <stdatomic.h>
 
-#include "agent_gc.h"
 #include "jvm/internal.h"
 
 #define PATIENCE INT64_C(3000000000)
@@ -15,6 +14,14 @@ enum {
 };
 
 static atomic_uint pauses;
+void (*_Atomic agent_collection_listener)(void);
+
+void agent_note_collection(void)
+{
+    void (*listener)(void) = agent_collection_listener;
+    if (listener)
+        listener();
+}
 
 const char *agent_cause_name(enum agent_cause cause)
 {
@@ -72,61 +79,46 @@ static bool never_collects(JNIEnv *jni)
             agent_jvm_flag(jvmti, jni, "DisableExplicitGC"));
 }
 
-/* Judges the last try. A second pause may be a young collection, which takes the witness too. */
-static bool is_over(struct agent_collection *collection, JNIEnv *jni)
-{
-    bool is_gone = !collection->witness || (*jni)->IsSameObject(jni, collection->witness, NULL);
-    unsigned seen = pauses - collection->pauses;
-    collection->done =
-        seen > 0 && is_gone && (seen == 1 || !collection->witness || agent_concurrent_collector());
-    if (collection->witness && is_gone) {
-        (*jni)->DeleteWeakGlobalRef(jni, collection->witness);
-        collection->witness = NULL;
-    }
-    return collection->done || (collection->tries == 1 && never_collects(jni)) ||
-           (collection->tries >= FEWEST_TRIES && agent_now() > collection->limit);
-}
-
-bool agent_should_collect(struct agent_collection *collection, JNIEnv *jni, enum agent_cause cause)
-{
-    static const char declined[] = "the JVM declined to collect, so dead objects may count as live";
-    if (collection->tries == 0) {
-        /* ZGC and Shenandoah stop their threads before VMDeath, and would never answer. */
-        if (cause == AGENT_EVENT || (cause == AGENT_EXIT && agent_concurrent_collector()) ||
-            !count_pauses())
-            return false;
-        collection->limit = agent_now() + PATIENCE;
-    } else if (is_over(collection, jni)) {
-        if (collection->witness)
-            (*jni)->DeleteWeakGlobalRef(jni, collection->witness);
-        if (!collection->done && !collection->quiet && agent_first_time(declined))
-            agent_warn(declined);
-        return false;
-    }
-    if (!collection->witness && agent_java_version(agent_own_env) < 21)
-        collection->witness = new_witness(jni);
-    collection->tries++;
-    collection->pauses = pauses;
-    return true;
-}
-
-static bool collect(JNIEnv *jni, enum agent_cause cause, bool quiet)
+/* Makes one try. A second pause may be a young collection, which takes the witness too. A witness
+ * that survives serves for the next try. */
+static bool try_collection(JNIEnv *jni, jweak *witness)
 {
     jvmtiEnv *jvmti = agent_own_env;
-    struct agent_collection collection = {.quiet = quiet};
-    while (agent_should_collect(&collection, jni, cause))
-        AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti));
-    return collection.done;
+    if (!*witness && agent_java_version(jvmti) < 21)
+        *witness = new_witness(jni);
+    unsigned before = pauses;
+    agent_note_collection();
+    AGENT_OK((*jvmti)->ForceGarbageCollection(jvmti));
+    bool is_gone = !*witness || (*jni)->IsSameObject(jni, *witness, NULL);
+    unsigned seen = pauses - before;
+    bool is_proved =
+        seen > 0 && is_gone && (seen == 1 || !*witness || agent_concurrent_collector());
+    if (*witness && is_gone) {
+        (*jni)->DeleteWeakGlobalRef(jni, *witness);
+        *witness = NULL;
+    }
+    return is_proved;
 }
 
-bool agent_collect(JNIEnv *jni, enum agent_cause cause)
+bool agent_force_collection(JNIEnv *jni)
 {
-    return collect(jni, cause, false);
+    if (!count_pauses())
+        return false;
+    int64_t limit = agent_now() + PATIENCE;
+    jweak witness = NULL;
+    bool is_done = try_collection(jni, &witness);
+    for (int tries = 1;
+         !is_done && !never_collects(jni) && (tries < FEWEST_TRIES || agent_now() <= limit);
+         tries++)
+        is_done = try_collection(jni, &witness);
+    if (witness)
+        (*jni)->DeleteWeakGlobalRef(jni, witness);
+    return is_done;
 }
 
-bool agent_force_collection(void)
+bool agent_collect_for_report(JNIEnv *jni, enum agent_cause cause)
 {
-    JNIEnv *jni;
-    return (*agent_vm)->GetEnv(agent_vm, (void **)&jni, JNI_VERSION_1_8) == JNI_OK &&
-           collect(jni, AGENT_REQUEST, true);
+    /* ZGC and Shenandoah stop their threads before VMDeath, and would never answer. */
+    bool would_hang = cause == AGENT_EXIT && agent_concurrent_collector();
+    return cause != AGENT_EVENT && !would_hang && agent_force_collection(jni);
 }

@@ -9,10 +9,23 @@
 #include "agent_log.h"
 #include "agent_names.h"
 #include "agent_os.h"
+#include "agent_report.h"
 
 /* The JVM, and the library's own environment in it. NULL until agent_init. */
 extern JavaVM *agent_vm;
 extern jvmtiEnv *agent_own_env;
+
+/* collection.c */
+
+/* agent_force_collection, unless a collection is of no use or would hang for this cause. */
+bool agent_collect_for_report(JNIEnv *jni, enum agent_cause cause);
+/* Allocation tracking sets the listener. agent_note_collection calls it just before each forced
+ * collection, and just after the JVM's own last one when the heap has run out. */
+extern void (*_Atomic agent_collection_listener)(void);
+void agent_note_collection(void);
+
+/* frames.c: frees every agent_method. */
+void agent_methods_finish(void);
 
 /* agent_check_method_filter, for a filter that holds under= and notUnder=. */
 void agent_check_stack_filter(JNIEnv *jni, const struct agent_filter *filter);

@@ -7,17 +7,22 @@
 #include "output/internal.h"
 #include "profile/scope.h"
 
+/* lifecycle.c: has the user of the attach command pressed Ctrl-C? For a start that takes long. */
+bool agent_cancelled(void);
+
 /* run.c: one load or attach, with its options and its output. */
 
 struct agent_run {
     struct agent_settings own, common;
-    bool help, standby, report, stop;
+    bool help, standby, report, stop, on_oom;
     int64_t period, duration;
     const char *path, *format_name, *terminal;
     struct agent_output output;
     struct agent_scope scope;
 };
 
+/* The agent's `stand_in`, or one with no members. */
+const struct agent_stand_in *agent_stand_in_of(const struct agent *agent);
 /* Parses args. NULL, with the cause logged, if they are bad. */
 struct agent_run *agent_run_create(const struct agent *agent, const char *args);
 void agent_run_destroy(struct agent_run *run);
@@ -45,5 +50,7 @@ bool agent_timer_is_current(uint64_t timer);
 void agent_prepare_for_exhaustion(JNIEnv *jni, jvmtiEventVMDeath on_vm_death,
                                   const _Atomic bool *is_running);
 void JNICALL agent_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
+/* For onOOM: tells the user if a flag ends the JVM before ResourceExhausted is sent. */
+void agent_warn_if_oom_ends_jvm(JNIEnv *jni);
 
 #endif

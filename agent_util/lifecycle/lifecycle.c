@@ -1,4 +1,5 @@
 /* An agent's life: set up once; then started, asked for reports and stopped, perhaps many times. */
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "lifecycle/internal.h"
@@ -15,7 +16,8 @@ static const struct agent *agent;
  * is forced under it: one that the exit overtakes never returns, and VMDeath needs the lock. */
 static struct agent_mutex control = AGENT_MUTEX_INIT;
 static bool is_set_up, is_dead, collected, starting_up;
-static _Atomic bool is_started, is_exiting;
+static _Atomic bool is_started, is_exiting, has_run_out;
+static _Atomic bool collects;     /* a copy of the agent's, to read without the lock */
 static char *destination;         /* of the latest report, or NULL for stdout */
 static struct agent_run *running; /* from the load or attach to the last report */
 static struct agent_run *stuck;   /* a run that has ended, but for a callback that has not */
@@ -34,12 +36,6 @@ bool agent_collected(void)
 bool agent_cancelled(void)
 {
     return is_exiting || agent_terminal_is_cancelled();
-}
-
-static bool collect(JNIEnv *jni, enum agent_cause cause)
-{
-    return agent->collect ? agent->collect(jni, cause)
-                          : agent->collects && agent_collect(jni, cause);
 }
 
 /* Makes the run's options, format and file the ones in force. NULL for none. */
@@ -101,6 +97,7 @@ static void clear_away(JNIEnv *jni, struct agent_run *run)
         agent->stop(jni);
         (*jni)->PopLocalFrame(jni, NULL);
     }
+    agent_methods_finish();
     use(NULL);
     agent_run_destroy(run);
 }
@@ -111,6 +108,7 @@ static void finish(JNIEnv *jni, enum agent_cause cause)
     agent_terminal_join(); /* whoever ends a run, its watcher gets the last report */
     agent_timer_cancel();
     listen(JVMTI_DISABLE, JVMTI_EVENT_DATA_DUMP_REQUEST);
+    listen(JVMTI_DISABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED);
     if (is_started && agent->catch_up && push_frame(jni)) {
         agent->catch_up(jni);
         (*jni)->PopLocalFrame(jni, NULL);
@@ -132,7 +130,7 @@ static void finish(JNIEnv *jni, enum agent_cause cause)
 /* Every report of a running agent but the one at exit. False if the agent is not running. */
 static bool report(JNIEnv *jni, enum agent_cause cause, uint64_t timer)
 {
-    bool has_collected = collect(jni, cause);
+    bool has_collected = collects && agent_collect_for_report(jni, cause);
     agent_lock(&control);
     bool wanted = is_started && (timer == NO_TIMER || agent_timer_is_current(timer));
     collected = has_collected;
@@ -154,6 +152,26 @@ static void on_tick(JNIEnv *jni, enum agent_cause cause, uint64_t timer)
     report(jni, cause, timer);
 }
 
+/* Runs on the thread whose allocation failed, before its OutOfMemoryError unwinds anything. The JVM
+ * has just collected all that it could. */
+static void JNICALL on_resource_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags,
+                                          const void *reserved, const char *description)
+{
+    if ((flags & JVMTI_RESOURCE_EXHAUSTED_JAVA_HEAP) && !atomic_exchange(&has_run_out, true)) {
+        agent_note_collection();
+        agent_report(jni);
+    }
+}
+
+static bool listen_for_oom(JNIEnv *jni)
+{
+    jvmtiCapabilities capabilities = {.can_generate_resource_exhaustion_heap_events = 1};
+    agent_warn_if_oom_ends_jvm(jni);
+    has_run_out = false;
+    return agent_add_capabilities(agent_own_env, &capabilities) &&
+           listen(JVMTI_ENABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED);
+}
+
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni);
 
 /* Starts the run that open_run made current. */
@@ -168,7 +186,9 @@ static bool start(JNIEnv *jni)
         if (agent->report)
             agent_concurrent_collector(); /* reads the JVM's flags while the heap has room */
         begin_interval(running);
-        is_started = (!timed || timer) && (!agent->start || agent->start(jni)) &&
+        bool is_ready = (!timed || timer) && (!agent->start || agent->start(jni));
+        collects = agent->collects;
+        is_started = is_ready && (!running->on_oom || listen_for_oom(jni)) &&
                      listen(JVMTI_ENABLE, JVMTI_EVENT_DATA_DUMP_REQUEST) &&
                      (!timed || agent_timer_start(agent_own_env, timer, running->period,
                                                   running->duration, on_tick));
@@ -183,7 +203,8 @@ static bool start(JNIEnv *jni)
 
 static int error_status(void)
 {
-    return agent->error_status ? agent->error_status : 3;
+    int status = agent_stand_in_of(agent)->error_status;
+    return status ? status : 3;
 }
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
@@ -214,7 +235,7 @@ static bool lock_for_exit(void)
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     is_exiting = true;
-    bool has_collected = is_started && collect(jni, AGENT_EXIT);
+    bool has_collected = is_started && collects && agent_collect_for_report(jni, AGENT_EXIT);
     if (lock_for_exit()) {
         is_dead = true;
         collected = has_collected;
@@ -231,6 +252,7 @@ static bool set_up(void)
         .VMInit = on_vm_init,
         .VMDeath = on_vm_death,
         .DataDumpRequest = on_data_dump_request,
+        .ResourceExhausted = on_resource_exhausted,
         .ThreadEnd = agent_on_thread_end,
     };
     if (is_set_up)
@@ -242,7 +264,8 @@ static bool set_up(void)
     jvmtiEnv *jvmti = agent_own_env;
     is_set_up = AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
                 listen(JVMTI_ENABLE, JVMTI_EVENT_VM_INIT) &&
-                listen(JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH) && agent->setup(agent_vm);
+                listen(JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH) &&
+                (!agent->setup || agent->setup(agent_vm));
     return is_set_up;
 }
 
@@ -276,7 +299,7 @@ static void introduce(const struct agent *description, JavaVM *vm)
 {
     agent = description;
     agent_vm = vm;
-    agent_set_name(agent->name, agent->error_prefix);
+    agent_set_name(agent->name, agent_stand_in_of(agent)->error_prefix);
 }
 
 jint agent_load(const struct agent *description, JavaVM *vm, const char *args)
@@ -324,11 +347,13 @@ static bool attach_once(JNIEnv *jni, struct agent_run *run)
     if (!ok)
         return false;
 
-    bool has_collected = collect(jni, AGENT_REQUEST);
+    bool has_collected = agent->collects && agent_collect_for_report(jni, AGENT_REQUEST);
     agent_lock(&control);
     collected = has_collected;
     use(run);
     write_report(jni, run, AGENT_REQUEST);
+    if (!running && !stuck)
+        agent_methods_finish();
     use(running);
     agent_unlock(&control);
     return true;
@@ -345,8 +370,9 @@ static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
     bool ok = running             ? agent_fail("Already running: attach with report or stop")
               : stuck && !is_dead ? agent_fail("A thread is still held up in a callback")
                                   : open_run(run);
+    bool has_file = run->output.file.path || agent_stand_in_of(agent)->open;
     /* The attach command waits for a run that will end, or that has reports to show. */
-    bool is_watched = run->duration || (run->period && !run->output.file.path && !agent->open);
+    bool is_watched = run->duration || (run->period && !has_file);
     if (ok) {
         running = run;
         if (is_watched)
@@ -358,7 +384,7 @@ static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
     }
     if (ok && !is_watched && run->terminal)
         agent_warn("started%s; attach again with report or stop",
-                   run->output.file.path || agent->open ? "" : ", writing to the JVM's stdout");
+                   has_file ? "" : ", writing to the JVM's stdout");
     agent_unlock(&control);
     return ok;
 }

@@ -25,6 +25,12 @@ enum {
     FORMAT_COUNT = sizeof formats / sizeof *formats
 };
 
+const struct agent_stand_in *agent_stand_in_of(const struct agent *agent)
+{
+    static const struct agent_stand_in none;
+    return agent->stand_in ? agent->stand_in : &none;
+}
+
 static bool offers(const struct agent *agent, int format)
 {
     return (agent->formats | AGENT_TEXT) & 1U << format;
@@ -91,7 +97,7 @@ static bool choose_format(const struct agent *agent, struct agent_run *run,
 static const char *find_conflict(const struct agent *agent, const struct agent_run *run)
 {
     enum agent_format format = run->output.format;
-    bool has_own_file = agent->open && !run->output.file.replaced;
+    bool has_own_file = agent_stand_in_of(agent)->open && !run->output.file.replaced;
     bool filters_stacks = !agent_filter_is_empty(&run->scope.stacks);
     if (format == AGENT_PPROF && !run->path)
         return "Format pprof is binary, and needs file=";
@@ -135,7 +141,8 @@ static void add_common_options(const struct agent *agent, struct agent_run *run)
          .list = &run->scope.stacks.include},
         {"notUnder", NULL, has_under ? "leave out stacks with a frame that starts so" : NULL,
          .list = &run->scope.stacks.exclude},
-        {"width", NULL, agent->open ? NULL : "fold the lines of text at this column",
+        {"width", NULL,
+         agent_stand_in_of(agent)->open ? NULL : "fold the lines of text at this column",
          .number = &run->output.width, .min = 40},
         {"standby", NULL, "take the capabilities now, and start on a later attach",
          .flag = &run->standby},
@@ -145,6 +152,13 @@ static void add_common_options(const struct agent *agent, struct agent_run *run)
         {"terminal", .text = &run->terminal}, /* scripts/attach puts it first */
         {0},
     };
+    const struct agent_option on_oom[] = {
+        {"onOOM", NULL, "also report when the heap first runs out", .flag = &run->on_oom,
+         .stays = true},
+        {0},
+    };
+    if (agent->takes & AGENT_TAKES_OOM)
+        agent_settings_add(&run->common, on_oom);
     agent_settings_add(&run->common, common);
     for (size_t i = 0; i < run->common.count; i++) {
         struct agent_option *option = &run->common.items[i].option;
@@ -190,8 +204,8 @@ struct agent_run *agent_run_create(const struct agent *agent, const char *args)
     /* Even after an error, which belongs in that terminal. */
     bool connected = !run->terminal || connect_terminal(run);
     const char *reason = error.failed ? "No memory for the options" : error.bytes;
-    if (!ok && agent->bad_options)
-        agent->bad_options(reason);
+    if (!ok && agent_stand_in_of(agent)->bad_options)
+        agent_stand_in_of(agent)->bad_options(reason);
     else if (!ok)
         agent_fail("%s", reason);
     agent_text_finish(&error);
@@ -249,18 +263,20 @@ bool agent_run_has_settings(const struct agent_run *run)
             return true;
     }
     return run->path || run->output.appends || run->format_name || run->period || run->duration ||
-           run->scope.delta || !agent_filter_is_empty(&run->scope.stacks) || run->output.width;
+           run->scope.delta || !agent_filter_is_empty(&run->scope.stacks) || run->output.width ||
+           run->on_oom;
 }
 
 bool agent_run_open(const struct agent *agent, struct agent_run *run)
 {
-    if ((agent->check && !agent->check()) || (agent->open && !agent->open(run->path)))
+    const struct agent_stand_in *stand_in = agent_stand_in_of(agent);
+    if ((agent->check && !agent->check()) || (stand_in->open && !stand_in->open(run->path)))
         return false;
-    if (agent->open && !run->output.file.replaced)
+    if (stand_in->open && !run->output.file.replaced)
         return true;
     const char *pattern = run->path;
-    if (!pattern && agent->default_file)
-        pattern = agent->default_file();
+    if (!pattern && stand_in->default_file)
+        pattern = stand_in->default_file();
     run->output.file.users_choice = run->path != NULL;
     run->output.file.number = agent_is_series(run->path);
     if (pattern && !agent_output_open_file(&run->output, &run->output.file, pattern))

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "agent_stream.h"
-#include "allocations.h"
 #include "net.h"
 #include "options.h"
 #include "records.h"
@@ -137,9 +136,7 @@ static void run_listener(struct agent_worker *worker, JNIEnv *jni, void *argumen
     int *fd = argument;
     struct command command;
     while (read_command(*fd, &command)) {
-        command.collected =
-            needs_collection(&command) &&
-            (settings.track ? allocations_collect(jni, AGENT_REQUEST) : agent_force_collection());
+        command.collected = needs_collection(&command) && agent_force_collection(jni);
         if (!offer(worker, &command))
             break;
         if (command.tag == COMMAND_EXIT)
