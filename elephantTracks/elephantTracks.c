@@ -13,18 +13,24 @@
 #include "record/objects.h"
 #include "record/stores.h"
 #include "rewrite/classes.h"
+#include "system/system.h"
 #include "trace/names.h"
 
 static const char *option_text;
-static struct agent_command *command; /* that reads the trace, if one does */
+static FILE *command; /* the input of the command that reads the trace, if one does */
+
+static bool send_to_command(const void *bytes, size_t size)
+{
+    return fwrite(bytes, 1, size, command) == size && fflush(command) == 0;
+}
 
 static struct agent_stream *open_command(const char *path)
 {
     char *line = strndup(path + 2, strlen(path) - 3);
-    int fd = line ? agent_start_command(line, &command) : -1;
+    command = line ? system_start_command(line) : NULL;
     free(line);
-    if (fd >= 0)
-        return agent_stream_adopt(fd, path);
+    if (command)
+        return agent_stream_open(&(struct agent_target){path, .send = send_to_command});
     agent_fail("Cannot run %s: %s", path, strerror(errno));
     return NULL;
 }
@@ -119,7 +125,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
         return;
     bool whole = hooks_finish(jni);
     whole = names_close() && whole;
-    if (command && !agent_finish_command(command))
+    if (command && pclose(command) != 0)
         whole = agent_fail("The command that reads the trace has failed");
     print_totals();
     if (whole)

@@ -1,8 +1,10 @@
 shadow_heap = declare_dependency(sources: files('trace/shadow.c'), include_directories: 'trace',
   dependencies: agent_util)
 
+system_files = files('system/posix.c', 'system/windows.c')
+
 shared_library('ElephantTracks',
-  'elephantTracks.c', 'options.c',
+  'elephantTracks.c', 'options.c', system_files,
   'record/births.c', 'record/expected.c', 'record/frames.c', 'record/hooks.c', 'record/initial.c',
   'record/lock.c', 'record/objects.c', 'record/offsets.c', 'record/points.c', 'record/recorder.c',
   'record/stores.c', 'record/turn.c', 'record/types.c',
@@ -16,5 +18,5 @@ executable('etrace',
   'companion/errors.c', 'companion/living.c', 'companion/main.c', 'companion/page.c',
   'companion/program.c', 'companion/reader.c', 'companion/summary.c',
   'companion/check/allocations.c', 'companion/check/calls.c', 'companion/check/deaths.c',
-  'companion/check/replay.c', 'companion/check/slots.c',
+  'companion/check/replay.c', 'companion/check/slots.c', system_files,
   dependencies: agent_util, install: true)

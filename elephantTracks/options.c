@@ -133,16 +133,22 @@ static bool read_line(char *line, size_t length, const char *path)
 static bool read_file(const char *path)
 {
     FILE *file = agent_open_file(path, "r");
-    char *line = NULL;
-    size_t capacity = 0;
+    struct agent_text line = {0};
     bool ok = true;
-    for (ssize_t length; file && ok && (length = getline(&line, &capacity, file)) >= 0;)
-        ok = read_line(line, length, path);
+    for (int byte = 0; file && ok && byte != EOF;) {
+        if ((byte = getc(file)) != '\n' && byte != EOF) {
+            agent_append(&line, &(unsigned char){byte}, 1);
+        } else if (line.size > 0) {
+            ok = line.failed ? agent_fail("No memory for %s", path)
+                             : read_line(line.bytes, line.size, path);
+            line.size = 0;
+        }
+    }
     if (!file || ferror(file))
         agent_warn("cannot read the options file %s: %s", path, strerror(errno));
     if (file)
         fclose(file);
-    free(line);
+    agent_text_finish(&line);
     return ok;
 }
 

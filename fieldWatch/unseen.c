@@ -1,7 +1,7 @@
 #include <classfile_constants.h>
 #include <string.h>
 
-#include "agent_libc.h"
+#include "agent_os.h"
 #include "unseen.h"
 
 static bool mentions(const unsigned char *pool, jint size, const char *text)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "files.h"
+#include "system/system.h"
 
 #define SUFFIX ".class"
 
@@ -24,7 +25,7 @@ static bool is_class_file(const char *name)
     return size > strlen(SUFFIX) && strcmp(name + size - strlen(SUFFIX), SUFFIX) == 0;
 }
 
-static bool add_file(const struct agent_file_info *info, void *files)
+static bool add_file(const struct file_info *info, void *files)
 {
     if (!is_class_file(info->name))
         return true;
@@ -37,7 +38,7 @@ static bool add_file(const struct agent_file_info *info, void *files)
 
 bool list_class_files(struct agent_table *files, const char *root)
 {
-    return agent_list_files(root, add_file, files);
+    return system_list_files(root, add_file, files);
 }
 
 void finish_class_files(struct agent_table *files)
@@ -51,7 +52,7 @@ void finish_class_files(struct agent_table *files)
 
 bool read_class_file(struct class_file *file)
 {
-    if (!file->bytes && (file->bytes = agent_read_file(file->path, INT32_MAX, &file->size)))
+    if (!file->bytes && (file->bytes = system_read_file(file->path, INT32_MAX, &file->size)))
         file->hash = (jlong)(hash_of(0, file->bytes, file->size) | 1); /* a tag of 0 is no tag */
     return file->bytes != NULL;
 }
@@ -87,7 +88,7 @@ void forget_originals(void)
     agent_table_finish(&originals);
 }
 
-static bool pass_over(const struct agent_file_info *info, void *unused)
+static bool pass_over(const struct file_info *info, void *unused)
 {
     return true;
 }
@@ -101,16 +102,14 @@ static bool has_parent(const char *path)
         size--;
     struct agent_text parent = {0};
     agent_appendf(&parent, "%.*s.", (int)size, path);
-    char *real = parent.failed ? NULL : agent_real_path(parent.bytes);
-    bool has = real != NULL;
-    free(real);
+    bool has = !parent.failed && system_exists(parent.bytes);
     agent_text_finish(&parent);
     return has;
 }
 
 bool check_directory(const char *root, bool may_come)
 {
-    if (agent_list_files(root, pass_over, NULL))
+    if (system_list_files(root, pass_over, NULL))
         return true;
     int cause = errno;
     if (!may_come || cause != ENOENT || !has_parent(root))
@@ -120,7 +119,7 @@ bool check_directory(const char *root, bool may_come)
 }
 
 /* A sum, since files are listed in no fixed order. */
-static bool add_to_fingerprint(const struct agent_file_info *info, void *sum)
+static bool add_to_fingerprint(const struct file_info *info, void *sum)
 {
     int64_t stamp[] = {info->size, info->changed};
     if (is_class_file(info->name))
@@ -132,5 +131,5 @@ static bool add_to_fingerprint(const struct agent_file_info *info, void *sum)
 uint64_t fingerprint(const char *root)
 {
     uint64_t sum = 0;
-    return agent_list_files(root, add_to_fingerprint, &sum) ? sum : 0;
+    return system_list_files(root, add_to_fingerprint, &sum) ? sum : 0;
 }

@@ -1,7 +1,5 @@
 /* hprof: the profiler that JDK 9 removed. This file starts and stops its modes, and puts each dump
  * together from their sections. README.md has a map of the other files. */
-#include <string.h>
-
 #include "allocations.h"
 #include "cpu/calls.h"
 #include "cpu/samples.h"
@@ -14,6 +12,7 @@
 #include "output/output.h"
 #include "output/tally.h"
 #include "output/threads.h"
+#include "system/system.h"
 
 static JavaVM *java_vm;
 static struct agent agent;
@@ -169,7 +168,7 @@ static void stop(JNIEnv *jni)
 static void tell(const char *progress)
 {
     if (settings.verbose)
-        agent_write(AGENT_STDERR, progress, strlen(progress));
+        system_tell(progress);
 }
 
 /* True if the section is wanted, which is then announced. */

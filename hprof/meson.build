@@ -7,6 +7,7 @@ shared_library('hprof',
   'monitor/monitor_dump.c', 'monitor/monitors.c',
   'output/net.c', 'output/output.c', 'output/records.c', 'output/tally.c', 'output/threads.c',
   'output/traces.c',
+  'system/posix.c', 'system/windows.c',
   custom_target(input: ['Hook.java', hook_base], output: 'hprof_hook.c', command: embed_hook),
   dependencies: allocations, kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)

@@ -1,3 +1,4 @@
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,6 +110,17 @@ static const char *read_modes(void)
     return NULL;
 }
 
+/* strtod wants the decimal point of the host's locale, which may be a comma. */
+static bool read_real(const char *text, double *number)
+{
+    char local[128], *end;
+    const char *point = text + strcspn(text, ".");
+    int size = snprintf(local, sizeof local, "%.*s%s%s", (int)(point - text), text,
+                        *point ? localeconv()->decimal_point : "", *point ? point + 1 : "");
+    *number = strtod(local, &end);
+    return size < (int)sizeof local && !*end;
+}
+
 static const char *read_values(void)
 {
     settings.binary = agent_same_word(format, "b");
@@ -117,14 +129,11 @@ static const char *read_values(void)
     settings.flame = agent_format() != AGENT_TEXT;
     settings.depth = settings.flame && !has_depth ? FLAME_DEPTH : (int)depth;
 
-    char *end;
-    void *locale = agent_use_c_locale(); /* the host's may want a comma */
-    settings.cutoff = strtod(cutoff, &end);
-    agent_restore_locale(locale);
-    if (*end || !(settings.cutoff >= 0))
+    if (!read_real(cutoff, &settings.cutoff) || !(settings.cutoff >= 0))
         return "Option cutoff needs a number that is at least 0";
 
     for (size_t i = 0; i < sizeof debug_numbers / sizeof *debug_numbers; i++) {
+        char *end;
         strtol(debug_numbers[i], &end, 0);
         if (*end)
             return "Options logflags, debugflags and X need a whole number";
@@ -152,7 +161,9 @@ static const char *find_conflict(const char *path)
         return "A flame graph shows one of cpu=samples, cpu=times and heap=sites";
     if (settings.flame && !settings.force)
         return "A flame graph replaces its file: put %p in the name, in place of force=n";
-    if (path && (strcasestr(path, ".html.gz") || strcasestr(path, ".collapsed.gz")))
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    if (agent_format() & (AGENT_HTML | AGENT_COLLAPSED) && extension &&
+        agent_same_word(extension, ".gz"))
         return "A flame graph cannot be compressed";
     return NULL;
 }

@@ -1,8 +1,8 @@
 
 #include "agent_filter.h"
-#include "agent_os.h"
 #include "agent_text.h"
 #include "agent_util.h"
+#include "os/internal.h"
 
 void stdout_message(const char *format, ...)
 {

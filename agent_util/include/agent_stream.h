@@ -16,14 +16,16 @@ struct agent_target {
     bool users_choice;   /* otherwise the path must not lead to someone else's file */
     bool secret;         /* only its owner may read the file */
     bool whole;          /* its format cannot be added to, so the option append is refused */
+    /* If not NULL, no file is opened: this gets the bytes, and `path` is only a name for messages.
+     * It returns false, with errno set, on failure. */
+    bool (*send)(const void *bytes, size_t size);
 };
 
-/* These two return NULL on failure, which is logged. The second takes over a descriptor. */
+/* NULL on failure, which is logged. */
 struct agent_stream *agent_stream_open(const struct agent_target *target);
-struct agent_stream *agent_stream_adopt(int fd, const char *name);
 
 /* The first failure is logged. From then on the stream drops everything, and these are false.
- * A pipe or socket whose reader takes nothing for ten seconds has failed. */
+ * A pipe whose reader takes nothing for ten seconds has failed. */
 bool agent_stream_write(struct agent_stream *stream, const void *bytes, size_t size);
 /* Afterwards the file is complete as it stands, compressed or not. */
 bool agent_stream_flush(struct agent_stream *stream);

@@ -8,8 +8,8 @@
 #include "agent_jvm.h"
 #include "agent_log.h"
 #include "agent_names.h"
-#include "agent_os.h"
 #include "agent_report.h"
+#include "os/internal.h"
 
 /* The JVM, and the library's own environment in it. NULL until agent_init. */
 extern JavaVM *agent_vm;

@@ -220,7 +220,6 @@ void agent_run_destroy(struct agent_run *run)
     if (!run)
         return;
     agent_output_finish(&run->output);
-    agent_table_finish(&run->scope.totals);
     agent_filter_finish(&run->scope.stacks);
     agent_settings_finish(&run->own);
     agent_settings_finish(&run->common);

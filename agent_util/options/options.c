@@ -5,8 +5,8 @@
 
 #include "agent_log.h"
 #include "agent_options.h"
-#include "agent_os.h"
 #include "agent_words.h"
+#include "os/internal.h"
 
 enum {
     HELP_COLUMN = 18

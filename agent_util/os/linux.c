@@ -3,8 +3,6 @@
 
 #ifdef __linux__
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "os/posix.h"
 
@@ -27,18 +25,6 @@ bool agent_wait_until(struct agent_condition *condition, struct agent_mutex *mut
 {
     struct timespec limit = timespec_of(deadline);
     return !pthread_cond_timedwait(&condition->private_condition, &mutex->private_mutex, &limit);
-}
-
-/* The numbers are those of linux/membarrier.h, which musl does not bring. */
-bool agent_fence_all_threads(void)
-{
-    enum {
-        PRIVATE_EXPEDITED = 1 << 3,
-        REGISTER = 1 << 4
-    };
-    return syscall(SYS_membarrier, PRIVATE_EXPEDITED, 0, 0) == 0 ||
-           (syscall(SYS_membarrier, REGISTER, 0, 0) == 0 &&
-            syscall(SYS_membarrier, PRIVATE_EXPEDITED, 0, 0) == 0);
 }
 
 void agent_clear_reserved(void *memory, size_t size)

@@ -2,7 +2,6 @@
 #include "agent_os.h"
 
 #ifdef __APPLE__
-#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -32,12 +31,6 @@ bool agent_wait_until(struct agent_condition *condition, struct agent_mutex *mut
     return left > 0 && (pthread_cond_timedwait_relative_np(&condition->private_condition,
                                                            &mutex->private_mutex, &length) == 0 ||
                         agent_now() < deadline);
-}
-
-bool agent_fence_all_threads(void)
-{
-    errno = ENOSYS;
-    return false;
 }
 
 /* MADV_DONTNEED would keep the contents. New pages take the place of the old in one step. */

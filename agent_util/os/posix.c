@@ -1,5 +1,5 @@
 /* Clocks, locks, threads and the process. */
-#include "agent_os.h"
+#include "os/internal.h"
 
 #ifndef _WIN32
 #include <dlfcn.h>
@@ -32,11 +32,6 @@ int64_t agent_now(void)
 int64_t agent_wall_time(void)
 {
     return read_clock(CLOCK_REALTIME);
-}
-
-int64_t agent_thread_cpu_time(void)
-{
-    return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 struct tm agent_calendar(int64_t wall_time, bool local)
@@ -73,38 +68,6 @@ void agent_unlock(struct agent_mutex *mutex)
 void agent_notify_all(struct agent_condition *condition)
 {
     pthread_cond_broadcast(&condition->private_condition);
-}
-
-struct agent_os_thread {
-    void (*work)(void *argument);
-    void *argument;
-    pthread_t handle;
-};
-
-static void *run_thread(void *started)
-{
-    const struct agent_os_thread *thread = started;
-    thread->work(thread->argument);
-    return NULL;
-}
-
-struct agent_os_thread *agent_start_os_thread(void (*work)(void *argument), void *argument)
-{
-    struct agent_os_thread *thread = malloc(sizeof *thread);
-    if (!thread)
-        return NULL;
-    *thread = (struct agent_os_thread){.work = work, .argument = argument};
-    errno = pthread_create(&thread->handle, NULL, run_thread, thread);
-    if (errno == 0)
-        return thread;
-    free(thread);
-    return NULL;
-}
-
-void agent_join_os_thread(struct agent_os_thread *thread)
-{
-    pthread_join(thread->handle, NULL);
-    free(thread);
 }
 
 uintptr_t agent_thread_id(void)
@@ -156,18 +119,9 @@ void *agent_reserve(size_t size)
     return memory;
 }
 
-void agent_unreserve(void *memory, size_t size)
-{
-    munmap(memory, size);
-}
-
 char *agent_typed_text(const char *typed)
 {
     return strdup(typed);
-}
-
-void agent_begin_program(int *argc, char ***argv)
-{
 }
 
 /* The C locale takes no memory, so this cannot fail. */

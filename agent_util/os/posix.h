@@ -8,7 +8,6 @@
 #define SECOND INT64_C(1000000000)
 
 #ifdef __APPLE__
-#define st_ctim st_ctimespec
 #define st_mtim st_mtimespec
 #endif
 

@@ -1,29 +1,23 @@
-/* Files and sockets. */
-#include "agent_os.h"
+/* Files. */
+#include "os/internal.h"
 
 #ifndef _WIN32
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <netdb.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 #include "os/posix.h"
 
 #ifndef O_PATH
 #define O_PATH O_RDONLY
-#endif
-#ifndef SOCK_CLOEXEC
-#define SOCK_CLOEXEC 0
 #endif
 
 enum {
@@ -47,11 +41,6 @@ void agent_close(int fd)
     int cause = errno;
     close(fd);
     errno = cause;
-}
-
-int agent_duplicate(int fd)
-{
-    return fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -115,7 +104,7 @@ bool agent_borrow_file(const char *path, int *fd)
         *fd = -1;
         errno = EBUSY;
     } else { /* a copy shares the position, so neither writes over the other */
-        *fd = agent_duplicate(hosts);
+        *fd = fcntl(hosts, F_DUPFD_CLOEXEC, 0);
     }
     return true;
 }
@@ -274,50 +263,6 @@ bool agent_is_removed(int fd)
 {
     struct stat status;
     return fstat(fd, &status) == 0 && status.st_nlink == 0;
-}
-
-static int connect_to(const struct addrinfo *address)
-{
-    int fd = socket(address->ai_family, address->ai_socktype | SOCK_CLOEXEC, 0);
-    struct timeval limit = {.tv_sec = PATIENCE_SECONDS};
-    if (fd < 0 || (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0 &&
-                   connect(fd, address->ai_addr, address->ai_addrlen) == 0 &&
-                   fcntl(fd, F_SETFD, FD_CLOEXEC) == 0 && fcntl(fd, F_SETFL, O_NONBLOCK) == 0))
-        return fd;
-    errno = errno == EINPROGRESS ? ETIMEDOUT : errno;
-    agent_close(fd);
-    return -1;
-}
-
-int agent_connect(const char *host, const char *port, const char **error)
-{
-    struct addrinfo *found = NULL;
-    int fd = -1,
-        code = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    for (const struct addrinfo *at = found; at && fd < 0; at = at->ai_next)
-        fd = connect_to(at);
-    *error = code ? gai_strerror(code) : strerror(errno);
-    if (found)
-        freeaddrinfo(found);
-    return fd;
-}
-
-bool agent_receive(int fd, void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1);
-        ssize_t got = read(fd, (char *)bytes + done, size - done);
-        if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
-            return false;
-        done += got > 0 ? got : 0;
-    }
-    return true;
-}
-
-void agent_disconnect(int fd)
-{
-    shutdown(fd, SHUT_RDWR);
-    close(fd);
 }
 
 static int open_nameless(const char *prefix)

@@ -1,10 +1,12 @@
 /* Clocks, locks, threads and the process. */
-#include "agent_os.h"
+#include "os/internal.h"
 
 #ifdef _WIN32
-#include "os/win32.h"
+#include "agent_windows.h"
 
 #include <locale.h>
+
+#define SECOND INT64_C(1000000000)
 
 enum {
     PRECISE_TIMER = 2 /* CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, from Windows 10 1803 on */
@@ -24,13 +26,6 @@ int64_t agent_wall_time(void)
     FILETIME now;
     GetSystemTimePreciseAsFileTime(&now);
     return since_1970(ticks_of(now));
-}
-
-int64_t agent_thread_cpu_time(void)
-{
-    FILETIME start, end, kernel, user;
-    GetThreadTimes(GetCurrentThread(), &start, &end, &kernel, &user);
-    return (ticks_of(kernel) + ticks_of(user)) * 100;
 }
 
 struct tm agent_calendar(int64_t wall_time, bool local)
@@ -111,45 +106,6 @@ void agent_notify_all(struct agent_condition *condition)
     WakeAllConditionVariable((CONDITION_VARIABLE *)condition);
 }
 
-struct agent_os_thread {
-    void (*work)(void *argument);
-    void *argument;
-    HANDLE handle;
-};
-
-static DWORD WINAPI run_thread(void *started)
-{
-    const struct agent_os_thread *thread = started;
-    thread->work(thread->argument);
-    return 0;
-}
-
-struct agent_os_thread *agent_start_os_thread(void (*work)(void *argument), void *argument)
-{
-    struct agent_os_thread *thread = malloc(sizeof *thread);
-    if (!thread)
-        return NULL;
-    *thread = (struct agent_os_thread){.work = work, .argument = argument};
-    thread->handle = CreateThread(NULL, 0, run_thread, thread, 0, NULL);
-    if (agent_succeeded(thread->handle != NULL))
-        return thread;
-    free(thread);
-    return NULL;
-}
-
-void agent_join_os_thread(struct agent_os_thread *thread)
-{
-    WaitForSingleObject(thread->handle, INFINITE);
-    CloseHandle(thread->handle);
-    free(thread);
-}
-
-bool agent_fence_all_threads(void)
-{
-    FlushProcessWriteBuffers();
-    return true;
-}
-
 uintptr_t agent_thread_id(void)
 {
     return GetCurrentThreadId();
@@ -222,12 +178,6 @@ void *agent_reserve(size_t size)
         VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT | MEM_WRITE_WATCH, PAGE_READWRITE);
     reserved += memory ? size : 0;
     return memory;
-}
-
-void agent_unreserve(void *memory, size_t size)
-{
-    VirtualFree(memory, 0, MEM_RELEASE);
-    reserved -= size;
 }
 
 /* Pages cannot be given back in one step, and another thread may still write to them. So those that

@@ -1,17 +1,26 @@
 /* Files. */
-#include "agent_os.h"
+#include "os/internal.h"
 
 #ifdef _WIN32
-#include "os/win32.h"
+#include "agent_windows.h"
 
 #include <fcntl.h>
 #include <io.h>
 #include <wchar.h>
 
+/* So that a file may be read, renamed or removed while it is open, as elsewhere. */
+#define SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
+
 enum {
     LONGEST_WRITE = 1 << 24,
     CONSOLE_WRITE = 4096
 };
+
+/* A descriptor is a handle, which fits in an int. INVALID_HANDLE_VALUE is -1. */
+static int descriptor_of(HANDLE handle)
+{
+    return (int)(intptr_t)handle;
+}
 
 static HANDLE handle_of(int fd)
 {
@@ -50,9 +59,7 @@ FILE *agent_open_file(const char *path, const char *mode)
 
 void agent_close(int fd)
 {
-    if (is_socket(fd))
-        agent_close_socket(fd);
-    else if (fd >= 0)
+    if (fd >= 0)
         CloseHandle(handle_of(fd));
 }
 
@@ -63,11 +70,6 @@ static int duplicate(HANDLE handle)
                DuplicateHandle(self, handle, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS))
                ? descriptor_of(copy)
                : -1;
-}
-
-int agent_duplicate(int fd)
-{
-    return is_socket(fd) ? agent_duplicate_socket(fd) : duplicate(handle_of(fd));
 }
 
 static bool mark_handle(HANDLE file, struct agent_file_mark *mark)
@@ -137,7 +139,7 @@ bool agent_borrow_file(const char *path, int *fd)
                 : is_same_file(handle_of(named), handle_of(AGENT_STDERR)) ? AGENT_STDERR
                                                                           : -1;
     agent_close(named);
-    *fd = hosts < 0 ? -1 : agent_duplicate(hosts);
+    *fd = hosts < 0 ? -1 : duplicate(handle_of(hosts));
     if (hosts < 0 && named >= 0 && is_in_use(path)) {
         errno = EBUSY;
         return true;
@@ -337,8 +339,6 @@ static DWORD write_console(HANDLE console, const char *bytes, size_t size)
 
 size_t agent_write(int fd, const char *bytes, size_t size)
 {
-    if (is_socket(fd))
-        return agent_send(fd, bytes, size);
     HANDLE file = handle_of(fd);
     DWORD type = GetFileType(file), mode;
     bool is_console = type == FILE_TYPE_CHAR && GetConsoleMode(file, &mode);
@@ -371,6 +371,18 @@ bool agent_open_terminal(const char *directory, int fds[3])
     for (int i = 0; !ok && i < 3; i++)
         agent_close(fds[i]);
     return ok;
+}
+
+/* To make a link takes a privilege, so the attach command writes the path in a file. */
+char *agent_read_link(const char *path)
+{
+    char text[4096] = "";
+    FILE *file = agent_open_file(path, "r");
+    if (!file)
+        return NULL;
+    size_t size = fread(text, 1, sizeof text, file);
+    fclose(file);
+    return size < sizeof text ? strdup(text) : NULL;
 }
 
 static int open_nameless(const char *beside)

@@ -1,25 +1,8 @@
-/* The functions of agent_libc.h. */
-#include "agent_libc.h"
+/* The functions of the C library that agents use, and that Windows lacks. */
+#include "agent_os.h"
 
 #ifdef _WIN32
 #include <stdlib.h>
-
-ssize_t agent_getline(char **line, size_t *capacity, FILE *file)
-{
-    size_t size = 0;
-    for (int byte = 0; byte != '\n' && (byte = getc(file)) != EOF;) {
-        if (size + 2 > *capacity) {
-            char *larger = realloc(*line, 2 * size + 128);
-            if (!larger)
-                return -1;
-            *line = larger;
-            *capacity = 2 * size + 128;
-        }
-        (*line)[size++] = (char)byte;
-        (*line)[size] = '\0';
-    }
-    return size > 0 ? (ssize_t)size : -1;
-}
 
 void *agent_memmem(const void *bytes, size_t size, const void *wanted, size_t wanted_size)
 {
@@ -30,21 +13,6 @@ void *agent_memmem(const void *bytes, size_t size, const void *wanted, size_t wa
            memcmp(at, wanted, wanted_size) != 0)
         at++;
     return (void *)at;
-}
-
-char *agent_stpcpy(char *to, const char *text)
-{
-    size_t size = strlen(text);
-    return (char *)memcpy(to, text, size + 1) + size;
-}
-
-char *agent_strcasestr(const char *text, const char *wanted)
-{
-    while (_strnicmp(text, wanted, strlen(wanted)) != 0) {
-        if (!*text++)
-            return NULL;
-    }
-    return (char *)text;
 }
 
 char *agent_strndup(const char *text, size_t limit)

@@ -1,8 +1,8 @@
 /* Between UTF-8 and errno on one side, and Windows's strings and errors on the other. */
-#include "agent_os.h"
+#include "os/internal.h"
 
 #ifdef _WIN32
-#include "os/win32.h"
+#include "agent_windows.h"
 
 #include <wchar.h>
 

@@ -4,9 +4,9 @@
 #define AGENT_OUTPUT_INTERNAL_H
 
 #include "agent_log.h"
-#include "agent_os.h"
 #include "agent_output.h"
 #include "agent_table.h"
+#include "os/internal.h"
 
 /* log.c */
 

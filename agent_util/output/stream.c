@@ -13,17 +13,19 @@ enum {
 
 struct agent_stream {
     struct agent_file file;
+    bool (*send)(const void *bytes, size_t size);
     bool failed, has_strayed;
     z_stream zlib;
     size_t used;
     unsigned char plain[BUFFER_SIZE], packed[BUFFER_SIZE];
 };
 
-static struct agent_stream *create(struct agent_file *file)
+static struct agent_stream *create(struct agent_file *file, const struct agent_target *target)
 {
     struct agent_stream *stream = agent_calloc(1, sizeof *stream);
     if (stream && (!file->compressed || agent_gzip_begin(&stream->zlib, Z_BEST_SPEED))) {
         stream->file = *file;
+        stream->send = target->send;
         return stream;
     }
     agent_out_of_memory();
@@ -34,6 +36,10 @@ static struct agent_stream *create(struct agent_file *file)
 
 struct agent_stream *agent_stream_open(const struct agent_target *target)
 {
+    if (target->send) {
+        struct agent_file none = {.fd = -1, .path = agent_strdup(target->path), .borrowed = true};
+        return none.path ? create(&none, target) : NULL;
+    }
     struct agent_output *output = agent_current_output();
     struct agent_file file = {.whole = target->whole,
                               .users_choice = target->users_choice,
@@ -46,22 +52,15 @@ struct agent_stream *agent_stream_open(const struct agent_target *target)
     }
     if (!agent_output_open_file(output, &file, target->path))
         return NULL;
-    return create(&file);
-}
-
-struct agent_stream *agent_stream_adopt(int fd, const char *name)
-{
-    struct agent_file file = {.fd = fd, .path = agent_strdup(name), .borrowed = true};
-    if (file.path)
-        return create(&file);
-    agent_close(fd);
-    return NULL;
+    return create(&file, target);
 }
 
 static void put(struct agent_stream *stream, const unsigned char *bytes, size_t size)
 {
     stream->has_strayed = size > 0 ? agent_file_has_moved(&stream->file) : stream->has_strayed;
-    if (stream->failed || agent_file_write(&stream->file, (const char *)bytes, size))
+    if (stream->failed ||
+        (stream->send ? stream->send(bytes, size)
+                      : agent_file_write(&stream->file, (const char *)bytes, size)))
         return;
     stream->failed = true;
     agent_fail("Cannot write %s: %s; the rest of this output is lost", stream->file.path,

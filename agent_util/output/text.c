@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_os.h"
 #include "agent_text.h"
+#include "os/internal.h"
 
 enum {
     REPLACEMENT = 0xFFFD

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "agent_log.h"
-#include "agent_os.h"
 #include "agent_report.h"
 #include "output/internal.h"
 #include "pprof.h"

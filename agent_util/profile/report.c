@@ -20,19 +20,6 @@ int64_t agent_report_since(void)
     return current->since;
 }
 
-int64_t agent_delta(const void *key, int64_t total)
-{
-    struct agent_scope *scope = current;
-    int64_t *before = scope->delta && total
-                          ? agent_table_put(&scope->totals, &key, sizeof key, sizeof *before)
-                          : NULL;
-    if (!before)
-        return total;
-    int64_t gain = total - *before;
-    *before = total;
-    return gain > 0 ? gain : 0;
-}
-
 bool agent_filters_stacks(void)
 {
     return !agent_filter_is_empty(&current->stacks);

@@ -9,7 +9,6 @@ struct agent_scope {
     struct agent_filter stacks; /* under= is its include, and notUnder= its exclude */
     _Atomic bool has_matched;   /* has a stack had a frame that under= names? */
     _Atomic int64_t since;
-    struct agent_table totals; /* as last reported, by agent_delta's key */
 };
 
 /* Makes a scope the one in force. NULL for none. */

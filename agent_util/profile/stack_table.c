@@ -6,10 +6,10 @@
 
 #include "agent_jvm.h"
 #include "agent_log.h"
-#include "agent_os.h"
 #include "agent_output.h"
 #include "agent_report.h"
 #include "agent_stack_table.h"
+#include "os/internal.h"
 
 struct entry {
     struct agent_stack stack; /* first, so that the two convert */

@@ -27,7 +27,7 @@ FLAGS = ["-std=c11", "-g", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Wno-unused-par
 
 if sys.platform == "win32":
     COMPILER, SUFFIX, JDK_HEADERS = "gcc", ".dll", "win32"
-    UTIL_FILES += [f"os/windows{part}.c" for part in ("", "_files", "_libc", "_sockets", "_text")]
+    UTIL_FILES += [f"os/windows{part}.c" for part in ("", "_files", "_libc", "_text")]
     FLAGS += ["-D_WIN32_WINNT=0x0A00", "-D__USE_MINGW_ANSI_STDIO=1"]  # Windows 10, and C's printf
     LINK_FLAGS = ["-static", "-lws2_32"]
 elif sys.platform == "darwin":

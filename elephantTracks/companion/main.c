@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_os.h"
 #include "agent_words.h"
 #include "etrace.h"
+#include "system/system.h"
 
 static const char usage[] =
     "Usage: etrace check [--names FILE] TRACE\n"
@@ -84,7 +84,7 @@ static void check_page(void)
 
 int main(int argc, char **argv)
 {
-    agent_begin_program(&argc, &argv);
+    system_begin_program(&argc, &argv);
     read_options(argc, argv);
     if (argc - optind != 2) {
         fputs(usage, stderr);

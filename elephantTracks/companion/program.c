@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_libc.h"
+#include "agent_os.h"
 #include "errors.h"
 #include "program.h"
 #include "reader.h"

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "system/system.h"
+
 static struct agent_table waiting;
 
 static struct type **look_up(uintptr_t scope, const char *name, bool adds)
@@ -21,7 +23,7 @@ static struct type **look_up(uintptr_t scope, const char *name, bool adds)
 
 struct type **expected_place(const struct instrument_load *load, const char *name)
 {
-    return look_up(load->name ? (uintptr_t)identity_hash(load->loader) : agent_thread_id(), name,
+    return look_up(load->name ? (uintptr_t)identity_hash(load->loader) : system_thread_id(), name,
                    true);
 }
 
@@ -44,7 +46,7 @@ struct type *expected_take(JNIEnv *jni, jclass klass)
     struct type **place = name ? look_up(identity_hash(loader), name, false) : NULL;
     if (name && !place) {
         drop_number(name);
-        place = look_up(agent_thread_id(), name, false);
+        place = look_up(system_thread_id(), name, false);
     }
     struct type *type = place ? *place : NULL;
     if (place)

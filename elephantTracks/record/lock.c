@@ -10,7 +10,7 @@
  * outside. */
 #include "lock.h"
 
-#include "agent_os.h"
+#include "system/system.h"
 
 enum {
     POLL_NANOS = 20000,
@@ -32,7 +32,7 @@ static struct agent_condition changed;
 
 void recorder_setup_lock(void)
 {
-    may_favour = agent_fence_all_threads();
+    may_favour = system_fence_all_threads();
     agent_condition_init(&changed);
 }
 
@@ -52,7 +52,7 @@ void recorder_lock(void)
     struct lock_user *former = favourite;
     if (former) {
         favourite = NULL;
-        agent_fence_all_threads();
+        system_fence_all_threads();
         while (former->is_inside)
             agent_sleep(POLL_NANOS);
     }

@@ -1,17 +1,32 @@
 #include "writer.h"
 
 #include <inttypes.h>
+#ifdef _MSC_VER
+#include <intrin.h>
+#endif
 
-#include "agent_os.h"
+#include "system/system.h"
 
 enum {
     LINE_SIZE = 128, /* holds any record, but for its type */
     TEXT_SIZE = 16384,
 };
 
+/* How many bits a number needs. It must not be 0. */
+static inline int bit_width(uint64_t number)
+{
+#ifdef _MSC_VER
+    unsigned long highest;
+    _BitScanReverse64(&highest, number);
+    return (int)highest + 1;
+#else
+    return 64 - __builtin_clzll(number);
+#endif
+}
+
 static inline char *put_hex(char *at, uint64_t number)
 {
-    int digits = (agent_bit_width(number | 1) + 3) / 4;
+    int digits = (bit_width(number | 1) + 3) / 4;
     *at = ' ';
     for (int i = digits; i > 0; i--, number >>= 4)
         at[i] = "0123456789abcdef"[number & 15];
@@ -138,7 +153,7 @@ static void write_batch(void *argument)
 
 void writer_start(struct writer *writer)
 {
-    writer->running = agent_start_os_thread(write_batch, writer);
+    writer->running = system_start_thread(write_batch, writer);
     if (!writer->running)
         write_batch(writer); /* the program may have used up the threads */
 }
@@ -146,6 +161,6 @@ void writer_start(struct writer *writer)
 void writer_await(struct writer *writer)
 {
     if (writer->running)
-        agent_join_os_thread(writer->running);
+        system_join_thread(writer->running);
     writer->running = NULL;
 }

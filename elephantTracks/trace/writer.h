@@ -17,7 +17,7 @@ struct writer {
     bool has_failed;
 
     uint64_t time, thread; /* where the previous batch ended */
-    struct agent_os_thread *running;
+    struct system_thread *running;
 };
 
 void writer_start(struct writer *writer);

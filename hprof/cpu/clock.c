@@ -6,6 +6,24 @@ enum {
     CALIBRATION = 1000000
 };
 
+#ifdef _WIN32
+#include "agent_windows.h"
+
+static int64_t thread_cpu_time(void)
+{
+    FILETIME start, end, kernel, user;
+    GetThreadTimes(GetCurrentThread(), &start, &end, &kernel, &user);
+    return (ticks_of(kernel) + ticks_of(user)) * 100;
+}
+#else
+static int64_t thread_cpu_time(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
+}
+#endif
+
 /* An x86 processor's counter is read in less than half the time that the system's clock takes. */
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -81,7 +99,7 @@ int64_t clock_lap(struct clock *clock)
     clock->wall = now;
     if (lap >= 0 && lap < SHORT_LAP)
         return lap;
-    int64_t idle = now - agent_thread_cpu_time();
+    int64_t idle = now - thread_cpu_time();
     int64_t lost = idle > clock->idle ? idle - clock->idle : 0;
     clock->idle = idle;
     return lost < lap ? lap - lost : 0;

@@ -7,6 +7,7 @@
 #include "agent_stream.h"
 #include "jvm_dump.h"
 #include "output/output.h"
+#include "system/system.h"
 
 enum {
     CHUNK = 1 << 20
@@ -39,7 +40,7 @@ bool jvm_dump_start(JNIEnv *jni)
     dump_heap = bean ? (*jni)->GetMethodID(jni, (*jni)->GetObjectClass(jni, bean), "dumpHeap0",
                                            "(Ljava/lang/String;Z)V")
                      : NULL;
-    agent_appendf(&scratch_path, "%s.%d.%lld.hprof", agent_stream_name(stream), agent_pid(),
+    agent_appendf(&scratch_path, "%s.%lld.hprof", agent_stream_name(stream),
                   (long long)agent_wall_time());
     char *modified =
         dump_heap && !scratch_path.failed ? agent_modified_utf8(scratch_path.bytes) : NULL;
@@ -74,15 +75,6 @@ static bool copy(FILE *file, const char *path)
     return agent_stream_flush(stream) && ok;
 }
 
-static void discard(FILE *file, const char *path)
-{
-    struct agent_file_mark mark;
-    bool is_marked = agent_mark_file(fileno(file), &mark);
-    fclose(file);
-    if (is_marked)
-        agent_remove_marked_file(path, &mark);
-}
-
 bool jvm_dump_write(JNIEnv *jni)
 {
     if (!agent_stream_follow(stream) && is_used)
@@ -97,7 +89,9 @@ bool jvm_dump_write(JNIEnv *jni)
     /* A dump that failed may have left a file too. */
     FILE *file = agent_open_file(scratch_path.bytes, "r");
     bool ok = is_used && copy(file, scratch_path.bytes);
-    if (file)
-        discard(file, scratch_path.bytes);
+    if (file) {
+        fclose(file);
+        system_remove_file(scratch_path.bytes);
+    }
     return ok;
 }

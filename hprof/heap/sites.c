@@ -14,6 +14,7 @@ struct site_row {
     const char *type;
     struct agent_amount live, allocated;
     struct agent_amount cleared; /* allocated before the last heap_sites_clear */
+    struct agent_amount drawn;   /* with delta: allocated as of the last profile */
     int64_t written;             /* objects allocated as of the last table */
     bool shown;
 };
@@ -260,14 +261,22 @@ void heap_sites_write_summary(JNIEnv *jni, bool collected)
     }
 }
 
+/* A total can shrink: objects of no known site count only while they live. */
+static int64_t gain(int64_t total, int64_t before)
+{
+    return total > before ? total - before : 0;
+}
+
 void heap_sites_draw(JNIEnv *jni, struct agent_profile *profile)
 {
     take_census(jni, agent_collected());
-    for (const struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
+    for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
         char *name = agent_type_name(row->type);
-        int64_t values[] = {agent_delta(&row->allocated.objects, row->allocated.objects),
-                            agent_delta(&row->allocated.bytes, row->allocated.bytes),
-                            row->live.objects, row->live.bytes};
+        int64_t values[] = {gain(row->allocated.objects, row->drawn.objects),
+                            gain(row->allocated.bytes, row->drawn.bytes), row->live.objects,
+                            row->live.bytes};
+        if (agent_is_delta())
+            row->drawn = row->allocated;
         trace_draw(profile, row->trace, name, values);
         free(name);
     }

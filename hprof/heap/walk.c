@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "output/output.h"
+#include "system/system.h"
 #include "walk.h"
 
 /* The scratch file holds numbers, seven bits to a byte. An object is its place and that of its

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,18 +5,37 @@
 #include "net.h"
 #include "options.h"
 #include "records.h"
+#include "system/system.h"
 
 enum {
     HEAD_SIZE = 9,
     LONGEST_BODY = 6,
 };
 
-static int socket_fd = -1; /* shut down at the stop, which wakes the listener */
+/* The listener may still be reading when its run stops, so the last of the two closes the socket.
+ */
+static struct connection {
+    int socket;
+    _Atomic int users;
+} * connection;
 static struct agent_worker *listener;
 
 static struct agent_mutex lock = AGENT_MUTEX_INIT; /* guards the next two */
 static struct command offered;
 static bool has_offer;
+
+static void release(struct connection *shared)
+{
+    if (--shared->users == 0) {
+        system_close(shared->socket);
+        free(shared);
+    }
+}
+
+static bool send_bytes(const void *bytes, size_t size)
+{
+    return system_send(connection->socket, bytes, size);
+}
 
 struct agent_stream *net_connect(const char *address)
 {
@@ -33,12 +51,19 @@ struct agent_stream *net_connect(const char *address)
         return NULL;
     host[colon - address] = '\0';
     const char *error = NULL;
-    socket_fd = agent_connect(host, colon + 1, &error);
+    int socket = system_connect(host, colon + 1, &error);
     free(host);
-    int fd = socket_fd < 0 ? -1 : agent_duplicate(socket_fd);
-    if (fd < 0)
-        agent_fail("Cannot connect to %s: %s", address, socket_fd < 0 ? error : strerror(errno));
-    struct agent_stream *stream = fd < 0 ? NULL : agent_stream_adopt(fd, address);
+    if (socket < 0) {
+        agent_fail("Cannot connect to %s: %s", address, error);
+        return NULL;
+    }
+    if (!(connection = agent_calloc(1, sizeof *connection))) {
+        system_close(socket);
+        return NULL;
+    }
+    *connection = (struct connection){socket, .users = 1};
+    struct agent_stream *stream =
+        agent_stream_open(&(struct agent_target){address, .send = send_bytes});
     if (!stream)
         net_stop();
     return stream;
@@ -71,14 +96,14 @@ static bool read_command(int fd, struct command *command)
 {
     uint8_t head[HEAD_SIZE], body[LONGEST_BODY] = {0};
     *command = (struct command){0};
-    if (!agent_receive(fd, head, 1) || head[0] == COMMAND_GOODBYE)
+    if (!system_receive(fd, head, 1) || head[0] == COMMAND_GOODBYE)
         return false;
     if (head[0] < COMMAND_COLLECT || head[0] > COMMAND_CONTROL)
         return true;
-    if (!agent_receive(fd, head + 1, HEAD_SIZE - 1))
+    if (!system_receive(fd, head + 1, HEAD_SIZE - 1))
         return false;
     uint32_t size = get(head + 5, 4);
-    if (size <= LONGEST_BODY && !agent_receive(fd, body, size))
+    if (size <= LONGEST_BODY && !system_receive(fd, body, size))
         return false;
 
     command->flags = get(body, 2);
@@ -133,9 +158,9 @@ static bool needs_collection(const struct command *command)
 /* Collecting and exiting are done here, outside the report, for which the JVM's exit would wait. */
 static void run_listener(struct agent_worker *worker, JNIEnv *jni, void *argument)
 {
-    int *fd = argument;
+    struct connection *shared = argument;
     struct command command;
-    while (read_command(*fd, &command)) {
+    while (read_command(shared->socket, &command)) {
         command.collected = needs_collection(&command) && agent_force_collection(jni);
         if (!offer(worker, &command))
             break;
@@ -145,26 +170,17 @@ static void run_listener(struct agent_worker *worker, JNIEnv *jni, void *argumen
         if (command.tag == 0)
             break;
     }
-    agent_close(*fd);
-    free(fd);
+    release(shared);
 }
 
 bool net_start(jthread thread)
 {
-    /* The listener has its own copy of the descriptor, so that a run can stop while the listener
-     * reads. */
-    int *fd = agent_calloc(1, sizeof *fd);
-    if (!fd)
-        return false;
-    if ((*fd = agent_duplicate(socket_fd)) < 0)
-        agent_fail("Cannot listen to %s: %s", settings.net, strerror(errno));
-    else if ((listener =
-                  agent_worker_start(jvmti, thread, JVMTI_THREAD_NORM_PRIORITY, run_listener, fd)))
-        return true;
-    else
-        agent_close(*fd);
-    free(fd);
-    return false;
+    connection->users++;
+    listener =
+        agent_worker_start(jvmti, thread, JVMTI_THREAD_NORM_PRIORITY, run_listener, connection);
+    if (!listener)
+        connection->users--;
+    return listener != NULL;
 }
 
 void net_stop(void)
@@ -173,7 +189,9 @@ void net_stop(void)
     agent_worker_cancel(&listener);
     has_offer = false;
     agent_unlock(&lock);
-    if (socket_fd >= 0)
-        agent_disconnect(socket_fd);
-    socket_fd = -1;
+    if (connection) {
+        system_shut_down(connection->socket); /* which wakes the listener */
+        release(connection);
+    }
+    connection = NULL;
 }

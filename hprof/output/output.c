@@ -5,6 +5,7 @@
 #include "agent_stream.h"
 #include "net.h"
 #include "output.h"
+#include "system/system.h"
 
 enum {
     SPILL_SIZE = 256 * 1024
@@ -197,15 +198,16 @@ uint32_t output_class(const char *name)
     return *serial;
 }
 
+/* Not strftime, which follows the host's locale. */
 const char *output_date(void)
 {
-    static char date[32];
-    struct tm now = agent_calendar(agent_wall_time(), true);
-    void *locale = agent_use_c_locale();
-    strftime(date, sizeof date, "%a %b %d %H:%M:%S %Y", &now);
-    if (date[8] == '0') /* not every strftime has %e */
-        date[8] = ' ';
-    agent_restore_locale(locale);
+    static const char days[] = "SunMonTueWedThuFriSat",
+                      months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
+    static char date[64];
+    struct tm now = system_local_time();
+    snprintf(date, sizeof date, "%.3s %.3s %2d %02d:%02d:%02d %d", &days[3L * now.tm_wday],
+             &months[3L * now.tm_mon], now.tm_mday, now.tm_hour, now.tm_min, now.tm_sec,
+             now.tm_year + 1900);
     return date;
 }
 

@@ -59,7 +59,7 @@ static void a_full_table_keeps_labels_and_stays_bounded(void **state)
 
 static atomic_int finished;
 
-static void count_many(void *table)
+static void *count_many(void *table)
 {
     for (int i = 0; i < COUNTS_PER_THREAD; i++) {
         struct agent_stack *stack = hold(table, "a", i % (2 * LIMIT));
@@ -67,6 +67,7 @@ static void count_many(void *table)
         agent_stack_release(stack);
     }
     finished++;
+    return NULL;
 }
 
 static int64_t take_and_sweep(struct agent_stack_table *table)
@@ -84,13 +85,14 @@ static int64_t take_and_sweep(struct agent_stack_table *table)
 static void sweeps_lose_no_count_of_other_threads(void **state)
 {
     struct agent_stack_table *table = agent_stack_table_create(LIMIT);
-    struct agent_os_thread *threads[] = {agent_start_os_thread(count_many, table),
-                                         agent_start_os_thread(count_many, table)};
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, count_many, table), 0);
     int64_t sum = 0;
     for (; finished < 2; agent_sleep(10000))
         sum += take_and_sweep(table);
-    agent_join_os_thread(threads[0]);
-    agent_join_os_thread(threads[1]);
+    pthread_join(threads[0], NULL);
+    pthread_join(threads[1], NULL);
     assert_int_equal(sum + take_and_sweep(table), 2 * COUNTS_PER_THREAD);
     assert_int_equal(agent_stack_table_bytes(table), 0);
     agent_stack_table_destroy(table);

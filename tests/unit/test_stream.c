@@ -56,7 +56,8 @@ static void keeps_a_file_or_makes_it_secret(void **state)
 
 static void a_failure_lasts(void **state)
 {
-    struct agent_stream *stream = agent_stream_adopt(open("/dev/full", O_WRONLY), "full");
+    struct agent_stream *stream =
+        agent_stream_open(&(struct agent_target){"/dev/full", .users_choice = true});
     assert_false(agent_stream_write(stream, data, sizeof data));
     assert_false(agent_stream_write(stream, data, 1));
     assert_false(agent_stream_close(stream));

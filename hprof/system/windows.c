@@ -1,8 +1,7 @@
-/* Sockets. They do not block, so that each wait has an end. */
-#include "agent_os.h"
+#include "system.h"
 
 #ifdef _WIN32
-#include "os/win32.h"
+#include "agent_windows.h"
 
 #include <winsock2.h>
 #include <ws2tcpip.h>
@@ -11,47 +10,41 @@ enum {
     NOT_INHERITED = 0x80 /* WSA_FLAG_NO_HANDLE_INHERIT, which older headers of MinGW lack */
 };
 
-static SOCKET socket_of(int fd)
+/* A socket is a handle, which fits in an int. It does not block, so that each wait has an end. */
+static int open_socket(int family)
 {
-    return (SOCKET)(fd & ~SOCKET_BIT);
-}
-
-static int open_socket(int family, WSAPROTOCOL_INFOW *original)
-{
-    SOCKET made = WSASocketW(family, SOCK_STREAM, IPPROTO_TCP, original, 0,
-                             WSA_FLAG_OVERLAPPED | NOT_INHERITED);
-    errno = EMFILE;
-    if (made == INVALID_SOCKET)
-        return -1;
-    ioctlsocket(made, FIONBIO, &(u_long){1});
-    return (int)made | SOCKET_BIT;
+    SOCKET made =
+        WSASocketW(family, SOCK_STREAM, IPPROTO_TCP, NULL, 0, WSA_FLAG_OVERLAPPED | NOT_INHERITED);
+    if (made != INVALID_SOCKET)
+        ioctlsocket(made, FIONBIO, &(u_long){1});
+    return (int)made;
 }
 
 /* False if the time ran out. */
 static bool wait_for(int fd, bool writing, long milliseconds)
 {
-    fd_set wanted = {1, {socket_of(fd)}}, failed = wanted;
+    fd_set wanted = {1, {fd}}, failed = wanted;
     struct timeval limit = {milliseconds / 1000, milliseconds % 1000 * 1000};
     return select(0, writing ? NULL : &wanted, writing ? &wanted : NULL, &failed, &limit) != 0;
 }
 
 static int connect_to(const ADDRINFOW *address, int *error)
 {
-    int fd = open_socket(address->ai_family, NULL);
-    *error = fd < 0 || connect(socket_of(fd), address->ai_addr, (int)address->ai_addrlen) != 0
+    int fd = open_socket(address->ai_family);
+    *error = fd < 0 || connect(fd, address->ai_addr, (int)address->ai_addrlen) != 0
                  ? WSAGetLastError()
                  : 0;
     if (*error == WSAEWOULDBLOCK) {
         *error = WSAETIMEDOUT;
         if (wait_for(fd, true, PATIENCE_SECONDS * 1000))
-            getsockopt(socket_of(fd), SOL_SOCKET, SO_ERROR, (char *)error, &(int){sizeof *error});
+            getsockopt(fd, SOL_SOCKET, SO_ERROR, (char *)error, &(int){sizeof *error});
     }
     if (*error && fd >= 0)
-        agent_close_socket(fd);
+        closesocket(fd);
     return *error ? -1 : fd;
 }
 
-int agent_connect(const char *host, const char *port, const char **error)
+int system_connect(const char *host, const char *port, const char **error)
 {
     WSADATA library;
     ADDRINFOW *found = NULL;
@@ -72,11 +65,11 @@ int agent_connect(const char *host, const char *port, const char **error)
     return fd;
 }
 
-size_t agent_send(int fd, const char *bytes, size_t size)
+bool system_send(int fd, const void *bytes, size_t size)
 {
     size_t done = 0;
     while (done < size) {
-        int sent = send(socket_of(fd), bytes + done, (int)min(size - done, 1 << 16), 0);
+        int sent = send(fd, (const char *)bytes + done, (int)min(size - done, 1 << 16), 0);
         if (sent >= 0) {
             done += sent;
         } else if (WSAGetLastError() != WSAEWOULDBLOCK) {
@@ -87,15 +80,15 @@ size_t agent_send(int fd, const char *bytes, size_t size)
             break;
         }
     }
-    return done;
+    return done == size;
 }
 
 /* A shutdown does not end a wait, but the next recv sees it. */
-bool agent_receive(int fd, void *bytes, size_t size)
+bool system_receive(int fd, void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         wait_for(fd, false, 200);
-        int got = recv(socket_of(fd), (char *)bytes + done, (int)min(size - done, 1 << 16), 0);
+        int got = recv(fd, (char *)bytes + done, (int)min(size - done, 1 << 16), 0);
         if (got == 0 || (got < 0 && WSAGetLastError() != WSAEWOULDBLOCK))
             return false;
         done += got > 0 ? got : 0;
@@ -103,23 +96,33 @@ bool agent_receive(int fd, void *bytes, size_t size)
     return true;
 }
 
-int agent_duplicate_socket(int fd)
+void system_shut_down(int fd)
 {
-    WSAPROTOCOL_INFOW original;
-    errno = EMFILE;
-    return WSADuplicateSocketW(socket_of(fd), GetCurrentProcessId(), &original) == 0
-               ? open_socket(original.iAddressFamily, &original)
-               : -1;
+    shutdown(fd, SD_BOTH);
 }
 
-void agent_close_socket(int fd)
+void system_close(int fd)
 {
-    closesocket(socket_of(fd));
+    closesocket(fd);
 }
 
-void agent_disconnect(int fd)
+struct tm system_local_time(void)
 {
-    shutdown(socket_of(fd), SD_BOTH);
-    agent_close_socket(fd);
+    struct tm calendar;
+    _localtime64_s(&calendar, &(__time64_t){_time64(NULL)});
+    return calendar;
+}
+
+void system_remove_file(const char *path)
+{
+    wchar_t *wide = agent_wide_path(path);
+    if (wide)
+        DeleteFileW(wide);
+    free(wide);
+}
+
+void system_tell(const char *text)
+{
+    WriteFile(GetStdHandle(STD_ERROR_HANDLE), text, (DWORD)strlen(text), &(DWORD){0}, NULL);
 }
 #endif

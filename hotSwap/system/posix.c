@@ -1,5 +1,4 @@
-/* Reading the files under a directory. */
-#include "agent_os.h"
+#include "system.h"
 
 #ifndef _WIN32
 #include <dirent.h>
@@ -12,12 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "os/posix.h"
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#endif
 
 struct walk {
     char path[PATH_MAX];
     size_t root_size;
-    agent_file_visitor *visit;
+    file_visitor *visit;
     void *argument;
 };
 
@@ -31,8 +32,8 @@ static bool visit_entry(struct walk *walk, size_t size)
         return list_directory(walk, size) || errno == ENOENT;
     if (stat(walk->path, &status) != 0 || !S_ISREG(status.st_mode))
         return true;
-    struct agent_file_info info = {walk->path, walk->path + walk->root_size + 1, status.st_size,
-                                   nanos_of(status.st_ctim)};
+    struct file_info info = {walk->path, walk->path + walk->root_size + 1, status.st_size,
+                             status.st_ctim.tv_sec * INT64_C(1000000000) + status.st_ctim.tv_nsec};
     return walk->visit(&info, walk->argument);
 }
 
@@ -55,7 +56,7 @@ static bool list_directory(struct walk *walk, size_t size)
     return ok;
 }
 
-bool agent_list_files(const char *root, agent_file_visitor *visit, void *argument)
+bool system_list_files(const char *root, file_visitor *visit, void *argument)
 {
     struct walk walk = {.visit = visit, .argument = argument};
     walk.root_size = snprintf(walk.path, PATH_MAX, "%s", root);
@@ -63,7 +64,7 @@ bool agent_list_files(const char *root, agent_file_visitor *visit, void *argumen
     return walk.root_size < PATH_MAX && list_directory(&walk, walk.root_size);
 }
 
-void *agent_read_file(const char *path, size_t limit, size_t *size)
+void *system_read_file(const char *path, size_t limit, size_t *size)
 {
     struct stat status;
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -83,7 +84,14 @@ void *agent_read_file(const char *path, size_t limit, size_t *size)
             bytes = NULL;
         }
     }
-    agent_close(fd);
+    int cause = errno;
+    close(fd);
+    errno = cause;
     return bytes;
+}
+
+bool system_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
 }
 #endif

@@ -1,8 +1,7 @@
-/* Reading the files under a directory. */
-#include "agent_os.h"
+#include "system.h"
 
 #ifdef _WIN32
-#include "os/win32.h"
+#include "agent_windows.h"
 
 #include <wchar.h>
 
@@ -13,7 +12,7 @@ enum {
 struct walk {
     char path[LONGEST_PATH];
     size_t root_size;
-    agent_file_visitor *visit;
+    file_visitor *visit;
     void *argument;
 };
 
@@ -39,8 +38,8 @@ static bool visit_entry(struct walk *walk, size_t size, DWORD attributes)
     int64_t changed = times.ChangeTime.QuadPart
                           ? times.ChangeTime.QuadPart
                           : times.LastWriteTime.QuadPart; /* FAT has only this */
-    struct agent_file_info info = {walk->path, walk->path + walk->root_size + 1, length.QuadPart,
-                                   since_1970(changed)};
+    struct file_info info = {walk->path, walk->path + walk->root_size + 1, length.QuadPart,
+                             since_1970(changed)};
     return walk->visit(&info, walk->argument);
 }
 
@@ -76,7 +75,7 @@ static bool list_directory(struct walk *walk, size_t size)
     return ok;
 }
 
-bool agent_list_files(const char *root, agent_file_visitor *visit, void *argument)
+bool system_list_files(const char *root, file_visitor *visit, void *argument)
 {
     struct walk walk = {.visit = visit, .argument = argument};
     walk.root_size = snprintf(walk.path, LONGEST_PATH, "%s", root);
@@ -84,7 +83,7 @@ bool agent_list_files(const char *root, agent_file_visitor *visit, void *argumen
     return walk.root_size < LONGEST_PATH && list_directory(&walk, walk.root_size);
 }
 
-void *agent_read_file(const char *path, size_t limit, size_t *size)
+void *system_read_file(const char *path, size_t limit, size_t *size)
 {
     HANDLE file = agent_open_handle(path, GENERIC_READ, OPEN_EXISTING, 0);
     if (file == INVALID_HANDLE_VALUE)
@@ -105,13 +104,9 @@ void *agent_read_file(const char *path, size_t limit, size_t *size)
     return bytes;
 }
 
-/* To make a link takes a privilege, so the attach command writes the path in a file. */
-char *agent_read_link(const char *path)
+bool system_exists(const char *path)
 {
-    size_t size;
-    char *text = agent_read_file(path, LONGEST_PATH, &size);
-    if (text)
-        text[size] = '\0';
-    return text;
+    HANDLE file = agent_open_handle(path, 0, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
+    return file != INVALID_HANDLE_VALUE && CloseHandle(file);
 }
 #endif
