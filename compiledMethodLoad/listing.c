@@ -80,10 +80,14 @@ static void begin_record(struct agent_text *out, const char *type, const void *a
 
 static void write_method(struct agent_text *out, const struct method *method)
 {
-    agent_json_class(out, method->class_signature);
-    agent_json_text(out, "method", method->name);
-    agent_json_text(out, "descriptor", method->descriptor);
-    agent_json_text(out, "file", method->source);
+    const struct agent_cell cells[] = {
+        AGENT_CLASS(method->class_signature),
+        AGENT_STRING("method", method->name),
+        AGENT_STRING("descriptor", method->descriptor),
+        AGENT_STRING("file", method->source),
+        {0},
+    };
+    agent_write_cells(out, NULL, cells);
 }
 
 static void write_pc(struct agent_text *out, const struct code *code, const PCStackInfo *pc)

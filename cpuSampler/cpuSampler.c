@@ -7,7 +7,6 @@
  * not offer. */
 #include <stdlib.h>
 
-#include "agent_words.h"
 #include "async.h"
 #include "threads.h"
 
@@ -91,15 +90,6 @@ static bool is_running(const struct thread *thread, const jvmtiStackInfo *info)
     return !is_native || thread->was_busy || thread->is_moving;
 }
 
-static const char *state_name(jint state)
-{
-    if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
-        return "BLOCKED";
-    if (state & JVMTI_THREAD_STATE_WAITING)
-        return state & JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT ? "TIMED_WAITING" : "WAITING";
-    return state & JVMTI_THREAD_STATE_IN_NATIVE ? "RUNNABLE in native code" : "RUNNABLE";
-}
-
 static void record(JNIEnv *jni, struct thread *thread, jvmtiStackInfo *info)
 {
     jvmtiFrameInfo *frames = info->frame_buffer;
@@ -110,7 +100,8 @@ static void record(JNIEnv *jni, struct thread *thread, jvmtiStackInfo *info)
             agent_mend_blocked_frame(jvmti, frames, count);
         agent_stack_release(thread->stack);
         thread->stack =
-            count ? threads_stack_of(jni, thread, frames, count, state_name(info->state)) : NULL;
+            count ? threads_stack_of(jni, thread, frames, count, agent_state_name(info->state))
+                  : NULL;
     } else if (is_running(thread, info)) { /* if not, a later tick charges the time */
         charge_and_release(threads_stack_of(jni, thread, frames, count, count ? NULL : NO_FRAMES),
                            1, thread->cpu - thread->charged);

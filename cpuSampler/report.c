@@ -1,5 +1,4 @@
 /* Sums the stacks by method and by thread, and writes them in each format. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,81 +71,85 @@ static int by_time(const void *left, const void *right)
     return order ? order : AGENT_DESCENDING(a->total, b->total);
 }
 
-/* Sorts a table, and begins a walk of its rows. */
-static const struct row *largest(struct agent_table *table)
+/* The row of a method, of a state or of a thread. */
+static void write_sum(struct agent_text *out, const struct row *row, bool of_methods,
+                      double percent)
 {
-    agent_table_sort(table, by_time);
-    return agent_table_first(table);
+    const struct agent_method *method = row->method;
+    const char *name = method ? method->name : agent_table_key(row);
+    const struct agent_cell cells[] = {
+        AGENT_NUMBER("samples", row->samples),
+        AGENT_NUMBER("time_ns", row->self),
+        AGENT_IF(of_methods, AGENT_NUMBER("total_ns", row->total)),
+        AGENT_IF(of_methods, AGENT_CLASS(method ? method->class_name : NULL)),
+        AGENT_STRING(of_methods ? "method" : "name", name),
+        AGENT_IF(of_methods, AGENT_STRING("descriptor", method ? method->descriptor : NULL)),
+        AGENT_REAL("#self", (double)row->self * percent),
+        AGENT_REAL("#total", (double)row->total * percent),
+        {0},
+    };
+    agent_write_row(
+        out, "{#self:6.1}% {#total:6.1}% {time_ns:10.1ms}  [{class}.][{method}][{name}]\n", cells);
 }
 
-static void write_text_table(struct agent_text *out, const char *title, struct agent_table *table,
-                             const struct summary *summary, int64_t max)
+/* Text has no list of stacks. */
+static void write_stack(struct agent_text *out, const struct row *row)
+{
+    const struct agent_cell cells[] = {
+        AGENT_NUMBER("samples", row->samples),
+        AGENT_NUMBER("time_ns", row->self),
+        AGENT_STRING("thread", thread_of(row->stack)),
+        AGENT_STRING("label", *label_of(row->stack) ? label_of(row->stack) : NULL),
+        AGENT_STACK(row->stack),
+        {0},
+    };
+    agent_write_row(out, NULL, cells);
+}
+
+static void write_list(struct agent_text *out, const char *name, const char *title,
+                       struct agent_table *table, const struct summary *summary, int64_t max)
 {
     double percent = summary->time ? 100 / (double)summary->time : 0;
-    const struct row *row = largest(table);
-    if (row)
-        agent_line(out, "   self   total         ms  %s", title);
-    for (; row && max-- > 0; row = agent_table_next(row))
-        agent_line(out, "%6.1f%% %6.1f%% %10.1f  %s%s%s", (double)row->self * percent,
-                   (double)row->total * percent, (double)row->self / 1e6,
-                   row->method ? row->method->class_name : "", row->method ? "." : "",
-                   row->method ? row->method->name : (const char *)agent_table_key(row));
-}
-
-static void write_text(struct agent_text *out, struct summary *summary, const struct view *view)
-{
-    agent_appendf(out, "%s time: %.3f s in %" PRId64 " sample%s", view->wall ? "Elapsed" : "CPU",
-                  (double)summary->time / 1e9, summary->samples, summary->samples == 1 ? "" : "s");
-    if (view->async)
-        agent_appendf(out, ", %" PRId64 " not walked", summary->unwalked);
-    agent_append(out, "\n", 1);
-    write_text_table(out, "method", &summary->methods, summary, view->max);
-    write_text_table(out, "state", &summary->states, summary, view->max);
-    write_text_table(out, "thread", &summary->threads, summary, view->max);
-}
-
-static void write_json_list(struct agent_text *out, const char *key, struct agent_table *table,
-                            const struct summary *summary, const struct view *view)
-{
-    int64_t max = view->max;
-    agent_json_open(out, key, '[');
-    for (const struct row *row = largest(table); row && max-- > 0; row = agent_table_next(row)) {
-        agent_json_open(out, NULL, '{');
-        agent_json_number(out, "samples", row->samples);
-        agent_json_number(out, "time_ns", row->self);
-        if (table == &summary->stacks) {
-            agent_json_text(out, "thread", thread_of(row->stack));
-            agent_json_text(out, "label", *label_of(row->stack) ? label_of(row->stack) : NULL);
-            agent_write_stack(out, row->stack);
-        } else if (table == &summary->methods) {
-            agent_json_number(out, "total_ns", row->total);
-            agent_json_class(out, row->method ? row->method->class_name : NULL);
-            agent_json_text(out, "method", row->method ? row->method->name : agent_table_key(row));
-            agent_json_text(out, "descriptor", row->method ? row->method->descriptor : NULL);
-        } else {
-            agent_json_text(out, "name", agent_table_key(row));
-        }
-        agent_json_close(out, '}');
+    agent_table_sort(table, by_time);
+    if (agent_table_count(table) > 0)
+        agent_write_cells(out, "[   self   total         ms  {#title}\n]",
+                          (struct agent_cell[]){AGENT_STRING("#title", title), {0}});
+    agent_begin_list(out, name);
+    for (struct row *row = agent_table_first(table); row && max-- > 0;
+         row = agent_table_next(row)) {
+        if (table == &summary->stacks)
+            write_stack(out, row);
+        else
+            write_sum(out, row, table == &summary->methods, percent);
     }
-    agent_json_close(out, ']');
+    agent_end(out);
 }
 
-static void write_json(struct agent_text *out, struct summary *summary, const struct view *view,
-                       enum agent_cause cause)
+static void write_summary(struct agent_text *out, struct summary *summary, const struct view *view,
+                          enum agent_cause cause)
 {
-    agent_json_begin(out, "report");
-    agent_json_text(out, "cause", agent_cause_name(cause));
-    agent_json_text(out, "mode", view->wall ? "wall" : "cpu");
-    agent_json_bool(out, "async", view->async);
-    agent_json_number(out, "interval_ns", view->interval);
-    agent_json_number(out, "samples", summary->samples);
-    agent_json_number(out, "time_ns", summary->time);
-    agent_json_number(out, "unwalked", summary->unwalked);
-    write_json_list(out, "methods", &summary->methods, summary, view);
-    write_json_list(out, "states", &summary->states, summary, view);
-    write_json_list(out, "threads", &summary->threads, summary, view);
-    write_json_list(out, "stacks", &summary->stacks, summary, view);
-    agent_json_end(out);
+    const struct agent_cell cells[] = {
+        AGENT_STRING("cause", agent_cause_name(cause)),
+        AGENT_STRING("mode", view->wall ? "wall" : "cpu"),
+        AGENT_FLAG("async", view->async),
+        AGENT_NUMBER("interval_ns", view->interval),
+        AGENT_NUMBER("samples", summary->samples),
+        AGENT_NUMBER("time_ns", summary->time),
+        AGENT_NUMBER("unwalked", summary->unwalked),
+        AGENT_STRING("#clock", view->wall ? "Elapsed" : "CPU"),
+        AGENT_FLAG("#plural", summary->samples != 1),
+        {0},
+    };
+    agent_begin_record(out, "report");
+    agent_write_cells(out,
+                      "{#clock} time: {time_ns:.3s} s in {samples} sample[{#plural}s]"
+                      "[{async}, {unwalked} not walked]\n",
+                      cells);
+    write_list(out, "methods", "method", &summary->methods, summary, view->max);
+    write_list(out, "states", "state", &summary->states, summary, view->max);
+    write_list(out, "threads", "thread", &summary->threads, summary, view->max);
+    write_list(out, "stacks", NULL, &summary->stacks, summary, view->max);
+    agent_end(out);
 }
 
 static void draw(struct agent_text *out, const struct summary *summary, const struct view *view)
@@ -162,8 +165,8 @@ static void draw(struct agent_text *out, const struct summary *summary, const st
         if (thread)
             agent_appendf(&root, "[%s]%s", thread, stack->remark ? stack->remark : "");
         profile.failed |= root.failed;
-        agent_draw_stack_between(&profile, thread ? root.bytes : stack->remark, stack,
-                                 state_of(stack), (int64_t[]){row->samples, row->self});
+        agent_draw_stack(&profile, root.bytes, stack, state_of(stack),
+                         (int64_t[]){row->samples, row->self});
         agent_text_finish(&root);
     }
     agent_write_profile(out, &profile);
@@ -178,12 +181,8 @@ void write_report(struct agent_text *out, const struct agent_stack_table *stacks
         if (samples || time)
             add_stack(&summary, (struct row){s, NULL, samples, time, time}, view);
     }
-    if (agent_format_is_profile())
-        draw(out, &summary, view);
-    else if (agent_format() == AGENT_JSON)
-        write_json(out, &summary, view, cause);
-    else
-        write_text(out, &summary, view);
+    draw(out, &summary, view);
+    write_summary(out, &summary, view, cause);
     agent_table_finish(&summary.stacks);
     agent_table_finish(&summary.methods);
     agent_table_finish(&summary.threads);

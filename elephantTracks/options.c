@@ -6,11 +6,9 @@
 #include <string.h>
 
 #include "agent.h"
-#include "agent_words.h"
 
 struct options options;
 
-static struct agent_settings settings;
 static const char *options_file, *stem, *letters, *experimental;
 static int64_t buffer_size;
 static bool help;
@@ -45,22 +43,19 @@ static bool set_option(const char *name, const char *value)
 {
     if ((!*name && !value) || is_obsolete(name))
         return true;
-    struct agent_setting *setting = agent_settings_find(&settings, name);
-    if (!setting) {
+    const struct agent_option *row = table;
+    while (row->name && !agent_same_word(name, row->name))
+        row++;
+    if (!row->name) {
         agent_warn("unknown option, ignored: %.100s (help lists the options)", name);
         return true;
     }
-    if (setting->option.text == &experimental && value && !*value)
+    if (row->text == &experimental && value && !*value)
         value = " "; /* no letters */
-    if (setting->option.flag && value &&
+    if (row->flag && value &&
         (agent_same_word(value, "T") || agent_same_word(value, "F")))
         value = agent_same_word(value, "T") ? "true" : "false";
-
-    struct agent_text error = {0};
-    bool ok = agent_setting_set(setting, value, &error) ||
-              agent_fail("%s", error.failed ? "Bad options" : error.bytes);
-    agent_text_finish(&error);
-    return ok;
+    return agent_set_option(row, value);
 }
 
 static bool read_item(char *item)
@@ -191,7 +186,7 @@ static void print_help(void)
     struct agent_text out = {0};
     agent_appendf(&out, "elephantTracks: traces allocations, stores, calls and deaths\n\n"
                         "Usage: java -agentlib:ElephantTracks[=OPTION:...] ...\n\n");
-    agent_settings_help(&settings, &out);
+    agent_options_help(&out);
     agent_appendf(&out, "\nA flag is T or F. Options are separated by ':' or ',', or by X after "
                         "a leading :=X.\nThe canonical trace is showFields=T:whichRecs=-RC.\n");
     fputs(out.failed ? "" : out.bytes, stdout);
@@ -200,14 +195,11 @@ static void print_help(void)
 
 enum options_result options_read(const char *args)
 {
-    agent_settings_add(&settings, table);
-    bool ok = read_list(args ? args : "");
-    agent_settings_apply(&settings);
+    bool ok = agent_read_options(table, NULL) && read_list(args ? args : "");
     if (ok && options_file) {
         char *path = agent_strdup(options_file); /* the file may set that option again */
         ok = path && read_file(path);
         free(path);
-        agent_settings_apply(&settings);
     }
     if (ok && help) {
         print_help();

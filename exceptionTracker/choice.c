@@ -57,7 +57,7 @@ bool choice_passes(const struct agent_frame *frames, size_t count)
 
 void choice_check(JNIEnv *jni)
 {
-    agent_check_method_filter(jni, filter);
-    if (classes && agent_points_match_loaded(classes, jvmti, jni, NULL))
-        agent_points_explain(classes, jvmti, jni);
+    agent_check_filter(jni, filter);
+    if (classes) /* this makes an error of each class that is not loaded */
+        agent_points_match_loaded(classes, jvmti, jni, NULL);
 }

@@ -78,11 +78,21 @@ static uint32_t row_of(union note note)
     return row && rows_have_same_class(row, note.is.row) ? row : note.is.row;
 }
 
+/* `frames` needs room for one more frame than `most`, which tells that the stack was cut. */
+static struct agent_stack_key stack_here(jvmtiFrameInfo *frames, jint most, const char *label)
+{
+    jint count;
+    if (!AGENT_OK(
+            (*jvmti)->GetStackTrace(jvmti, NULL /* this thread */, 0, most + 1, frames, &count)))
+        count = 0;
+    return (struct agent_stack_key){frames, count > most ? most : count, count > most, label, 0};
+}
+
 /* Hashes a fixed number of innermost frames, so that the option depth= cannot change any count. */
 static unsigned hash_of_stack(void)
 {
     jvmtiFrameInfo frames[9];
-    struct agent_stack_key key = agent_stack_key_here(jvmti, frames, 8, NULL);
+    struct agent_stack_key key = stack_here(frames, 8, NULL);
     uint64_t hash = 0;
     for (jint i = 0; i < key.count; i++)
         hash = (hash + (uintptr_t)frames[i].method + ((uint64_t)frames[i].location << 32)) *
@@ -122,7 +132,7 @@ static union note count_throw(JNIEnv *jni, jobject exception, jvmtiFrameInfo pla
     note.is.first_stack = note.is.source == PASSED ? hash_of_stack() : 0;
 
     jvmtiFrameInfo frames[AGENT_MAX_DEPTH + 1];
-    struct agent_stack_key key = agent_stack_key_here(jvmti, frames, (jint)depth, signature);
+    struct agent_stack_key key = stack_here(frames, (jint)depth, signature);
     struct agent_stack *thrown = agent_stack_hold(throws, jvmti, jni, &key, choice_passes);
     note.is.row = thrown && !is_ending ? rows_throw(thrown) : 0;
     agent_stack_release(thrown);

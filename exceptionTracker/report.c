@@ -1,5 +1,4 @@
 /* Ranks the rows, and writes them in each format. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "report.h"
@@ -9,65 +8,41 @@ static int largest_first(const void *a, const void *b)
     return AGENT_DESCENDING(((const struct row *)a)->count, ((const struct row *)b)->count);
 }
 
-static void write_text_row(struct agent_text *out, const struct row *row, const char *type)
+static void write_handler(struct agent_text *out, const struct agent_frame *handler)
 {
-    const struct agent_frame *handler = row->fate == CAUGHT ? &row->handler : NULL;
-    if (handler)
-        agent_line(out, "%" PRId64 " %s, caught at %s.%s(%s:%d)", row->count, type,
-                   handler->method->class_name, handler->method->name,
-                   handler->method->source ? handler->method->source : "UnknownFile",
-                   (int)handler->line);
+    const struct agent_method *method = handler->method;
+    const struct agent_cell cells[] = {
+        AGENT_CLASS(method->class_name),
+        AGENT_STRING("method", method->name),
+        AGENT_STRING("file", method->source),
+        AGENT_NUMBER("line", handler->line),
+        AGENT_STRING("#file", method->source ? method->source : "UnknownFile"),
+        {0},
+    };
+    agent_begin_row(out, "caught");
+    agent_write_cells(out, "caught at {class}.{method}({#file}:{line})", cells);
+    agent_end(out);
+}
+
+static void write_row(struct agent_text *out, const struct row *row, const char *type)
+{
+    static const char *const fates[] = {
+        [ON_ITS_WAY] = "native", [CAUGHT] = "caught", [UNCAUGHT] = "uncaught"};
+    const struct agent_cell cells[] = {
+        AGENT_CLASS(type),
+        AGENT_NUMBER("count", row->count),
+        AGENT_STRING("fate", fates[row->fate]),
+        {0},
+    };
+    agent_begin_row(out, NULL);
+    agent_write_cells(out, "{count} {class}, ", cells);
+    if (row->fate == CAUGHT)
+        write_handler(out, &row->handler);
     else
-        agent_line(out, "%" PRId64 " %s, %s", row->count, type,
-                   row->fate == UNCAUGHT ? "uncaught" : "taken by native code");
-    agent_write_stack(out, row->thrown);
-}
-
-static void write_json_row(struct agent_text *out, const struct row *row, const char *type)
-{
-    const struct agent_frame *handler = row->fate == CAUGHT ? &row->handler : NULL;
-    agent_json_open(out, NULL, '{');
-    agent_json_class(out, type);
-    agent_json_number(out, "count", row->count);
-    agent_json_text(out, "fate",
-                    handler                 ? "caught"
-                    : row->fate == UNCAUGHT ? "uncaught"
-                                            : "native");
-    if (handler) {
-        agent_json_open(out, "caught", '{');
-        agent_json_class(out, handler->method->class_name);
-        agent_json_text(out, "method", handler->method->name);
-        agent_json_text(out, "file", handler->method->source);
-        agent_json_number(out, "line", handler->line);
-        agent_json_close(out, '}');
-    } else {
-        agent_json_text(out, "caught", NULL);
-    }
-    agent_write_stack(out, row->thrown);
-    agent_json_close(out, '}');
-}
-
-static void write_rows(struct agent_text *out, const struct row *rows, size_t count)
-{
-    for (const struct row *row = rows; row < rows + count; row++) {
-        const char *label = row->thrown->label;
-        char *type = *label == 'L' ? agent_type_name(label) : NULL;
-        if (agent_format() == AGENT_JSON)
-            write_json_row(out, row, type ? type : label);
-        else
-            write_text_row(out, row, type ? type : label);
-        free(type);
-    }
-}
-
-static void draw_rows(struct agent_text *out, const struct tally *tally)
-{
-    static const struct agent_measure measures[] = {{"exceptions", AGENT_SAMPLES}, {0}};
-    struct agent_profile profile = {"Exceptions thrown", AGENT_SAMPLES, .lines = true,
-                                    .measures = measures};
-    for (size_t i = 0; i < tally->count; i++)
-        agent_draw_stack(&profile, tally->rows[i].thrown, tally->rows[i].count);
-    agent_write_profile(out, &profile);
+        agent_write_cells(out, row->fate == UNCAUGHT ? "uncaught" : "taken by native code",
+                          (struct agent_cell[]){AGENT_STRING("caught", NULL), {0}});
+    agent_write_cells(out, "\n{stack}", (struct agent_cell[]){AGENT_STACK(row->thrown), {0}});
+    agent_end(out);
 }
 
 void write_report(struct agent_text *out, struct tally *tally, int64_t max, enum agent_cause cause)
@@ -83,23 +58,32 @@ void write_report(struct agent_text *out, struct tally *tally, int64_t max, enum
         exceptions += tally->rows[i].count;
         left_out += i < shown ? 0 : tally->rows[i].count;
     }
-    if (agent_format_is_profile()) {
-        draw_rows(out, tally);
-    } else if (agent_format() == AGENT_JSON) {
-        agent_json_begin(out, "report");
-        agent_json_text(out, "cause", agent_cause_name(cause));
-        agent_json_number(out, "count", exceptions);
-        agent_json_number(out, "rethrows", tally->rethrows);
-        agent_json_number(out, "left_out", left_out);
-        agent_json_open(out, "exceptions", '[');
-        write_rows(out, tally->rows, shown);
-        agent_json_close(out, ']');
-        agent_json_end(out);
-    } else {
-        agent_line(out, "Exceptions: %" PRId64 " thrown, and %" PRId64 " rethrows", exceptions,
-                   tally->rethrows);
-        write_rows(out, tally->rows, shown);
-        if (left_out)
-            agent_line(out, "%" PRId64 " in other rows, left out by max=%" PRId64, left_out, max);
+
+    static const struct agent_measure measures[] = {{"exceptions", AGENT_SAMPLES}, {0}};
+    struct agent_profile profile = {"Exceptions thrown", AGENT_SAMPLES, .lines = true,
+                                    .measures = measures};
+    const struct agent_cell cells[] = {
+        AGENT_STRING("cause", agent_cause_name(cause)),
+        AGENT_NUMBER("count", exceptions),
+        AGENT_NUMBER("rethrows", tally->rethrows),
+        AGENT_NUMBER("left_out", left_out),
+        {0},
+    };
+    agent_begin_record(out, "report");
+    agent_write_cells(out, "Exceptions: {count} thrown, and {rethrows} rethrows\n", cells);
+    agent_begin_list(out, "exceptions");
+    for (size_t i = 0; i < tally->count; i++) {
+        const struct row *row = &tally->rows[i];
+        char *type = agent_type_name(row->thrown->label);
+        agent_draw_stack(&profile, NULL, row->thrown, type, &row->count);
+        if (i < shown)
+            write_row(out, row, type);
+        free(type);
     }
+    agent_end(out);
+    agent_write_cells(
+        out, "[{#rest} in other rows, left out by max={#max}\n]",
+        (struct agent_cell[]){AGENT_NUMBER("#rest", left_out), AGENT_NUMBER("#max", max), {0}});
+    agent_end(out);
+    agent_write_profile(out, &profile);
 }

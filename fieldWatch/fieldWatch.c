@@ -6,6 +6,7 @@
 #include <classfile_constants.h>
 #include <stdlib.h>
 
+#include "fields.h"
 #include "unseen.h"
 #include "virtual.h"
 
@@ -37,41 +38,13 @@ struct access {
     const jvalue *new_value; /* NULL for a read */
 };
 
-#define GET(Type)                                                                                  \
-    (access->object ? (*jni)->Get##Type##Field(jni, access->object, access->field)                 \
-                    : (*jni)->GetStatic##Type##Field(jni, access->klass, access->field))
-
-static jvalue get_field(JNIEnv *jni, const struct access *access, char type)
-{
-    switch (type) {
-    case 'Z':
-        return (jvalue){.z = GET(Boolean)};
-    case 'B':
-        return (jvalue){.b = GET(Byte)};
-    case 'C':
-        return (jvalue){.c = GET(Char)};
-    case 'S':
-        return (jvalue){.s = GET(Short)};
-    case 'I':
-        return (jvalue){.i = GET(Int)};
-    case 'J':
-        return (jvalue){.j = GET(Long)};
-    case 'F':
-        return (jvalue){.f = GET(Float)};
-    case 'D':
-        return (jvalue){.d = GET(Double)};
-    default:
-        return (jvalue){.l = GET(Object)};
-    }
-}
-
 /* A read through JNI posts FieldAccess like any other read. So the thread is marked during the
  * agent's own read, and on_field_access ignores the event. */
 static jvalue present_value(JNIEnv *jni, const struct access *access, char type)
 {
     jvalue value = {.j = 0};
     if (AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL /* this thread */, access))) {
-        value = get_field(jni, access, type);
+        value = get_field(jni, access->klass, access->object, access->field, type);
         AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL));
     }
     return value;
@@ -83,39 +56,27 @@ static bool is_own_read(void)
     return !AGENT_OK((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &mark)) || mark;
 }
 
-/* In text, `label` goes before the value. */
-static void add_value(struct agent_text *out, JNIEnv *jni, const char *key, const char *label,
-                      char type, jvalue value)
-{
-    if (agent_format() == AGENT_JSON) {
-        agent_json_value(out, key, jvmti, jni, type, value);
-    } else {
-        agent_appendf(out, "%s", label);
-        agent_append_value(out, jvmti, jni, type, value);
-    }
-}
-
 static void show(JNIEnv *jni, const char *name, const struct access *access, char type)
 {
     struct agent_text out = {0};
-    bool is_json = agent_format() == AGENT_JSON;
-    if (is_json) {
-        agent_json_begin(&out, access->new_value ? "write" : "read");
-        agent_json_text(&out, "field", name);
-    } else {
-        agent_appendf(&out, access->new_value ? "Write " : "Read ");
-        agent_append_name(&out, name, "");
-        agent_appendf(&out, "%s", access->object ? " of " : "");
+    bool is_write = access->new_value != NULL;
+    agent_begin_record(&out, is_write ? "write" : "read");
+    agent_write_cells(&out, is_write ? "Write {field}" : "Read {field}",
+                      (struct agent_cell[]){AGENT_STRING("field", name), {0}});
+    if (access->object) {
+        agent_write_cells(&out, " of ", NULL);
+        agent_write_value(&out, "object", jvmti, jni, AGENT_IDENTITY,
+                          (jvalue){.l = access->object});
     }
-    if (access->object)
-        agent_write_identity(&out, "object", jvmti, jni, access->object);
-    jvalue present = present_value(jni, access, type);
-    add_value(&out, jni, access->new_value ? "old" : "value", ": ", type, present);
-    if (access->new_value)
-        add_value(&out, jni, "new", " -> ", type, *access->new_value);
+    agent_write_cells(&out, ": ", NULL);
+    agent_write_value(&out, is_write ? "old" : "value", jvmti, jni, type,
+                      present_value(jni, access, type));
+    if (is_write) {
+        agent_write_cells(&out, " -> ", NULL);
+        agent_write_value(&out, "new", jvmti, jni, type, *access->new_value);
+    }
     agent_write_thread_here(&out, jvmti, jni, access->thread, (jint)depth);
-    if (is_json)
-        agent_json_end(&out);
+    agent_end(&out);
     agent_emit(&out);
 }
 
@@ -135,10 +96,10 @@ static bool is_at(JNIEnv *jni, const struct agent_site *site, const struct acces
 static void count_and_show(JNIEnv *jni, const struct access *access)
 {
     for (struct agent_point *point = points; point; point = point->next) {
-        const struct agent_site *site = agent_point_sites(point);
+        const struct agent_site *site = point->sites;
         while (site && !is_at(jni, site, access))
             site = site->next;
-        if (site && agent_point_count(point, max) && (*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
+        if (site && ++point->count <= max && (*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
             show(jni, point->name, access, site->type);
             (*jni)->PopLocalFrame(jni, NULL);
         }
@@ -183,7 +144,7 @@ static void watch(JNIEnv *jni, struct agent_point *point, jclass klass)
     jclass declaring;
     jint modifiers;
     char *nearest, *descriptor = NULL;
-    jfieldID field = agent_find_field(jvmti, jni, klass, point->member, &declaring, &nearest);
+    jfieldID field = find_field(jvmti, jni, klass, point->member, &declaring, &nearest);
     if (!field) {
         agent_point_lacks(point, "field", nearest);
     } else if (AGENT_OK((*jvmti)->GetFieldModifiers(jvmti, declaring, field, &modifiers)) &&
@@ -243,11 +204,8 @@ static bool setup(JavaVM *vm)
 
 static bool check(void)
 {
-    struct agent_point *trial;
-    bool ok = agent_points_init(&trial, "field", field_list, AGENT_POINT_MEMBER) &&
-              (trial || agent_fail("Name a field, as in field=com.acme.Order.total"));
-    agent_points_finish(&trial, NULL);
-    return ok;
+    return agent_points_init(&points, "field", field_list, AGENT_POINT_MEMBER) &&
+           (points || agent_fail("Name a field, as in field=com.acme.Order.total"));
 }
 
 /* While a field event is enabled, HotSpot runs every thread in the interpreter. */
@@ -258,21 +216,15 @@ static bool start(JNIEnv *jni)
         .can_get_line_numbers = 1,
         .can_get_constant_pool = 1,
     };
-    bool ok = agent_add_capabilities(jvmti, &capabilities) &&
-              agent_points_init(&points, "field", field_list, AGENT_POINT_MEMBER) &&
-              (agent_starting_up() || follow_virtual_threads(jvmti)) &&
-              agent_set_events(jvmti, JVMTI_ENABLE, events) &&
-              agent_points_match_loaded(points, jvmti, jni, watch);
-    if (ok && !agent_starting_up())
-        agent_points_explain(points, jvmti, jni);
-    return ok;
+    return agent_add_capabilities(jvmti, &capabilities) &&
+           (agent_starting_up() || follow_virtual_threads(jvmti)) &&
+           agent_set_events(jvmti, JVMTI_ENABLE, events) &&
+           agent_points_match_loaded(points, jvmti, jni, watch);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
-    agent_points_explain(points, jvmti, jni);
-    agent_points_report(out, points, agent_cause_name(cause), reads ? "reads and writes" : "writes",
-                        max);
+    agent_points_report(out, jni, points, cause, reads ? "reads and writes" : "writes", max);
 }
 
 static void stop(JNIEnv *jni)
@@ -280,7 +232,7 @@ static void stop(JNIEnv *jni)
     agent_set_events(jvmti, JVMTI_DISABLE, events);
     leave_virtual_threads(jvmti);
     for (const struct agent_point *point = points; point; point = point->next) {
-        for (const struct agent_site *site = agent_point_sites(point); site; site = site->next)
+        for (const struct agent_site *site = point->sites; site; site = site->next)
             unwatch(jni, site);
     }
     agent_points_finish(&points, jni);

@@ -1,5 +1,3 @@
-#include <inttypes.h>
-
 #include "pauses.h"
 
 /* A bucket holds the lengths that agree in their eight leading bits. */
@@ -50,45 +48,39 @@ struct summary pauses_summarize(const struct pauses *pauses, int64_t elapsed)
 
 void write_pause(struct agent_text *out, const struct pause *pause)
 {
-    if (agent_format() == AGENT_JSON) {
-        agent_json_begin(out, "pause");
-        agent_json_number(out, "start_ns", pause->start);
-        agent_json_number(out, "length_ns", pause->length);
-        agent_json_end(out);
-    } else {
-        agent_line(out, "GarbageCollectionStart...");
-        agent_line(out, "GarbageCollectionFinish...");
-        agent_line(out, "post-GarbageCollectionFinish actions...");
-    }
-}
-
-static double millis(int64_t nanos)
-{
-    return (double)nanos / 1e6;
+    const struct agent_cell cells[] = {
+        AGENT_NUMBER("start_ns", pause->start),
+        AGENT_NUMBER("length_ns", pause->length),
+        {0},
+    };
+    agent_write_record(out, "pause",
+                       "GarbageCollectionStart...\n"
+                       "GarbageCollectionFinish...\n"
+                       "post-GarbageCollectionFinish actions...\n",
+                       cells);
 }
 
 void write_summary(struct agent_text *out, const struct summary *summary, enum agent_cause cause)
 {
     double share = summary->elapsed ? (double)summary->total / (double)summary->elapsed : 0;
-    if (agent_format() == AGENT_JSON) {
-        agent_json_begin(out, "summary");
-        agent_json_text(out, "cause", agent_cause_name(cause));
-        agent_json_number(out, "pauses", summary->count);
-        agent_json_number(out, "unlisted", summary->unlisted);
-        agent_json_number(out, "total_ns", summary->total);
-        agent_json_number(out, "median_ns", summary->median);
-        agent_json_number(out, "p99_ns", summary->p99);
-        agent_json_number(out, "longest_ns", summary->longest);
-        agent_json_number(out, "elapsed_ns", summary->elapsed);
-        agent_json_real(out, "share", share);
-        agent_json_end(out);
-        return;
-    }
-    agent_line(out, "GC pauses: %" PRId64 ", total %.3f ms, %.1f%% of %.3f s", summary->count,
-               millis(summary->total), 100 * share, millis(summary->elapsed) / 1000);
-    agent_line(out, "Median %.3f ms, 99th percentile %.3f ms, longest %.3f ms",
-               millis(summary->median), millis(summary->p99), millis(summary->longest));
-    if (summary->unlisted)
-        agent_line(out, "%" PRId64 " pauses are counted but not listed: the output fell behind",
-                   summary->unlisted);
+    const struct agent_cell cells[] = {
+        AGENT_STRING("cause", agent_cause_name(cause)),
+        AGENT_NUMBER("pauses", summary->count),
+        AGENT_NUMBER("unlisted", summary->unlisted),
+        AGENT_NUMBER("total_ns", summary->total),
+        AGENT_NUMBER("median_ns", summary->median),
+        AGENT_NUMBER("p99_ns", summary->p99),
+        AGENT_NUMBER("longest_ns", summary->longest),
+        AGENT_NUMBER("elapsed_ns", summary->elapsed),
+        AGENT_REAL("share", share),
+        AGENT_REAL("#percent", 100 * share),
+        {0},
+    };
+    agent_write_record(
+        out, "summary",
+        "GC pauses: {pauses}, total {total_ns:.3ms} ms, {#percent:.1}% of {elapsed_ns:.3s} s\n"
+        "Median {median_ns:.3ms} ms, 99th percentile {p99_ns:.3ms} ms, "
+        "longest {longest_ns:.3ms} ms\n"
+        "[{unlisted} pauses are counted but not listed: the output fell behind\n]",
+        cells);
 }

@@ -155,7 +155,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
                     ? "include= leaves out what its methods allocate by calling others; under= "
                       "counts that too"
                     : NULL;
-    agent_check_method_filter(jni, &filter);
+    agent_check_filter(jni, &filter);
     if (sites)
         write_report(out, sites, count, &view);
     free(sites);

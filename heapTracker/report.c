@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -63,98 +62,102 @@ static size_t rank(const struct allocation_site **sites, size_t count, const str
     return (int64_t)kept < view->max_sites ? kept : (size_t)view->max_sites;
 }
 
-static void write_row(struct agent_text *out, size_t place, const struct allocation_site *site,
-                      const struct view *view)
+static void write_amounts(struct agent_text *out, const char *layout,
+                          const struct allocation_site *site, const struct view *view)
 {
-    struct agent_text row = {0};
-    agent_appendf(&row, "%2zu: %7" PRId64 " bytes %5" PRId64 " objects %5" PRId64 " live %s", place,
-                  site->live.bytes, site->allocated.objects, site->live.objects,
-                  flavors[site->flavor]);
-    if (view->diff)
-        agent_appendf(&row, " growth=%+" PRId64, site->growth.bytes);
-    if (view->allocated)
-        agent_appendf(&row, " allocated=%" PRId64, site->allocated.bytes);
-    if (view->types)
-        agent_appendf(&row, " type=%s", site->type);
+    const struct agent_cell cells[] = {
+        AGENT_NUMBER("live_bytes", site->live.bytes),
+        AGENT_NUMBER("live_objects", site->live.objects),
+        AGENT_NUMBER("allocated_bytes", site->allocated.bytes),
+        AGENT_NUMBER("allocated_objects", site->allocated.objects),
+        AGENT_IF(view->diff, AGENT_NUMBER("bytes_growth", site->growth.bytes)),
+        AGENT_IF(view->diff, AGENT_NUMBER("objects_growth", site->growth.objects)),
+        AGENT_STRING("#flavor", flavors[site->flavor]),
+        AGENT_FLAG("#diff", view->diff),
+        AGENT_FLAG("#allocated", view->allocated),
+        AGENT_STRING("#type", view->types ? site->type : NULL),
+        {0},
+    };
+    agent_write_cells(out, layout, cells);
+}
+
+/* In text a stack is on its row's line, as in the JDK's demo. */
+static void write_stack(struct agent_text *out, const struct allocation_site *site)
+{
+    struct agent_text stack = {0};
     for (size_t i = 0; i < site->depth; i++) {
         const struct agent_frame *frame = &site->frames[i];
-        agent_appendf(&row, "%s%s.%s@%d[%s:%d]", i == 0 ? " stack=(" : ",",
+        agent_appendf(&stack, "%s%s.%s@%d[%s:%d]", i == 0 ? "" : ",",
                       frame->method->class_signature, frame->method->name, (int)frame->bci,
                       frame->method->source ? frame->method->source : "UnknownFile",
                       (int)frame->line);
     }
-    if (site->depth > 0)
-        agent_appendf(&row, ") nframes=%zu", site->depth);
-    else
-        agent_appendf(&row, " stack=<empty>");
-    if (row.failed)
-        out->failed = true;
-    else
-        agent_line(out, "%s", row.bytes);
-    agent_text_finish(&row);
+    out->failed |= stack.failed;
+    const struct agent_cell cells[] = {
+        AGENT_FRAMES(site->frames, site->depth),
+        AGENT_STRING("#frames", stack.bytes),
+        AGENT_NUMBER("#depth", site->depth),
+        {0},
+    };
+    agent_write_cells(
+        out, site->depth ? " stack=({#frames}) nframes={#depth}\n" : " stack=<empty>\n", cells);
+    agent_text_finish(&stack);
 }
 
-static void write_text(struct agent_text *out, const struct allocation_site **sites, size_t count,
-                       const struct view *view)
+static void write_row(struct agent_text *out, size_t place, const struct allocation_site *site,
+                      const struct view *view)
 {
-    struct allocation_site folded[sizeof flavors / sizeof *flavors] = {{0}};
-    count = rank(sites, count, view, view->types ? NULL : folded);
-    agent_line(out, "Dumping heap trace information");
-    if (view->interval)
-        agent_line(out, "Estimates, from one sample in %" PRId64 " bytes", view->interval);
-    if (view->biased)
-        agent_line(out, "Note: %s", BIAS);
-    if (view->note)
-        agent_line(out, "Note: %s", view->note);
-    for (size_t i = 0; i < count; i++)
-        write_row(out, i + 1, sites[i], view);
+    const struct agent_cell cells[] = {
+        AGENT_CLASS(site->type),
+        AGENT_STRING("flavor", flavors[site->flavor]),
+        AGENT_NUMBER("#place", place),
+        {0},
+    };
+    agent_begin_row(out, NULL);
+    agent_write_cells(out, "{#place:2}: ", cells);
+    write_amounts(
+        out,
+        "{live_bytes:7} bytes {allocated_objects:5} objects {live_objects:5} live {#flavor}"
+        "[{#diff} growth={bytes_growth:+}][{#allocated} allocated={allocated_bytes}]"
+        "[ type={#type}]",
+        site, view);
+    write_stack(out, site);
+    agent_end(out);
 }
 
-static void write_amounts(struct agent_text *out, const struct allocation_site *site,
-                          const struct view *view)
+static void write_sites(struct agent_text *out, const struct allocation_site **sites, size_t count,
+                        const struct view *view)
 {
-    agent_json_number(out, "live_bytes", site->live.bytes);
-    agent_json_number(out, "live_objects", site->live.objects);
-    agent_json_number(out, "allocated_bytes", site->allocated.bytes);
-    agent_json_number(out, "allocated_objects", site->allocated.objects);
-    if (view->diff) {
-        agent_json_number(out, "bytes_growth", site->growth.bytes);
-        agent_json_number(out, "objects_growth", site->growth.objects);
-    }
-}
-
-static void write_json(struct agent_text *out, const struct allocation_site **sites, size_t count,
-                       const struct view *view)
-{
-    struct allocation_site total = {0};
+    struct allocation_site total = {0}, folded[sizeof flavors / sizeof *flavors] = {{0}};
     for (size_t i = 0; i < count; i++)
         add_site(&total, sites[i]);
-    count = rank(sites, count, view, NULL);
+    count = rank(sites, count, view, agent_format() == AGENT_TEXT && !view->types ? folded : NULL);
 
-    agent_json_begin(out, "report");
-    agent_json_text(out, "cause", agent_cause_name(view->cause));
-    agent_json_bool(out, "estimated", view->interval > 0);
-    agent_json_bool(out, "biased", view->biased);
-    agent_json_number(out, "sample", view->interval);
-    if (view->note)
-        agent_json_text(out, "note", view->note);
-    write_amounts(out, &total, view);
-    agent_json_open(out, "sites", '[');
-    for (size_t i = 0; i < count; i++) {
-        agent_json_open(out, NULL, '{');
-        agent_json_class(out, sites[i]->type);
-        agent_json_text(out, "flavor", flavors[sites[i]->flavor]);
-        write_amounts(out, sites[i], view);
-        agent_json_frames(out, "stack", sites[i]->frames, sites[i]->depth);
-        agent_json_close(out, '}');
-    }
-    agent_json_close(out, ']');
-    agent_json_end(out);
+    const struct agent_cell cells[] = {
+        AGENT_STRING("cause", agent_cause_name(view->cause)),
+        AGENT_FLAG("estimated", view->interval),
+        AGENT_FLAG("biased", view->biased),
+        AGENT_NUMBER("sample", view->interval),
+        AGENT_IF(view->note, AGENT_STRING("note", view->note)),
+        {0},
+    };
+    agent_begin_record(out, "report");
+    agent_write_cells(out,
+                      "Dumping heap trace information\n"
+                      "[Estimates, from one sample in {sample} bytes\n]"
+                      "[{biased}Note: " BIAS "\n][Note: {note}\n]",
+                      cells);
+    write_amounts(out, NULL, &total, view);
+    agent_begin_list(out, "sites");
+    for (size_t i = 0; i < count; i++)
+        write_row(out, i + 1, sites[i], view);
+    agent_end(out);
+    agent_end(out);
 }
 
 /* Every site, whatever maxDump says. A flavor that stands in for callers is drawn as one. */
-static void write_stacks(struct agent_text *out, const struct allocation_site **sites, size_t count,
-                         const struct view *view)
+static void draw_sites(struct agent_text *out, const struct allocation_site **sites, size_t count,
+                       const struct view *view)
 {
     const char *subject = view->diff        ? "Growth in live bytes"
                           : view->allocated ? "Allocated bytes"
@@ -208,11 +211,9 @@ void write_report(struct agent_text *out, const struct allocation_site **sites, 
     out->failed |= agent_is_delta() && !copies;
     if (copies)
         take_recent(sites, count, copies);
-    if (agent_format() == AGENT_TEXT)
-        write_text(out, sites, count, view);
-    else if (agent_format() == AGENT_JSON)
-        write_json(out, sites, count, view);
+    if (agent_format() & AGENT_PROFILES)
+        draw_sites(out, sites, count, view);
     else
-        write_stacks(out, sites, count, view);
+        write_sites(out, sites, count, view);
     free(copies);
 }

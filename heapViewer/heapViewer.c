@@ -13,7 +13,7 @@ static jvmtiEnv *jvmti;
 /* The classes' tags are its row numbers. It stays after a stop, for a later attach with diff. */
 static struct census previous;
 
-static struct agent_filter filter;
+static struct agent_filter filter = {.of_types = true};
 static int64_t max_rows;
 static bool diff;
 
@@ -58,7 +58,7 @@ static bool take_census(JNIEnv *jni, struct census *census)
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     struct census census = {0};
-    agent_check_type_filter(jni, &filter);
+    agent_check_filter(jni, &filter);
     if (take_census(jni, &census))
         write_census(out, &census, &previous, &(struct view){cause, max_rows, diff, &filter});
     if (census.rows) {

@@ -1,20 +1,14 @@
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "report.h"
 
-#define RULE "---------- ---------- ----------------------"
+#define RULE "---------- ---------- ----------------------\n"
 
 struct line {
     const char *signature;
     struct agent_amount now;
     struct agent_amount ranked; /* the same, or with diff the growth */
-};
-
-struct table {
-    struct line total, *lines;
-    size_t count;
 };
 
 void census_finish(struct census *census)
@@ -26,10 +20,10 @@ void census_finish(struct census *census)
 
 static bool passes(const struct row *row, const struct agent_filter *filter)
 {
-    if (!filter->include && !filter->exclude)
+    if (agent_filter_is_empty(filter))
         return true;
     char *name = row->signature ? agent_type_name(row->signature) : NULL;
-    bool wanted = agent_filter_type(filter, name ? name : "");
+    bool wanted = agent_filter_class(filter, name ? name : "");
     free(name);
     return wanted;
 }
@@ -59,71 +53,63 @@ static int by_bytes(const void *left, const void *right)
     return order ? order : strcmp(a->signature, b->signature);
 }
 
-static void write_text(struct agent_text *out, const struct table *table, const struct view *view)
+static void write_line(struct agent_text *out, const char *layout, struct line line, bool diff)
 {
-    agent_line(out, "Heap View, Total of %" PRId64 " objects found.", table->total.now.objects);
-    if (view->diff)
-        agent_line(out,
-                   "Growth since the previous report: %+" PRId64 " bytes, %+" PRId64 " objects.",
-                   table->total.ranked.bytes, table->total.ranked.objects);
-    agent_appendf(out, "\nSpace      Count      Class Signature\n" RULE "\n");
-    for (const struct line *line = table->lines; line < table->lines + table->count; line++)
-        agent_line(
-            out, view->diff ? "%+10" PRId64 " %+10" PRId64 " %s" : "%10" PRId64 " %10" PRId64 " %s",
-            line->ranked.bytes, line->ranked.objects, line->signature);
-    agent_appendf(out, RULE "\n\n");
-}
-
-static void write_amounts(struct agent_text *out, const struct line *line, const struct view *view)
-{
-    agent_json_number(out, "bytes", line->now.bytes);
-    agent_json_number(out, "objects", line->now.objects);
-    if (view->diff) {
-        agent_json_number(out, "bytes_growth", line->ranked.bytes);
-        agent_json_number(out, "objects_growth", line->ranked.objects);
-    }
-}
-
-static void write_json(struct agent_text *out, const struct table *table, const struct view *view)
-{
-    agent_json_begin(out, "report");
-    agent_json_text(out, "cause",
-                    view->cause == AGENT_EVENT ? "oom" : agent_cause_name(view->cause));
-    agent_json_bool(out, "collected", agent_collected());
-    write_amounts(out, &table->total, view);
-    agent_json_open(out, "classes", '[');
-    for (size_t i = 0; i < table->count; i++) {
-        agent_json_open(out, NULL, '{');
-        agent_json_class(out, table->lines[i].signature);
-        write_amounts(out, &table->lines[i], view);
-        agent_json_close(out, '}');
-    }
-    agent_json_close(out, ']');
-    agent_json_end(out);
+    const struct agent_cell cells[] = {
+        AGENT_IF(line.signature, AGENT_CLASS(line.signature)),
+        AGENT_NUMBER("bytes", line.now.bytes),
+        AGENT_NUMBER("objects", line.now.objects),
+        AGENT_IF(diff, AGENT_NUMBER("bytes_growth", line.ranked.bytes)),
+        AGENT_IF(diff, AGENT_NUMBER("objects_growth", line.ranked.objects)),
+        AGENT_FLAG("#diff", diff),
+        {0},
+    };
+    agent_write_cells(out, layout, cells);
 }
 
 void write_census(struct agent_text *out, const struct census *census,
                   const struct census *previous, const struct view *view)
 {
-    struct row total = {.now = total_of(census, view->filter),
-                        .before = total_of(previous, view->filter)};
-    struct table table = {line_of(&total, view), agent_calloc(census->count, sizeof *table.lines),
-                          0};
-    if (!table.lines)
+    size_t count = 0;
+    struct line *lines = agent_calloc(census->count, sizeof *lines);
+    if (!lines)
         return;
     for (size_t i = 0; i < census->count; i++) {
         struct line line = line_of(&census->rows[i], view);
         if ((line.ranked.objects != 0 || line.ranked.bytes != 0) &&
             passes(&census->rows[i], view->filter))
-            table.lines[table.count++] = line;
+            lines[count++] = line;
     }
-    qsort(table.lines, table.count, sizeof *table.lines, by_bytes);
-    if ((int64_t)table.count > view->max_rows)
-        table.count = view->max_rows;
+    qsort(lines, count, sizeof *lines, by_bytes);
+    struct row sums = {.now = total_of(census, view->filter),
+                       .before = total_of(previous, view->filter)};
+    struct line total = line_of(&sums, view);
+    total.signature = NULL;
 
-    if (agent_format() == AGENT_JSON)
-        write_json(out, &table, view);
-    else
-        write_text(out, &table, view);
-    free(table.lines);
+    const struct agent_cell cells[] = {
+        AGENT_STRING("cause", view->cause == AGENT_EVENT ? "oom" : agent_cause_name(view->cause)),
+        AGENT_FLAG("collected", agent_collected()),
+        {0},
+    };
+    agent_begin_record(out, "report");
+    agent_write_cells(out, NULL, cells);
+    write_line(out,
+               "Heap View, Total of {objects} objects found.\n"
+               "[{#diff}Growth since the previous report: {bytes_growth:+} bytes, "
+               "{objects_growth:+} objects.\n]"
+               "\nSpace      Count      Class Signature\n" RULE,
+               total, view->diff);
+    agent_begin_list(out, "classes");
+    for (size_t i = 0; i < count && (int64_t)i < view->max_rows; i++) {
+        agent_begin_row(out, NULL);
+        write_line(out,
+                   view->diff ? "{bytes_growth:+10} {objects_growth:+10} {class}\n"
+                              : "{bytes:10} {objects:10} {class}\n",
+                   lines[i], view->diff);
+        agent_end(out);
+    }
+    agent_end(out);
+    agent_write_cells(out, RULE "\n", NULL);
+    agent_end(out);
+    free(lines);
 }

@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,31 +54,30 @@ void write_swap(struct agent_text *out, const struct swap *swap)
 {
     if (!swap->count && (swap->is_second || (!swap->is_asked && !swap->not_loaded)))
         return;
-    bool is_json = agent_format() == AGENT_JSON;
-    if (is_json) {
-        agent_json_begin(out, "swap");
-        agent_json_open(out, "classes", '[');
-    }
+    agent_begin_record(out, "swap");
+    agent_begin_list(out, "classes");
     for (jint i = 0; i < swap->count; i++) {
         char *name = class_name_of(swap->changed[i]->file);
         if (name && swap->changed[i]->has_new_initialiser)
             agent_warn("the static initialiser of %s has changed, but does not run again", name);
-        if (is_json)
-            agent_json_text(out, NULL, name);
-        else
-            agent_line(out, "Redefined %s", name ? name : "unknown");
+        agent_write_cells(out, "Redefined {#name}\n",
+                          (struct agent_cell[]){AGENT_STRING(NULL, name),
+                                                AGENT_STRING("#name", name ? name : "unknown"),
+                                                {0}});
         free(name);
     }
-    if (is_json) {
-        agent_json_close(out, ']');
-        agent_json_number(out, "not_loaded", swap->not_loaded);
-        agent_json_end(out);
-        return;
-    }
-    if (swap->count == 0)
-        agent_line(out, "No loaded class has changed");
-    if (swap->not_loaded && !swap->is_second)
-        agent_line(out, "Class files kept until their classes load: %" PRId64, swap->not_loaded);
+    agent_end(out);
+    const struct agent_cell cells[] = {
+        AGENT_NUMBER("not_loaded", swap->not_loaded),
+        AGENT_FLAG("#none", swap->count == 0),
+        AGENT_FLAG("#kept", swap->not_loaded && !swap->is_second),
+        {0},
+    };
+    agent_write_cells(out,
+                      "[{#none}No loaded class has changed\n]"
+                      "[{#kept}Class files kept until their classes load: {not_loaded}\n]",
+                      cells);
+    agent_end(out);
 }
 
 /* The JVM compares the file with the class as it is, and not with the file that it came from. */
@@ -115,13 +113,13 @@ void write_refusal(struct agent_text *out, const struct swap *swap, const char *
         agent_fail("%s refuses %s: %s. %s", who, what, reason, outcome);
     else
         agent_warn("%s refuses %s: %s. %s", who, what, reason, outcome);
-    if (agent_format() == AGENT_JSON) {
-        agent_json_begin(out, "refusal");
-        agent_json_class(out, name);
-        agent_json_text(out, "reason", reason);
-        agent_json_number(out, "error", refusal->error);
-        agent_json_end(out);
-    }
+    const struct agent_cell cells[] = {
+        AGENT_CLASS(name),
+        AGENT_STRING("reason", reason),
+        AGENT_NUMBER("error", refusal->error),
+        {0},
+    };
+    agent_write_record(out, "refusal", NULL, cells);
     agent_text_finish(&text);
     free(name);
 }

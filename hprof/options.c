@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_words.h"
 #include "options.h"
 
 enum {

@@ -86,8 +86,8 @@ void decline_if_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const stru
             continue;
         if ((wish->method || has_line(&method, wish->point->line)) &&
             is_intrinsic(jvmti, jni, klass, &method))
-            agent_point_decline(wish->point, "the JVM may run code of its own in place of this "
-                                             "method, and that code has no breakpoints");
+            wish->point->declined = "the JVM may run code of its own in place of this "
+                                    "method, and that code has no breakpoints";
         method_finish(&method, jvmti);
     }
     constants_finish(&constants);

@@ -27,45 +27,28 @@ static jvmtiError read_slot(jvmtiEnv *jvmti, jint slot, char type, jvalue *value
     return error;
 }
 
-static void write_unreadable(struct agent_text *out, const char *key)
-{
-    if (agent_format() == AGENT_JSON) {
-        agent_json_open(out, key, '{');
-        agent_json_bool(out, "unreadable", true);
-        agent_json_close(out, '}');
-    } else {
-        agent_appendf(out, "(unreadable)");
-    }
-}
-
 static void write_local(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method,
                         const char *name, jint slot, char type)
 {
     jvalue value;
-    bool is_json = agent_format() == AGENT_JSON;
     bool is_read = read_slot(jvmti, slot, type, &value) == JVMTI_ERROR_NONE;
+    /* A constructor's `this`. */
     bool is_unfinished = is_read && slot == 0 && type == 'L' && value.l &&
                          strcmp(agent_method_of(jvmti, jni, method)->name, "<init>") == 0;
-    struct agent_text key = {0};
-    agent_append(&key, "", 0);
-    agent_append_name(&key, name, is_json ? "\"\\\t" : "");
-    if (!is_json)
-        agent_appendf(out, "    %s = ", key.failed ? "" : key.bytes);
-    if (key.failed)
-        out->failed = true;
-    else if (!is_read)
-        write_unreadable(out, key.bytes);
-    else if (is_unfinished) /* a constructor's `this` */
-        agent_write_identity(out, key.bytes, jvmti, jni, value.l);
-    else if (is_json)
-        agent_json_value(out, key.bytes, jvmti, jni, type, value);
-    else
-        agent_append_value(out, jvmti, jni, type, value);
-    if (!is_json)
-        agent_append(out, "\n", 1);
+    agent_write_cells(out,
+                      "    {#name} = ", (struct agent_cell[]){AGENT_STRING("#name", name), {0}});
+    if (is_read) {
+        agent_write_value(out, name, jvmti, jni, (char)(is_unfinished ? AGENT_IDENTITY : type),
+                          value);
+    } else {
+        agent_begin_row(out, name);
+        agent_write_cells(out, "(unreadable)",
+                          (struct agent_cell[]){AGENT_FLAG("unreadable", true), {0}});
+        agent_end(out);
+    }
+    agent_write_cells(out, "\n", NULL);
     if (is_read && (type == 'L' || type == '['))
         (*jni)->DeleteLocalRef(jni, value.l);
-    agent_text_finish(&key);
 }
 
 /* The first slots hold `this` and the arguments, whose types are in the method's descriptor. */

@@ -11,6 +11,7 @@
 #include "kotlin.h"
 #include "locals.h"
 #include "methods.h"
+#include "overloads.h"
 
 static jvmtiEnv *jvmti;
 /* Made before the events are enabled, and freed after the last callback. */
@@ -27,10 +28,6 @@ static const struct agent_option options[] = {
     {0},
 };
 
-enum {
-    FORMS = AGENT_POINT_LINE | AGENT_POINT_MEMBER
-};
-
 static const jvmtiEvent events[] = {JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_BREAKPOINT,
                                     JVMTI_EVENT_CLASS_PREPARE, 0};
 
@@ -38,25 +35,17 @@ static void show(JNIEnv *jni, const struct agent_point *point, jthread thread, j
                  jlocation location)
 {
     struct agent_text out = {0};
-    bool is_json = agent_format() == AGENT_JSON;
-    if (is_json) {
-        agent_json_begin(&out, "hit");
-        agent_json_text(&out, "at", point->name);
-    } else {
-        agent_appendf(&out, "Hit ");
-        agent_append_name(&out, point->name, "");
-    }
+    agent_begin_record(&out, "hit");
+    agent_write_cells(&out, "Hit {at}",
+                      (struct agent_cell[]){AGENT_STRING("at", point->name), {0}});
     agent_write_thread_here(&out, jvmti, jni, thread, (jint)depth);
-    if (is_json)
-        agent_json_open(&out, "locals", '{');
+    agent_begin_row(&out, "locals");
     if (!write_locals(&out, jvmti, jni, method, location) && agent_first_time(point))
         agent_warn("%s has no names for its variables, so only the arguments are shown: "
                    "compile it with -g",
                    point->name);
-    if (is_json) {
-        agent_json_close(&out, '}');
-        agent_json_end(&out);
-    }
+    agent_end(&out);
+    agent_end(&out);
     agent_emit(&out);
 }
 
@@ -103,7 +92,7 @@ static void JNICALL on_breakpoint(jvmtiEnv *env, JNIEnv *jni, jthread thread, jm
         struct agent_point *point = place->wish->point;
         bool is_hit = (place->role == HIT || (place->role == LOOP_HEAD && !has_jumped_back())) &&
                       is_for_receiver(jni, place->wish);
-        if (is_hit && agent_point_count(point, max))
+        if (is_hit && ++point->count <= max)
             show(jni, point, thread, method, location);
     }
     if (has_role[LOOP_HEAD] || has_role[NO_JUMP] || has_role[JUMP_BACK])
@@ -130,7 +119,7 @@ static void watch_instrumentation(JNIEnv *jni, jclass klass)
     for (int i = 0; i < 2; i++) {
         jint count;
         char *nearest;
-        jmethodID *methods = agent_find_methods(jvmti, jni, klass, names[i], &count, &nearest);
+        jmethodID *methods = find_overloads(jvmti, jni, klass, names[i], &count, &nearest);
         if (count > 0)
             add_wish(jni, klass, (struct wish){.method = methods[0]});
         free(methods);
@@ -148,10 +137,10 @@ static void watch_any_class(JNIEnv *jni, jclass klass)
         return;
     source_map_init(&map, jvmti, klass);
     for (struct agent_point *point = points; point; point = point->next) {
-        const char *rest = agent_after_typed_name(point->name, name);
         if (has_code_from(&map, point))
             add_wish(jni, klass, (struct wish){.point = point});
-        if (point->member && rest && !*rest)
+        if (point->member &&
+            agent_point_names(&(struct agent_point){.class_name = point->name}, name))
             watch_clojure_function(jvmti, jni, point, klass);
     }
     if (strcmp(name, "sun/instrument/InstrumentationImpl") == 0)
@@ -227,11 +216,8 @@ static bool setup(JavaVM *vm)
 
 static bool check(void)
 {
-    struct agent_point *trial;
-    bool ok = agent_points_init(&trial, "at", place_list, FORMS) &&
-              (trial || agent_fail("Name a place, as in at=com.acme.Order:42"));
-    agent_points_finish(&trial, NULL);
-    return ok;
+    return agent_points_init(&points, "at", place_list, AGENT_POINT_LINE | AGENT_POINT_MEMBER) &&
+           (points || agent_fail("Name a place, as in at=com.acme.Order:42"));
 }
 
 static bool start(JNIEnv *jni)
@@ -245,19 +231,14 @@ static bool start(JNIEnv *jni)
         .can_retransform_classes = 1, /* to be told of the retransformations of others */
     };
     starts++;
-    bool ok = agent_add_capabilities(jvmti, &capabilities) &&
-              agent_points_init(&points, "at", place_list, FORMS) && breakpoints_init(jvmti, jni) &&
-              agent_set_events(jvmti, JVMTI_ENABLE, events) && watch_loaded_classes(jni);
-    if (ok && !agent_starting_up())
-        agent_points_explain(points, jvmti, jni);
-    return ok;
+    return agent_add_capabilities(jvmti, &capabilities) && breakpoints_init(jvmti, jni) &&
+           agent_set_events(jvmti, JVMTI_ENABLE, events) && watch_loaded_classes(jni);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     follow_changes(jni);
-    agent_points_explain(points, jvmti, jni);
-    agent_points_report(out, points, agent_cause_name(cause), "hits", max);
+    agent_points_report(out, jni, points, cause, "hits", max);
 }
 
 /* Disabling the event is not enough: a method with a breakpoint is never compiled. */

@@ -1,6 +1,7 @@
 #include "methods.h"
 #include "breakpoints.h"
 #include "code.h"
+#include "overloads.h"
 
 enum kind {
     NO_CODE,
@@ -48,7 +49,7 @@ static void watch_overloads(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *po
 {
     jint count, modifiers, natives = 0, kinds[KINDS] = {0};
     char *nearest;
-    jmethodID *methods = agent_find_methods(jvmti, jni, klass, name, &count, &nearest);
+    jmethodID *methods = find_overloads(jvmti, jni, klass, name, &count, &nearest);
     for (jint i = 0; i < count; i++) {
         kinds[watch_if(jvmti, jni, point, klass, methods[i], REAL)]++;
         natives += AGENT_OK((*jvmti)->GetMethodModifiers(jvmti, methods[i], &modifiers)) &&
@@ -57,8 +58,7 @@ static void watch_overloads(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *po
     for (jint i = 0; i < count && !kinds[REAL] && !kinds[FORWARDER]; i++)
         watch_if(jvmti, jni, point, klass, methods[i], BRIDGE);
     if (kinds[NO_CODE] == count)
-        agent_point_lacks(point, count ? "bytecode in its abstract or native method" : "method",
-                          nearest);
+        agent_point_lacks(point, count ? "bytecode in its abstract or native method" : "method", count ? NULL : nearest);
     else if (natives)
         agent_point_misses(point, "calls of the overloads that are native");
     free(methods);
@@ -69,7 +69,7 @@ static bool has_method(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *n
 {
     jint count;
     char *nearest;
-    free(agent_find_methods(jvmti, jni, klass, name, &count, &nearest));
+    free(find_overloads(jvmti, jni, klass, name, &count, &nearest));
     free(nearest);
     return count > 0;
 }

@@ -1,6 +1,8 @@
 #include "places.h"
 #include "flow.h"
 #include "kotlin.h"
+#include <stdatomic.h>
+#include <stdlib.h>
 
 /* A class that is being searched, and the wish that it is searched for. */
 struct search {
@@ -23,7 +25,7 @@ static void add_place(struct search *search, const struct method *method, jlocat
     if (!agent_grow(&places->items, &places->capacity, places->count + 1, sizeof *places->items))
         return;
     places->items[places->count++] = (struct place){search->wish, method->id, location, role};
-    if (point && !agent_point_sites(point))
+    if (point && !point->sites)
         agent_point_add_site(point, search->jni, (struct agent_site){.klass = search->klass});
 }
 
@@ -199,6 +201,16 @@ static void add_inlined_starts(struct search *search, const struct flow *flow)
     variables_finish(&all, search->jvmti);
 }
 
+/* Keeps the nearest line that has code. Of two that are as near it keeps the later one, which is
+ * where the program goes next. */
+static void offer_line(struct agent_point *point, int32_t line)
+{
+    int32_t best = point->nearest_line;
+    while ((!best || 2 * abs(line - point->line) - (line > best) < 2 * abs(best - point->line)) &&
+           !atomic_compare_exchange_strong(&point->nearest_line, &best, line))
+        continue;
+}
+
 static bool is_wanted_line(const struct search *search, jint number)
 {
     struct agent_point *point = search->wish->point;
@@ -208,7 +220,7 @@ static bool is_wanted_line(const struct search *search, jint number)
     if (!source.class_name || !agent_point_names(point, source.class_name))
         return false;
     if (source.line != point->line)
-        agent_point_offer_line(point, source.line);
+        offer_line(point, source.line);
     return source.line == point->line;
 }
 

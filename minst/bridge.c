@@ -9,15 +9,10 @@ static jclass hook;
 
 static void write_entry(const char *class_name, const char *method)
 {
-    if (agent_format() == AGENT_TEXT) {
-        agent_print("Reached method entry: %s.%s()", class_name, method);
-        return;
-    }
     struct agent_text out = {0};
-    agent_json_begin(&out, "entry");
-    agent_json_class(&out, class_name);
-    agent_json_text(&out, "method", method);
-    agent_json_end(&out);
+    agent_write_record(
+        &out, "entry", "Reached method entry: {class}.{method}()\n",
+        (struct agent_cell[]){AGENT_CLASS(class_name), AGENT_STRING("method", method), {0}});
     agent_emit(&out);
 }
 

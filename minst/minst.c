@@ -112,7 +112,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     if (cause != AGENT_EXIT && cause != AGENT_STOP)
         return; /* the entries are written as they happen */
     bridge_check(jni);
-    agent_check_method_filter(jni, &filter);
+    agent_check_filter(jni, &filter);
     if (cause == AGENT_EXIT)
         agent_print("VMDeath");
 }

@@ -163,7 +163,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     if (cause == AGENT_EXIT)
         agent_print("VMDeath");
-    agent_check_method_filter(jni, &filter);
+    agent_check_filter(jni, &filter);
     methods_report(out, cause, max_classes, top_methods);
 }
 

@@ -1,4 +1,3 @@
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,19 +72,57 @@ static int64_t rank(struct method *all, int64_t max_classes, int64_t top_methods
     return calls;
 }
 
-/* Writes what the counts leave out. The notes come after the lines of the classic format, so that
- * scripts which read those lines go on working. */
-static void write_notes(struct agent_text *out, const struct method *all)
+static void write_method(struct agent_text *out, const char *layout, const struct method *m,
+                         bool is_counted)
+{
+    bool is_lower_bound = m->intrinsic || m->skipped || (m->class && m->class->skipped);
+    const struct agent_cell cells[] = {
+        AGENT_CLASS(m->class_name),
+        AGENT_STRING("method", m->class ? m->name : NULL),
+        AGENT_STRING("descriptor", m->class ? m->descriptor : NULL),
+        AGENT_IF(is_counted, AGENT_NUMBER("calls", m->calls)),
+        AGENT_IF(is_counted, AGENT_NUMBER("returns", m->returns)),
+        AGENT_IF(is_counted, AGENT_FLAG("lower_bound", is_lower_bound)),
+        AGENT_IF(!is_counted, AGENT_STRING("reason", m->skipped ? m->skipped : "intrinsic")),
+        {0},
+    };
+    agent_write_row(out, layout, cells);
+}
+
+static void write_class(struct agent_text *out, const struct method *class)
+{
+    agent_begin_row(out, NULL);
+    agent_write_cells(out, "Class {class} {calls} calls\n",
+                      (struct agent_cell[]){AGENT_CLASS(class->class_name),
+                                            AGENT_NUMBER("calls", class->calls),
+                                            {0}});
+    agent_begin_list(out, "methods");
+    for (const struct method *m = class->next; m; m = m->next)
+        write_method(out, "\tMethod {method} {descriptor} {calls} calls {returns} returns\n", m,
+                     true);
+    agent_end(out);
+    agent_end(out);
+}
+
+static void write_list(struct agent_text *out, const char *name, const struct method *all,
+                       unsigned list, const char *layout)
+{
+    agent_begin_list(out, name);
+    for (const struct method *m = all; m; m = m->below) {
+        if (m->lists & list & CLASSES)
+            write_class(out, m);
+        else if (m->lists & list)
+            write_method(out, layout, m, list == TOP);
+    }
+    agent_end(out);
+}
+
+/* JSON has the field lower_bound in place of these lines. */
+static void write_lower_bounds(struct agent_text *out, const struct method *all)
 {
     size_t intrinsics = 0;
-    for (const struct method *m = all; m; m = m->below) {
+    for (const struct method *m = all; m; m = m->below)
         intrinsics += m->intrinsic;
-        if ((m->lists & SKIPPED) && m->class)
-            agent_line(out, "Skipped %s.%s %s: %s", m->class_name, m->name, m->descriptor,
-                       m->skipped);
-        else if (m->lists & SKIPPED)
-            agent_line(out, "Skipped %s: %s", m->class_name, m->skipped);
-    }
     if (intrinsics > 0)
         agent_line(out,
                    "The JVM may replace %zu traced methods by intrinsics, so their counts, even of "
@@ -98,86 +135,27 @@ static void write_notes(struct agent_text *out, const struct method *all)
     }
 }
 
-static void write_text(struct agent_text *out, const struct method *all, bool has_top)
-{
-    agent_line(out, "Begin Class Stats");
-    for (const struct method *class = all; class; class = class->below) {
-        if (class->lists != CLASSES)
-            continue;
-        agent_line(out, "Class %s %" PRId64 " calls", class->class_name, class->calls);
-        for (const struct method *m = class->next; m; m = m->next)
-            agent_line(out, "\tMethod %s %s %" PRId64 " calls %" PRId64 " returns", m->name,
-                       m->descriptor, m->calls, m->returns);
-    }
-    agent_line(out, "End Class Stats");
-    if (has_top) {
-        agent_line(out, "Begin Top Methods");
-        for (const struct method *m = all; m; m = m->below) {
-            if (m->lists & TOP)
-                agent_line(out, "%12" PRId64 " calls %12" PRId64 " returns %s.%s %s", m->calls,
-                           m->returns, m->class_name, m->name, m->descriptor);
-        }
-        agent_line(out, "End Top Methods");
-    }
-    write_notes(out, all);
-}
-
-static void write_json_method(struct agent_text *out, const struct method *m, unsigned list)
-{
-    agent_json_open(out, NULL, '{');
-    agent_json_class(out, m->class_name);
-    agent_json_text(out, "method", *m->name ? m->name : NULL);
-    agent_json_text(out, "descriptor", *m->name ? m->descriptor : NULL);
-    if (list == CLASSES || list == TOP) {
-        agent_json_number(out, "calls", m->calls);
-        agent_json_number(out, "returns", m->returns);
-        agent_json_bool(out, "lower_bound", m->intrinsic || m->skipped || m->class->skipped);
-    } else {
-        agent_json_text(out, "reason", m->skipped ? m->skipped : "intrinsic");
-    }
-    agent_json_close(out, '}');
-}
-
-static void write_json_class(struct agent_text *out, const struct method *class)
-{
-    agent_json_open(out, NULL, '{');
-    agent_json_class(out, class->class_name);
-    agent_json_number(out, "calls", class->calls);
-    agent_json_open(out, "methods", '[');
-    for (const struct method *m = class->next; m; m = m->next)
-        write_json_method(out, m, CLASSES);
-    agent_json_close(out, ']');
-    agent_json_close(out, '}');
-}
-
-static void write_json_list(struct agent_text *out, const char *key, const struct method *all,
-                            unsigned list)
-{
-    agent_json_open(out, key, '[');
-    for (const struct method *m = all; m; m = m->below) {
-        if (m->lists & list & CLASSES)
-            write_json_class(out, m);
-        else if (m->lists & list)
-            write_json_method(out, m, list);
-    }
-    agent_json_close(out, ']');
-}
-
+/* What the counts leave out comes after the lines of the classic format, so that scripts which read
+ * those lines go on working. */
 void write_report(struct agent_text *out, struct agent_table *classes, enum agent_cause cause,
                   int64_t max_classes, int64_t top_methods)
 {
     struct method *all = sort(classes);
     int64_t calls = rank(all, max_classes, top_methods);
-    if (agent_format() == AGENT_TEXT) {
-        write_text(out, all, top_methods > 0);
-        return;
-    }
-    agent_json_begin(out, "report");
-    agent_json_text(out, "cause", agent_cause_name(cause));
-    agent_json_number(out, "calls", calls);
-    write_json_list(out, "classes", all, CLASSES);
-    write_json_list(out, "top", all, TOP);
-    write_json_list(out, "skipped", all, SKIPPED);
-    write_json_list(out, "unseen_intrinsics", all, UNSEEN_INTRINSICS);
-    agent_json_end(out);
+    agent_begin_record(out, "report");
+    agent_write_cells(out, "Begin Class Stats\n",
+                      (struct agent_cell[]){AGENT_STRING("cause", agent_cause_name(cause)),
+                                            AGENT_NUMBER("calls", calls),
+                                            {0}});
+    write_list(out, "classes", all, CLASSES, NULL);
+    agent_write_cells(
+        out, top_methods ? "End Class Stats\nBegin Top Methods\n" : "End Class Stats\n", NULL);
+    write_list(out, "top", all, TOP,
+               "{calls:12} calls {returns:12} returns {class}.{method} {descriptor}\n");
+    agent_write_cells(out, top_methods ? "End Top Methods\n" : NULL, NULL);
+    write_list(out, "skipped", all, SKIPPED, "Skipped {class}[.{method} {descriptor}]: {reason}\n");
+    write_list(out, "unseen_intrinsics", all, UNSEEN_INTRINSICS, NULL);
+    agent_end(out);
+    if (agent_format() == AGENT_TEXT)
+        write_lower_bounds(out, all);
 }

@@ -9,19 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "idle.h"
 #include "instrument.h"
 #include "parks.h"
 #include "unsafe_parks.h"
 
 #define LOCK_SUPPORT "java/util/concurrent/locks/LockSupport"
 
-enum {
-    VERDICT_BYTES = 8 << 20 /* of the table that remembers which stacks are idle */
-};
-
 static jvmtiEnv *jvmti;
 static jfieldID park_blocker;
-static struct agent_stack_table *stacks, *verdicts;
+static struct agent_stack_table *stacks;
 static _Atomic bool is_recording; /* a probe of an earlier run can fire at any time */
 
 static int64_t top, depth;
@@ -37,29 +34,12 @@ static const struct agent_option options[] = {
 
 static const struct agent_filter parks = {.include = LOCK_SUPPORT ".park"};
 
-/* The verdict for a stack's top frames is remembered while there is room: the data of a stack in
- * `verdicts` is not NULL if the stack is idle. */
-static bool is_idle(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count)
-{
-    count = count < AGENT_IDLE_DEPTH ? count : AGENT_IDLE_DEPTH;
-    struct agent_stack_key key = {frames, count, false, NULL, 0};
-    const struct agent_stack *known = agent_stack_find(verdicts, &key);
-    if (known)
-        return known->data != NULL;
-    struct agent_frame named[AGENT_IDLE_DEPTH];
-    bool verdict =
-        agent_frames_are_idle(named, agent_name_frames(jvmti, jni, frames, count, named));
-    if (agent_stack_table_bytes(verdicts) < VERDICT_BYTES)
-        agent_stack_add(verdicts, NULL, jni, &key, verdict ? verdicts : NULL);
-    return verdict;
-}
-
 /* Returns a stack that the caller must release, or NULL if the park is not to be counted. A
  * Condition passes no blocker to park, but sets the thread's field parkBlocker itself. */
 static struct agent_stack *stack_of(JNIEnv *jni, jthread thread, jobject blocker,
                                     const jvmtiFrameInfo *frames, jint count)
 {
-    if (!idle && is_idle(jni, frames, count))
+    if (!idle && is_idle(jvmti, jni, frames, count))
         return NULL;
     blocker = blocker ? blocker : (*jni)->GetObjectField(jni, thread, park_blocker);
     char *signature =
@@ -73,7 +53,7 @@ static struct agent_stack *stack_of(JNIEnv *jni, jthread thread, jobject blocker
 
 static jint frames_wanted(void)
 {
-    return depth < AGENT_IDLE_DEPTH ? AGENT_IDLE_DEPTH : (jint)depth + 1;
+    return depth < IDLE_DEPTH ? IDLE_DEPTH : (jint)depth + 1;
 }
 
 /* JVMTI's storage follows a virtual thread from carrier to carrier. It holds the park's number. */
@@ -229,8 +209,7 @@ static bool start(JNIEnv *jni)
     park_blocker = (*jni)->GetFieldID(jni, (*jni)->FindClass(jni, "java/lang/Thread"),
                                       "parkBlocker", "Ljava/lang/Object;");
     stacks = agent_stack_table_create(50000);
-    verdicts = agent_stack_table_create(50000);
-    is_recording = agent_check_jni(jni, "find Thread.parkBlocker") && stacks && verdicts;
+    is_recording = agent_check_jni(jni, "find Thread.parkBlocker") && stacks;
     return is_recording && wrap(jni, JVMTI_ENABLE);
 }
 
@@ -241,8 +220,8 @@ static void stop(JNIEnv *jni)
     is_recording = false;
     parks_finish();
     agent_stack_table_destroy(stacks);
-    agent_stack_table_destroy(verdicts);
-    stacks = verdicts = NULL;
+    stacks = NULL;
+    idle_finish();
 }
 
 static const struct agent agent = {

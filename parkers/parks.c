@@ -1,8 +1,11 @@
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "parks.h"
+
+#define TIMES                                                                                      \
+    " {parked_ns:10.3ms} ms {parks:8} parks, longest {longest_ns:.3ms} ms, {class}"                \
+    "[ ({parked_now} parked now)]\n"
 
 enum {
     PARKS, /* a stack's values */
@@ -49,8 +52,7 @@ void park_end(uintptr_t number)
     agent_lock(&lock);
     struct park *park = agent_table_find(&parks, &number, sizeof number);
     if (park) {
-        int64_t length = agent_now() - park->since,
-                longest = agent_stack_value(park->stack, LONGEST);
+        int64_t length = agent_now() - park->since, longest = park->stack->values[LONGEST];
         agent_stack_count(park->stack, PARKS, 1);
         agent_stack_count(park->stack, TIME, length);
         agent_stack_count(park->stack, LONGEST, length > longest ? length - longest : 0);
@@ -115,47 +117,42 @@ static int by_time(const void *left, const void *right)
 }
 
 /* A row with a rank of 0 is the sum for a class of blocker, and has no stack. */
-static void write_row(struct agent_text *out, const struct row *row, int64_t rank)
+static void write_row(struct agent_text *out, const struct row *row, int64_t rank, const char *type)
 {
-    const char *label = row->stack->label;
-    char *type = strchr(label, ';') || *label == '[' ? agent_type_name(label) : NULL;
-    if (agent_format() == AGENT_JSON) {
-        agent_json_open(out, NULL, '{');
-        agent_json_class(out, type ? type : label);
-        agent_json_number(out, "parks", row->parks);
-        agent_json_number(out, "parked_ns", row->time);
-        agent_json_number(out, "longest_ns", row->longest);
-        agent_json_number(out, "parked_now", row->parked_now);
-    } else {
-        agent_appendf(out, rank ? "%2" PRId64 ":" : "   ", rank);
-        agent_appendf(out, " %10.3f ms %8" PRId64 " parks, longest %.3f ms, ",
-                      (double)row->time / 1e6, row->parks, (double)row->longest / 1e6);
-        agent_append_name(out, type ? type : label, "");
-        agent_appendf(out, row->parked_now ? " (%" PRId64 " parked now)\n" : "\n", row->parked_now);
+    const struct agent_cell cells[] = {
+        AGENT_CLASS(type),
+        AGENT_NUMBER("parks", row->parks),
+        AGENT_NUMBER("parked_ns", row->time),
+        AGENT_NUMBER("longest_ns", row->longest),
+        AGENT_NUMBER("parked_now", row->parked_now),
+        AGENT_IF(rank, AGENT_STACK(row->stack)),
+        AGENT_NUMBER("#rank", rank),
+        {0},
+    };
+    agent_write_row(out, rank ? "{#rank:2}:" TIMES "{stack}" : "   " TIMES, cells);
+}
+
+static void write_blockers(struct agent_text *out, const struct agent_table *rows)
+{
+    struct agent_table classes = {0};
+    for (struct row *row = agent_table_first(rows); row; row = agent_table_next(row))
+        add_row(&classes, row->stack->label, strlen(row->stack->label), *row);
+    agent_table_sort(&classes, by_time);
+    agent_write_cells(out,
+                      agent_table_count(rows) ? "Blockers by time parked:\n"
+                                              : "Blockers by time parked: none\n",
+                      NULL);
+    agent_begin_list(out, "blockers");
+    for (struct row *row = agent_table_first(&classes); row; row = agent_table_next(row)) {
+        char *type = agent_type_name(row->stack->label);
+        write_row(out, row, 0, type);
+        free(type);
     }
-    if (rank)
-        agent_write_stack(out, row->stack);
-    if (agent_format() == AGENT_JSON)
-        agent_json_close(out, '}');
-    free(type);
+    agent_end(out);
+    agent_table_finish(&classes);
 }
 
-static void write_list(struct agent_text *out, const char *key, const char *title,
-                       struct agent_table *rows, int64_t top)
-{
-    int64_t rank = 0;
-    agent_table_sort(rows, by_time);
-    if (agent_format() == AGENT_JSON)
-        agent_json_open(out, key, '[');
-    else
-        agent_line(out, "%s by time parked:%s", title, agent_table_count(rows) ? "" : " none");
-    for (struct row *row = agent_table_first(rows); row && (!top || rank++ < top);
-         row = agent_table_next(row))
-        write_row(out, row, rank);
-    if (agent_format() == AGENT_JSON)
-        agent_json_close(out, ']');
-}
-
+/* A profile has every stack, whatever top= says. */
 void write_rows(struct agent_text *out, struct agent_table *rows, int64_t top, bool quiet,
                 enum agent_cause cause)
 {
@@ -163,24 +160,26 @@ void write_rows(struct agent_text *out, struct agent_table *rows, int64_t top, b
         {"contentions", AGENT_SAMPLES}, {"delay", AGENT_NANOSECONDS}, {0}};
     struct agent_profile profile = {"Time parked", AGENT_NANOSECONDS, .lines = true,
                                     .measures = measures, .drawn = 1};
-    struct agent_table classes = {0};
+    agent_begin_record(out, "report");
+    agent_write_cells(out, NULL,
+                      (struct agent_cell[]){AGENT_STRING("cause", agent_cause_name(cause)), {0}});
+    if (!quiet)
+        write_blockers(out, rows);
+
+    int64_t rank = 0;
+    agent_table_sort(rows, by_time);
+    agent_write_cells(
+        out, agent_table_count(rows) ? "Stacks by time parked:\n" : "Stacks by time parked: none\n",
+        NULL);
+    agent_begin_list(out, "top");
     for (struct row *row = agent_table_first(rows); row; row = agent_table_next(row)) {
-        add_row(&classes, row->stack->label, strlen(row->stack->label), *row);
-        if (agent_format_is_profile())
-            agent_draw_stack_values(&profile, row->stack, (int64_t[]){row->parks, row->time});
+        char *type = agent_type_name(row->stack->label);
+        agent_draw_stack(&profile, NULL, row->stack, type, (int64_t[]){row->parks, row->time});
+        if (++rank <= top)
+            write_row(out, row, rank, type);
+        free(type);
     }
-    if (agent_format() == AGENT_JSON) {
-        agent_json_begin(out, "report");
-        agent_json_text(out, "cause", agent_cause_name(cause));
-    }
-    if (agent_format_is_profile()) {
-        agent_write_profile(out, &profile);
-    } else {
-        if (!quiet)
-            write_list(out, "blockers", "Blockers", &classes, 0);
-        write_list(out, "top", "Stacks", rows, top);
-    }
-    if (agent_format() == AGENT_JSON)
-        agent_json_end(out);
-    agent_table_finish(&classes);
+    agent_end(out);
+    agent_end(out);
+    agent_write_profile(out, &profile);
 }

@@ -3,21 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_words.h"
 #include "snapshot.h"
 
 enum {
+    ID_SIZE = 24,
     NAMES_IN_TEXT = 10 /* of a group, besides those that hold a lock */
 };
 
-const char *state_name(jint state)
-{
-    if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
-        return "BLOCKED";
-    if (state & JVMTI_THREAD_STATE_WAITING)
-        return state & JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT ? "TIMED_WAITING" : "WAITING";
-    return state & JVMTI_THREAD_STATE_IN_NATIVE ? "RUNNABLE in native code" : "RUNNABLE";
-}
+/* A stack's values: the size of its group, and the id of one member. */
+enum {
+    MEMBERS,
+    FIRST_ID
+};
 
 static const char *name_of(const struct thread *thread)
 {
@@ -47,10 +44,9 @@ void choose_threads(struct snapshot *snapshot, const char *patterns)
     char *list = agent_modified_utf8(patterns ? patterns : "*");
     if (!list)
         agent_out_of_memory();
-    for (char *item = list, *end; item; item = end ? end + 1 : NULL) {
-        if ((end = strchr(item, ';')))
-            *end = '\0';
-        bool matched = !*(item = agent_trim(item));
+    for (char *rest = list; rest;) {
+        const char *item = agent_trim(strsep(&rest, ";"));
+        bool matched = !*item;
         for (struct thread *t = snapshot->threads; *item && t < snapshot->threads + snapshot->count;
              t++) {
             if (starts_so(name_of(t), item))
@@ -62,159 +58,95 @@ void choose_threads(struct snapshot *snapshot, const char *patterns)
     free(list);
 }
 
-static void write_text_thread(struct agent_text *out, const struct thread *thread)
-{
-    struct agent_text line = {0};
-    agent_appendf(&line, "  \"%s\" #%lld%s", name_of(thread), (long long)thread->id,
-                  thread->is_virtual ? " virtual" : "");
-    for (size_t i = 0; i < thread->held_count; i++)
-        agent_appendf(&line, "%s %s", i ? " and" : ", holds", thread->held[i]);
-    if (thread->awaited)
-        agent_appendf(&line, ", waits for %s", thread->awaited);
-    if (thread->owner && *name_of(thread->owner))
-        agent_appendf(&line, " held by \"%s\" #%lld", name_of(thread->owner),
-                      (long long)thread->owner->id);
-    else if (thread->owner)
-        agent_appendf(&line, " held by #%lld", (long long)thread->owner->id);
-    if (thread->unmoved)
-        agent_appendf(&line, ", has not moved for %.1f s", (double)thread->unmoved / 1e9);
-    out->failed |= line.failed;
-    agent_line(out, "%s", line.failed ? "" : line.bytes);
-    agent_text_finish(&line);
-}
-
 /* Where JSON refers to a thread by its name, one that has no name is called by its id: "#23". */
-static void write_json_name(struct agent_text *out, const char *key, const struct thread *thread)
+static const char *name_or_id(const struct thread *thread, char id[ID_SIZE])
 {
-    char id[24];
-    snprintf(id, sizeof id, "#%lld", thread ? (long long)thread->id : 0);
-    agent_json_text(out, key, !thread ? NULL : *name_of(thread) ? name_of(thread) : id);
+    snprintf(id, ID_SIZE, "#%lld", (long long)thread->id);
+    return *name_of(thread) ? name_of(thread) : id;
 }
 
-static void write_json_thread(struct agent_text *out, const struct thread *thread)
+static void write_thread(struct agent_text *out, const struct thread *thread)
 {
-    agent_json_open(out, NULL, '{');
-    agent_json_text(out, "name", name_of(thread));
-    agent_json_number(out, "id", thread->id);
-    agent_json_bool(out, "virtual", thread->is_virtual);
-    agent_json_open(out, "holds", '[');
-    for (size_t i = 0; i < thread->held_count; i++)
-        agent_json_text(out, NULL, thread->held[i]);
-    agent_json_close(out, ']');
-    agent_json_text(out, "waits_for", thread->awaited);
-    write_json_name(out, "owner", thread->owner);
-    if (thread->owner)
-        agent_json_number(out, "owner_id", thread->owner->id);
-    else
-        agent_json_text(out, "owner_id", NULL);
-    agent_json_number(out, "unmoved_ns", thread->unmoved);
-    agent_json_close(out, '}');
+    char id[ID_SIZE];
+    const struct thread *owner = thread->owner;
+    const struct agent_cell cells[] = {
+        AGENT_STRING("name", name_of(thread)),
+        AGENT_NUMBER("id", thread->id),
+        AGENT_FLAG("virtual", thread->is_virtual),
+        AGENT_STRINGS("holds", thread->held, thread->held_count),
+        AGENT_STRING("waits_for", thread->awaited),
+        AGENT_STRING("owner", owner ? name_or_id(owner, id) : NULL),
+        owner ? AGENT_NUMBER("owner_id", owner->id) : AGENT_STRING("owner_id", NULL),
+        AGENT_NUMBER("unmoved_ns", thread->unmoved),
+        AGENT_FLAG("#named", owner && *name_of(owner)),
+        AGENT_FLAG("#unnamed", owner && !*name_of(owner)),
+        {0},
+    };
+    agent_write_row(out,
+                    "  \"{name}\" #{id}[{virtual} virtual][, holds {holds: and }]"
+                    "[, waits for {waits_for}][{#named} held by \"{owner}\" #{owner_id}]"
+                    "[{#unnamed} held by {owner}][, has not moved for {unmoved_ns:.1s} s]\n",
+                    cells);
 }
 
-static void write_deadlock(struct agent_text *out, const struct thread *first)
+/* JSON lists each deadlock by names and by ids, since two threads can have the same name. */
+static void write_deadlocks(struct agent_text *out, const struct snapshot *snapshot, bool by_ids)
 {
-    bool is_json = agent_format() == AGENT_JSON;
-    if (is_json)
-        agent_json_open(out, NULL, '[');
-    else
-        agent_appendf(out, "\nDeadlock:\n");
-    const struct thread *t = first;
-    do {
-        if (is_json)
-            write_json_name(out, NULL, t);
-        else
-            write_text_thread(out, t);
-    } while ((t = t->owner) != first);
-    if (is_json)
-        agent_json_close(out, ']');
-}
-
-/* JSON lists each deadlock by ids too, since two threads can have the same name. */
-static void write_deadlock_ids(struct agent_text *out, const struct snapshot *snapshot)
-{
-    agent_json_open(out, "deadlock_ids", '[');
+    agent_begin_list(out, by_ids ? "deadlock_ids" : "deadlocks");
     for (const struct thread *first = snapshot->threads;
          first < snapshot->threads + snapshot->count; first++) {
         if (!first->starts_deadlock)
             continue;
-        agent_json_open(out, NULL, '[');
-        agent_json_number(out, NULL, first->id);
-        for (const struct thread *t = first->owner; t != first; t = t->owner)
-            agent_json_number(out, NULL, t->id);
-        agent_json_close(out, ']');
+        agent_write_cells(out, by_ids ? NULL : "\nDeadlock:\n", NULL);
+        agent_begin_list(out, NULL);
+        const struct thread *t = first;
+        do {
+            char id[ID_SIZE];
+            struct agent_cell cell =
+                by_ids ? AGENT_NUMBER(NULL, t->id) : AGENT_STRING(NULL, name_or_id(t, id));
+            agent_write_cells(out, NULL, (struct agent_cell[]){cell, {0}});
+            if (!by_ids && agent_format() == AGENT_TEXT)
+                write_thread(out, t);
+        } while ((t = t->owner) != first);
+        agent_end(out);
     }
-    agent_json_close(out, ']');
+    agent_end(out);
 }
 
 static void write_group(struct agent_text *out, const struct thread *const *group, size_t count)
 {
     const struct agent_stack *stack = group[0]->stack;
-    if (agent_format() == AGENT_JSON) {
-        agent_json_open(out, NULL, '{');
-        agent_json_text(out, "state", stack->label);
-        agent_json_open(out, "threads", '[');
-        for (size_t i = 0; i < count; i++)
-            write_json_thread(out, group[i]);
-        agent_json_close(out, ']');
-        agent_write_stack(out, stack);
-        agent_json_close(out, '}');
-        return;
-    }
     size_t unnamed = 0;
-    agent_appendf(out, "\n%zu thread%s %s\n", count, count == 1 ? "" : "s", stack->label);
+    const struct agent_cell cells[] = {
+        AGENT_STRING("state", stack->label),
+        AGENT_NUMBER("#count", count),
+        AGENT_FLAG("#plural", count != 1),
+        {0},
+    };
+    agent_begin_row(out, NULL);
+    agent_write_cells(out, "\n{#count} thread[{#plural}s] {state}\n", cells);
+    agent_begin_list(out, "threads");
     for (size_t i = 0; i < count; i++) {
-        if (i < NAMES_IN_TEXT || group[i]->held_count)
-            write_text_thread(out, group[i]);
+        if (i < NAMES_IN_TEXT || group[i]->held_count || agent_format() != AGENT_TEXT)
+            write_thread(out, group[i]);
         else
             unnamed++;
     }
-    if (unnamed)
-        agent_line(out, "  and %zu more", unnamed);
-    agent_write_stack(out, stack);
+    agent_end(out);
+    agent_write_cells(
+        out, "[  and {#more} more\n]{stack}",
+        (struct agent_cell[]){AGENT_NUMBER("#more", unnamed), AGENT_STACK(stack), {0}});
+    agent_end(out);
 }
 
-/* A stack's first value is the size of its group, and its second the id of one member. */
 static int by_group(const void *left, const void *right)
 {
     const struct thread *a = *(const struct thread *const *)left,
                         *b = *(const struct thread *const *)right;
-    int order = AGENT_DESCENDING(agent_stack_value(a->stack, 0), agent_stack_value(b->stack, 0));
-    order = order
-                ? order
-                : AGENT_DESCENDING(agent_stack_value(b->stack, 1), agent_stack_value(a->stack, 1));
+    int order = AGENT_DESCENDING(a->stack->values[MEMBERS], b->stack->values[MEMBERS]);
+    order =
+        order ? order : AGENT_DESCENDING(b->stack->values[FIRST_ID], a->stack->values[FIRST_ID]);
     return order ? order : AGENT_DESCENDING(b->id, a->id);
-}
-
-static void write_groups(struct agent_text *out, const struct snapshot *snapshot,
-                         const struct thread **shown, size_t count, enum agent_cause cause)
-{
-    bool is_json = agent_format() == AGENT_JSON;
-    if (is_json) {
-        agent_json_begin(out, "report");
-        agent_json_text(out, "cause", agent_cause_name(cause));
-        agent_json_number(out, "threads", (int64_t)count);
-        agent_json_text(out, "remark", snapshot->remark);
-        agent_json_open(out, "deadlocks", '[');
-    } else {
-        agent_line(out, "Threads: %zu%s%s", count, snapshot->remark ? "; " : "",
-                   snapshot->remark ? snapshot->remark : "");
-    }
-    for (size_t i = 0; i < snapshot->count; i++) {
-        if (snapshot->threads[i].starts_deadlock)
-            write_deadlock(out, &snapshot->threads[i]);
-    }
-    if (is_json) {
-        agent_json_close(out, ']');
-        write_deadlock_ids(out, snapshot);
-        agent_json_open(out, "groups", '[');
-    }
-    qsort(shown, count, sizeof(void *), by_group);
-    for (size_t i = 0; i < count; i += agent_stack_value(shown[i]->stack, 0))
-        write_group(out, &shown[i], agent_stack_value(shown[i]->stack, 0));
-    if (is_json) {
-        agent_json_close(out, ']');
-        agent_json_end(out);
-    }
 }
 
 void write_snapshot(struct agent_text *out, const struct snapshot *snapshot, enum agent_cause cause)
@@ -224,21 +156,35 @@ void write_snapshot(struct agent_text *out, const struct snapshot *snapshot, enu
                                     .tag = "state"};
     const struct thread **shown = agent_calloc(snapshot->count, sizeof(void *));
     size_t count = 0;
-    for (const struct thread *t = snapshot->threads;
-         shown && t < snapshot->threads + snapshot->count; t++) {
+    if (!shown)
+        return;
+    for (const struct thread *t = snapshot->threads; t < snapshot->threads + snapshot->count; t++) {
         if (!t->is_shown || !agent_frames_pass(t->stack->frames, t->stack->depth))
             continue;
         shown[count++] = t;
-        agent_stack_count(t->stack, 1, agent_stack_value(t->stack, 0) ? 0 : t->id);
-        agent_stack_count(t->stack, 0, 1);
-        if (agent_format_is_profile())
-            agent_draw_stack(&profile, t->stack, 1);
+        if (t->stack->values[MEMBERS]++ == 0)
+            t->stack->values[FIRST_ID] = t->id;
+        agent_draw_stack(&profile, NULL, t->stack, t->stack->label, (int64_t[]){1});
     }
+    qsort(shown, count, sizeof(void *), by_group);
     if (snapshot->remark && agent_first_time(snapshot->remark))
         agent_warn("%s", snapshot->remark);
-    if (agent_format_is_profile())
-        agent_write_profile(out, &profile);
-    else if (shown)
-        write_groups(out, snapshot, shown, count, cause);
+
+    const struct agent_cell cells[] = {
+        AGENT_STRING("cause", agent_cause_name(cause)),
+        AGENT_NUMBER("threads", count),
+        AGENT_STRING("remark", snapshot->remark),
+        {0},
+    };
+    agent_begin_record(out, "report");
+    agent_write_cells(out, "Threads: {threads}[; {remark}]\n", cells);
+    write_deadlocks(out, snapshot, false);
+    write_deadlocks(out, snapshot, true);
+    agent_begin_list(out, "groups");
+    for (size_t i = 0; i < count; i += shown[i]->stack->values[MEMBERS])
+        write_group(out, &shown[i], shown[i]->stack->values[MEMBERS]);
+    agent_end(out);
+    agent_end(out);
+    agent_write_profile(out, &profile);
     free(shown);
 }

@@ -36,11 +36,11 @@ static void add_threads(struct snapshot *snapshot, JNIEnv *jni, jvmtiStackInfo *
             agent_mend_blocked_frame(jvmti, info->frame_buffer, info->frame_count);
         bool is_cut = info->frame_count > depth;
         struct agent_stack_key key = {info->frame_buffer, info->frame_count - is_cut, is_cut,
-                                      state_name(info->state), 0};
+                                      agent_state_name(info->state), 0};
         struct thread thread = {
             .object = info->thread, .state = info->state, .is_virtual = is_virtual};
         if (!(info->state & JVMTI_THREAD_STATE_ALIVE) ||
-            !(thread.stack = agent_stack_of(snapshot->stacks, jvmti, jni, &key)))
+            !(thread.stack = agent_stack_hold(snapshot->stacks, jvmti, jni, &key, NULL)))
             continue;
         thread.place = hash_of_place(info);
         thread.name = agent_thread_name(jvmti, jni, info->thread);

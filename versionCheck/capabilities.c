@@ -14,30 +14,26 @@ static const char *answer(const jvmtiCapabilities *set, int bit)
 
 static void write_list(struct agent_text *out, const char *key, const jvmtiCapabilities *set)
 {
-    if (!set) {
-        agent_json_text(out, key, NULL);
-        return;
-    }
-    agent_json_open(out, key, '[');
-    for (int bit = 0; agent_capability_name(bit); bit++) {
+    const char *names[8 * sizeof *set];
+    size_t count = 0;
+    for (int bit = 0; set && agent_capability_name(bit); bit++) {
         if (has(set, bit))
-            agent_json_text(out, NULL, agent_capability_name(bit));
+            names[count++] = agent_capability_name(bit);
     }
-    agent_json_close(out, ']');
+    struct agent_cell list = set ? AGENT_STRINGS(key, names, count) : AGENT_STRING(key, NULL);
+    agent_write_cells(out, NULL, (struct agent_cell[]){list, {0}});
 }
 
+/* JSON has two lists, and text has a table. */
 void write_capabilities(struct agent_text *out, const jvmtiCapabilities *on_load,
                         const jvmtiCapabilities *live)
 {
-    if (agent_format() == AGENT_JSON) {
-        agent_json_begin(out, "capabilities");
-        write_list(out, "on_load", on_load);
-        write_list(out, "live", live);
-        agent_json_end(out);
-        return;
-    }
-    agent_line(out, "OnLoad Live   Capability");
-    for (int bit = 0; agent_capability_name(bit); bit++)
+    agent_begin_record(out, "capabilities");
+    write_list(out, "on_load", on_load);
+    write_list(out, "live", live);
+    agent_end(out);
+    agent_write_cells(out, "OnLoad Live   Capability\n", NULL);
+    for (int bit = 0; agent_format() == AGENT_TEXT && agent_capability_name(bit); bit++)
         agent_line(out, "%-6s %-6s %s", answer(on_load, bit), answer(live, bit),
                    agent_capability_name(bit));
 }

@@ -36,26 +36,25 @@ static struct version unpack(jint number)
 static void write_version(struct agent_text *out, const char *label, const char *key, jint number)
 {
     struct version version = unpack(number);
-    if (agent_format() == AGENT_TEXT) {
-        agent_line(out, "%s JVMTI Version: %d.%d.%d (0x%08x)", label, version.major, version.minor,
-                   version.micro, (unsigned)number);
-        return;
-    }
-    agent_json_open(out, key, '{');
-    agent_json_number(out, "major", version.major);
-    agent_json_number(out, "minor", version.minor);
-    agent_json_number(out, "micro", version.micro);
-    agent_json_close(out, '}');
+    const struct agent_cell cells[] = {
+        AGENT_NUMBER("major", version.major), AGENT_NUMBER("minor", version.minor),
+        AGENT_NUMBER("micro", version.micro), AGENT_STRING("#label", label),
+        AGENT_NUMBER("#number", number),      {0},
+    };
+    agent_begin_row(out, key);
+    agent_write_cells(out, "{#label} JVMTI Version: {major}.{minor}.{micro} (0x{#number:.8x})\n",
+                      cells);
+    agent_end(out);
 }
 
-static void explain(struct agent_text *out, jint running)
+static const char *explanation(jint running)
 {
-    if (!knows_our_version) {
-        agent_line(out, "This JVM is older than the headers: it refuses GetEnv(JVMTI_VERSION).");
-        agent_line(out, "An agent must ask it for an older version, and use nothing newer.");
-    } else if (unpack(running).major > unpack(JVMTI_VERSION).major) {
-        agent_line(out, "This JVM is newer than the headers: it has all that they declare.");
-    }
+    if (!knows_our_version)
+        return "This JVM is older than the headers: it refuses GetEnv(JVMTI_VERSION).\n"
+               "An agent must ask it for an older version, and use nothing newer.\n";
+    if (unpack(running).major > unpack(JVMTI_VERSION).major)
+        return "This JVM is newer than the headers: it has all that they declare.\n";
+    return NULL;
 }
 
 static void describe(struct agent_text *out)
@@ -66,17 +65,13 @@ static void describe(struct agent_text *out)
         !AGENT_OK((*jvmti)->GetPotentialCapabilities(jvmti, &offer)))
         return;
 
-    bool json = agent_format() == AGENT_JSON;
-    if (json)
-        agent_json_begin(out, "versions");
+    agent_begin_record(out, "versions");
     write_version(out, "Compile Time", "compile_time", JVMTI_VERSION);
     write_version(out, "Run Time", "run_time", running);
-    if (json) {
-        agent_json_bool(out, "compile_time_accepted", knows_our_version);
-        agent_json_end(out);
-    } else {
-        explain(out, running);
-    }
+    agent_write_cells(
+        out, explanation(running),
+        (struct agent_cell[]){AGENT_FLAG("compile_time_accepted", knows_our_version), {0}});
+    agent_end(out);
     /* An agent that was attached never saw the OnLoad phase, and cannot ask about it. */
     if (list_capabilities)
         write_capabilities(out, first_phase == JVMTI_PHASE_ONLOAD ? &first_offer : NULL, &offer);

@@ -185,8 +185,8 @@ static void add_unfinished(struct report *report, struct monitor *row, struct ag
     keep_if_longest(row, stack, length);
     row->blocked += length;
     row->blocked_now++;
-    if (stack && agent_format_is_profile())
-        agent_draw_stack_values(&report->profile, stack, (int64_t[]){0, length});
+    if (stack)
+        draw_stack(&report->profile, stack, 0, length);
 }
 
 static struct monitor *add_copy(struct report *report, struct monitor *monitor)
@@ -280,16 +280,13 @@ void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum a
 
     for (size_t i = sums; i < report.count; i++)
         write_monitor(out, &report.rows[i]);
-    for (struct agent_stack *s = NULL; (s = agent_stack_next(run.stacks, s));) {
-        int64_t values[] = {agent_stack_take(s, BLOCKS), agent_stack_take(s, TIME_BLOCKED)};
-        if (agent_format_is_profile())
-            agent_draw_stack_values(&report.profile, s, values);
-    }
+    for (struct agent_stack *s = NULL; (s = agent_stack_next(run.stacks, s));)
+        draw_stack(&report.profile, s, agent_stack_take(s, BLOCKS),
+                   agent_stack_take(s, TIME_BLOCKED));
     out->failed |= !report.rows;
-    if (agent_format_is_profile())
-        agent_write_profile(out, &report.profile);
-    else if (report.rows)
+    if (report.rows)
         write_ranking(out, report.rows, report.count, cause);
+    agent_write_profile(out, &report.profile);
 
     for (size_t i = 0; report.rows && i < report.count; i++)
         forget_longest(&report.rows[i]);

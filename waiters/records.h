@@ -68,5 +68,7 @@ void write_thread(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, const st
 void write_monitor(struct agent_text *out, const struct monitor *monitor);
 void write_ranking(struct agent_text *out, struct monitor *rows, size_t count,
                    enum agent_cause cause);
+void draw_stack(struct agent_profile *profile, const struct agent_stack *stack, int64_t blocks,
+                int64_t time);
 
 #endif

@@ -1,8 +1,9 @@
 /* How the records are written. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "records.h"
+
+struct run run;
 
 /* The name is read this late because a thread can change it. */
 void write_thread(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, const struct thread *thread,
@@ -12,68 +13,52 @@ void write_thread(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, const st
         return;
     jthread object = (*jni)->NewLocalRef(jni, thread->object);
     char *name = object ? agent_thread_name(jvmti, jni, object) : NULL;
-    if (agent_format() == AGENT_TEXT) {
-        agent_line(out, "Thread %s summary: %" PRId64 " waits plus %" PRId64 " contended",
-                   name && *name ? name : "(unnamed)", thread->waits, thread->contends);
-    } else {
-        agent_json_begin(out, "thread");
-        agent_json_text(out, "name", name);
-        agent_json_bool(out, "alive", alive);
-        agent_json_number(out, "waits", thread->waits);
-        agent_json_number(out, "contends", thread->contends);
-        agent_json_end(out);
-    }
+    const struct agent_cell cells[] = {
+        AGENT_STRING("name", name),
+        AGENT_FLAG("alive", alive),
+        AGENT_NUMBER("waits", thread->waits),
+        AGENT_NUMBER("contends", thread->contends),
+        AGENT_STRING("#shown", name && *name ? name : "(unnamed)"),
+        {0},
+    };
+    agent_write_record(out, "thread",
+                       "Thread {#shown} summary: {waits} waits plus {contends} contended\n", cells);
     free(name);
     (*jni)->DeleteLocalRef(jni, object);
 }
 
-static void write_fields(struct agent_text *out, const struct monitor *row)
+/* A row that is not in the ranking has the rank 0, and no stack. */
+static void write_cells(struct agent_text *out, const char *layout, const struct monitor *row,
+                        size_t rank)
 {
-    agent_json_class(out, row->signature);
-    agent_json_text(out, "locked_class", row->locked_class);
-    agent_json_number(out, "id", row->tag);
-    agent_json_number(out, "hash", row->hash);
-    agent_json_number(out, "freed", row->freed);
-    agent_json_number(out, "contends", row->contends);
-    agent_json_number(out, "waits", row->waits);
-    agent_json_number(out, "timeouts", row->timeouts);
-    agent_json_number(out, "blocked_ns", row->blocked);
-    agent_json_number(out, "longest_ns", row->longest);
-    agent_json_number(out, "blocked_now", row->blocked_now);
+    const struct agent_cell cells[] = {
+        AGENT_CLASS(row->signature),
+        AGENT_STRING("locked_class", row->locked_class),
+        AGENT_NUMBER("id", row->tag),
+        AGENT_NUMBER("hash", row->hash),
+        AGENT_NUMBER("freed", row->freed),
+        AGENT_NUMBER("contends", row->contends),
+        AGENT_NUMBER("waits", row->waits),
+        AGENT_NUMBER("timeouts", row->timeouts),
+        AGENT_NUMBER("blocked_ns", row->blocked),
+        AGENT_NUMBER("longest_ns", row->longest),
+        AGENT_NUMBER("blocked_now", row->blocked_now),
+        AGENT_IF(rank, AGENT_STACK(row->stack)),
+        AGENT_NUMBER("#rank", rank),
+        {0},
+    };
+    agent_write_cells(out, layout, cells);
 }
 
 void write_monitor(struct agent_text *out, const struct monitor *row)
 {
-    if (run.has_lines && agent_format() == AGENT_TEXT) {
-        agent_line(out,
-                   "Monitor %s summary: %" PRId64 " contends, %" PRId64 " waits, %" PRId64
-                   " timeouts",
-                   row->signature, row->contends, row->waits, row->timeouts);
-    } else if (run.has_lines) {
-        agent_json_begin(out, "monitor");
-        write_fields(out, row);
-        agent_json_end(out);
-    }
-}
-
-static void write_text_rank(struct agent_text *out, size_t rank, const struct monitor *row)
-{
-    agent_appendf(out, "%2zu: %10.3f ms %8" PRId64 " contends, longest %.3f ms, ", rank,
-                  (double)row->blocked / 1e6, row->contends, (double)row->longest / 1e6);
-    agent_append_name(out, row->signature, "");
-    if (row->hash)
-        agent_appendf(out, " @%x", (unsigned)row->hash);
-    if (row->locked_class) {
-        agent_appendf(out, " (class ");
-        agent_append_name(out, row->locked_class, "");
-        agent_appendf(out, ")");
-    }
-    if (row->freed)
-        agent_appendf(out, " (%" PRId64 " freed)", row->freed);
-    if (row->blocked_now)
-        agent_appendf(out, " (%" PRId64 " blocked now)", row->blocked_now);
-    agent_append(out, "\n", 1);
-    agent_write_stack(out, row->stack);
+    if (!run.has_lines)
+        return;
+    agent_begin_record(out, "monitor");
+    write_cells(
+        out, "Monitor {class} summary: {contends} contends, {waits} waits, {timeouts} timeouts\n",
+        row, 0);
+    agent_end(out);
 }
 
 static int by_time_blocked(const void *left, const void *right)
@@ -91,21 +76,32 @@ void write_ranking(struct agent_text *out, struct monitor *rows, size_t count,
     while (shown < count && (int64_t)shown < run.top &&
            (rows[shown].contends || rows[shown].blocked))
         shown++;
-    if (agent_format() == AGENT_JSON) {
-        agent_json_begin(out, "report");
-        agent_json_text(out, "cause", agent_cause_name(cause));
-        agent_json_open(out, "top", '[');
-        for (size_t i = 0; i < shown; i++) {
-            agent_json_open(out, NULL, '{');
-            write_fields(out, &rows[i]);
-            agent_write_stack(out, rows[i].stack);
-            agent_json_close(out, '}');
-        }
-        agent_json_close(out, ']');
-        agent_json_end(out);
-    } else if (run.top) {
-        agent_line(out, "Monitors by time blocked:%s", shown ? "" : " none was contended");
-        for (size_t i = 0; i < shown; i++)
-            write_text_rank(out, i + 1, &rows[i]);
+    const struct agent_cell cells[] = {
+        AGENT_STRING("cause", agent_cause_name(cause)),
+        AGENT_FLAG("#ranks", run.top),
+        AGENT_STRING("#none", shown ? "" : " none was contended"),
+        {0},
+    };
+    agent_begin_record(out, "report");
+    agent_write_cells(out, "[{#ranks}Monitors by time blocked:{#none}\n]", cells);
+    agent_begin_list(out, "top");
+    for (size_t i = 0; i < shown; i++) {
+        agent_begin_row(out, NULL);
+        write_cells(out,
+                    "{#rank:2}: {blocked_ns:10.3ms} ms {contends:8} contends, "
+                    "longest {longest_ns:.3ms} ms, {class}[ @{hash:x}][ (class {locked_class})]"
+                    "[ ({freed} freed)][ ({blocked_now} blocked now)]\n{stack}",
+                    &rows[i], i + 1);
+        agent_end(out);
     }
+    agent_end(out);
+    agent_end(out);
+}
+
+void draw_stack(struct agent_profile *profile, const struct agent_stack *stack, int64_t blocks,
+                int64_t time)
+{
+    char *type = agent_type_name(stack->label);
+    agent_draw_stack(profile, NULL, stack, type, (int64_t[]){blocks, time});
+    free(type);
 }

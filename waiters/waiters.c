@@ -15,7 +15,6 @@ static jmethodID holds_lock;
  * callback for that event may still block, and the thread must not get a new record, or be listed
  * again. */
 static struct thread ended;
-struct run run;
 
 static const struct agent_option options[] = {
     {"top", NULL, "rank this many monitors by the time spent blocked", .number = &run.top},
@@ -103,7 +102,7 @@ static void begin_block(JNIEnv *jni, jthread thread, jobject object, int64_t sin
     struct monitor *monitor = self ? monitor_of(jni, object) : NULL;
     if (!monitor)
         return;
-    if (run.top || agent_format_is_profile() || agent_filters_stacks()) {
+    if (run.top || agent_format() & AGENT_PROFILES || agent_filters_stacks()) {
         jvmtiFrameInfo frames[AGENT_MAX_DEPTH + 1]; /* one more tells that the stack was cut */
         jint count = 0;
         AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, (jint)run.depth + 1, frames, &count));
@@ -247,7 +246,7 @@ static bool setup(JavaVM *vm)
 static bool start(JNIEnv *jni)
 {
     run.top = run.quiet && !run.top ? 10 : run.top;
-    run.has_lines = !run.quiet && !agent_format_is_profile();
+    run.has_lines = !run.quiet && !(agent_format() & AGENT_PROFILES);
     run.attached = !agent_starting_up();
     run.stacks = agent_stack_table_create(50000);
     if (!thread_class)
@@ -262,10 +261,10 @@ static bool start(JNIEnv *jni)
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     report_records(out, jvmti, jni, cause, monitor_of);
-    if (agent_format() == AGENT_TEXT && cause == AGENT_EXIT)
-        agent_line(out, "VMDeath...");
-    if (agent_format() == AGENT_TEXT && (cause == AGENT_EXIT || cause == AGENT_STOP))
-        agent_line(out, "Agent reclaimed..");
+    if (cause == AGENT_EXIT)
+        agent_write_cells(out, "VMDeath...\n", NULL);
+    if (cause == AGENT_EXIT || cause == AGENT_STOP)
+        agent_write_cells(out, "Agent reclaimed..\n", NULL);
 }
 
 static void stop(JNIEnv *jni)

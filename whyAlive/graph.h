@@ -102,6 +102,10 @@ struct links {
 struct link link_of(struct links *links, const struct graph *graph, JNIEnv *jni, uint32_t from,
                     const struct edge *edge);
 
+/* fields.c: the name of a field, which the caller frees, or NULL if there is no such index. Pass the
+ * referrer's class, or for a static field the referrer itself. This makes local references. */
+char *field_at(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, jint index, jclass *declaring);
+
 /* chains.c */
 
 enum {

@@ -18,8 +18,6 @@ static enum rank rank_of_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const
     return types_extends(jvmti, jni, klass, "java/lang/ref/FinalReference") ? BY_FINALIZER : WEAKLY;
 }
 
-/* The index counts the fields of the class's interfaces and superclasses too: see agent_fields.h.
- */
 static enum rank name_field(struct agent_text *text, jvmtiEnv *jvmti, JNIEnv *jni,
                             const struct type *type, jint index)
 {
@@ -28,7 +26,7 @@ static enum rank name_field(struct agent_text *text, jvmtiEnv *jvmti, JNIEnv *jn
                                         [BY_FINALIZER] = " (finalizer)",
                                         [WEAKLY] = " (weak)"};
     jclass declaring, klass = type->klass ? (*jni)->NewLocalRef(jni, type->klass) : NULL;
-    char *field = klass ? agent_field_at(jvmti, jni, klass, index, &declaring) : NULL;
+    char *field = klass ? field_at(jvmti, jni, klass, index, &declaring) : NULL;
     char *signature = field ? agent_class_signature(jvmti, declaring) : NULL;
     char *owner = signature ? agent_type_name(signature) : NULL;
     enum rank rank = owner ? rank_of_field(jvmti, jni, klass, owner, field) : BY_STATIC;

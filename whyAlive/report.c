@@ -1,5 +1,4 @@
 /* How the rows are written. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "graph.h"
@@ -47,82 +46,65 @@ static int by_bytes(const void *left, const void *right)
     return AGENT_DESCENDING(a->bytes, b->bytes);
 }
 
-static void write_row(struct agent_text *out, const struct row *row)
+static void write_row(struct agent_text *out, const struct row *row, const struct words *words)
 {
-    struct words words = words_of(row);
-    if (agent_format() == AGENT_TEXT) {
-        agent_line(out, "%" PRId64 " object%s, %" PRId64 " bytes of %s%s", row->objects,
-                   row->objects == 1 ? "" : "s", row->bytes, row->key.type, remarks[row->key.rank]);
-        for (size_t i = 0; i < words.count; i++) {
-            agent_appendf(out, i ? " -> " : "  ");
-            agent_append_name(out, words.at[i], "");
-        }
-        agent_append(out, "\n", 1);
-        return;
-    }
-    agent_json_open(out, NULL, '{');
-    agent_json_class(out, row->key.type);
-    agent_json_number(out, "objects", row->objects);
-    agent_json_number(out, "bytes", row->bytes);
-    agent_json_text(out, "strength", strengths[row->key.rank]);
-    agent_json_open(out, "chain", '[');
-    for (size_t i = 0; i < words.count; i++)
-        agent_json_text(out, NULL, words.at[i]);
-    agent_json_close(out, ']');
-    agent_json_close(out, '}');
-}
-
-static void draw_rows(struct agent_text *out, const struct agent_table *rows)
-{
-    static const struct agent_measure measures[] = {
-        {"inuse_objects", AGENT_SAMPLES}, {"inuse_space", AGENT_BYTES}, {0}};
-    struct agent_profile profile = {"Live bytes by what holds them", AGENT_BYTES,
-                                    .measures = measures, .drawn = 1};
-    for (struct row *row = agent_table_first(rows); row; row = agent_table_next(row)) {
-        struct words words = words_of(row);
-        words.at[words.count++] = row->key.type;
-        agent_profile_add_named_values(&profile, words.at, words.count,
-                                       (int64_t[]){row->objects, row->bytes});
-    }
-    agent_write_profile(out, &profile);
+    const struct agent_cell cells[] = {
+        AGENT_CLASS(row->key.type),
+        AGENT_NUMBER("objects", row->objects),
+        AGENT_NUMBER("bytes", row->bytes),
+        AGENT_STRING("strength", strengths[row->key.rank]),
+        AGENT_STRINGS("chain", words->at, words->count),
+        AGENT_FLAG("#plural", row->objects != 1),
+        AGENT_STRING("#remark", remarks[row->key.rank]),
+        {0},
+    };
+    agent_write_row(
+        out, "{objects} object[{#plural}s], {bytes} bytes of {class}{#remark}\n  {chain: -> }\n",
+        cells);
 }
 
 void write_rows(struct agent_text *out, struct answer *answer, int64_t max_rows,
                 enum agent_cause cause)
 {
+    static const struct agent_measure measures[] = {
+        {"inuse_objects", AGENT_SAMPLES}, {"inuse_space", AGENT_BYTES}, {0}};
+    struct agent_profile profile = {"Live bytes by what holds them", AGENT_BYTES,
+                                    .measures = measures, .drawn = 1};
     struct agent_table *rows = &answer->rows;
     agent_table_sort(rows, by_bytes);
-    if (answer->remark && agent_format_is_profile())
+    if (answer->remark && agent_format() & AGENT_PROFILES)
         agent_warn("not counted: %s", answer->remark);
-    if (agent_format_is_profile()) {
-        draw_rows(out, rows);
-        return;
-    }
-    struct row total = {0};
+    struct agent_amount total = {0};
     for (struct row *row = agent_table_first(rows); row; row = agent_table_next(row))
-        total = (struct row){.objects = total.objects + row->objects, total.bytes + row->bytes};
+        agent_amount_add(&total, (struct agent_amount){row->objects, row->bytes});
     int64_t count = (int64_t)agent_table_count(rows), shown = count < max_rows ? count : max_rows;
-    if (agent_format() == AGENT_TEXT) {
-        agent_line(out,
-                   "Why alive: %" PRId64 " objects, %" PRId64 " bytes; showing %" PRId64
-                   " of %" PRId64 " chains",
-                   total.objects, total.bytes, shown, count);
-        if (answer->remark)
-            agent_line(out, "Not counted: %s", answer->remark);
-    } else {
-        agent_json_begin(out, "report");
-        agent_json_text(out, "cause", cause == AGENT_EVENT ? "oom" : agent_cause_name(cause));
-        agent_json_bool(out, "collected", agent_collected());
-        agent_json_text(out, "remark", answer->remark);
-        agent_json_number(out, "objects", total.objects);
-        agent_json_number(out, "bytes", total.bytes);
-        agent_json_number(out, "chains_left_out", count - shown);
-        agent_json_open(out, "chains", '[');
+
+    const struct agent_cell cells[] = {
+        AGENT_STRING("cause", cause == AGENT_EVENT ? "oom" : agent_cause_name(cause)),
+        AGENT_FLAG("collected", agent_collected()),
+        AGENT_STRING("remark", answer->remark),
+        AGENT_NUMBER("objects", total.objects),
+        AGENT_NUMBER("bytes", total.bytes),
+        AGENT_NUMBER("chains_left_out", count - shown),
+        AGENT_NUMBER("#shown", shown),
+        AGENT_NUMBER("#count", count),
+        {0},
+    };
+    agent_begin_record(out, "report");
+    agent_write_cells(
+        out,
+        "Why alive: {objects} objects, {bytes} bytes; showing {#shown} of {#count} chains\n"
+        "[Not counted: {remark}\n]",
+        cells);
+    agent_begin_list(out, "chains");
+    for (struct row *row = agent_table_first(rows); row; row = agent_table_next(row)) {
+        struct words words = words_of(row);
+        if (shown-- > 0)
+            write_row(out, row, &words);
+        words.at[words.count++] = row->key.type;
+        agent_draw_names(&profile, words.at, words.count, (int64_t[]){row->objects, row->bytes});
     }
-    for (struct row *row = agent_table_first(rows); shown-- > 0; row = agent_table_next(row))
-        write_row(out, row);
-    if (agent_format() == AGENT_JSON) {
-        agent_json_close(out, ']');
-        agent_json_end(out);
-    }
+    agent_end(out);
+    agent_end(out);
+    agent_write_profile(out, &profile);
 }

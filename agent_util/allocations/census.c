@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "jvm/internal.h"
 #include "tracking.h"
 
 static struct site *stackless_site(enum allocation_flavor flavor, jclass klass)

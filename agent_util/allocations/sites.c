@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "profile/internal.h"
 #include "tracking.h"
 
 enum {
@@ -258,7 +259,7 @@ static struct site *look_up(JNIEnv *jni, struct allocation *seen)
                                   (int64_t)seen->probe << 32 | (uint32_t)seen->thread};
     const struct agent_stack *stack = agent_stack_find(stacks, &key);
     if (stack)
-        return stack->data;
+        return stack->private_data;
     jint innermost = count_skipped(jni, seen) + 1;
     int64_t memory = site_bytes + agent_stack_table_bytes(stacks);
     /* When the memory for stacks is used up, a new stack keeps only its innermost frame. The number
@@ -278,7 +279,7 @@ static struct site *look_up(JNIEnv *jni, struct allocation *seen)
      * out must not take the room of the others. */
     struct site *site = new_site(jni, *seen);
     if (!is_swept && (site || seen->count <= innermost || memory < tracking.stack_memory / 2))
-        agent_stack_add(stacks, NULL, jni, &key, site);
+        agent_stack_add(stacks, &key, site);
     return site;
 }
 

@@ -4,7 +4,6 @@
 #ifndef AGENT_H
 #define AGENT_H
 
-#include "agent_fields.h"
 #include "agent_filter.h"
 #include "agent_heap.h"
 #include "agent_jdk.h"
@@ -16,12 +15,11 @@
 #include "agent_output.h"
 #include "agent_points.h"
 #include "agent_report.h"
+#include "agent_rows.h"
 #include "agent_sections.h"
-#include "agent_stack_table.h"
 #include "agent_stacks.h"
 #include "agent_table.h"
 #include "agent_text.h"
-#include "agent_values.h"
 #include "agent_worker.h"
 
 #ifdef __cplusplus

@@ -6,8 +6,7 @@
 #ifndef AGENT_FILTER_H
 #define AGENT_FILTER_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "agent_text.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -16,11 +15,8 @@ extern "C" {
 struct agent_filter {
     const char *include; /* items separated by ';' or ','; NULL if there are none */
     const char *exclude;
-#ifdef __cplusplus
-    void *used;
-#else
-    _Atomic bool *used; /* by offset in include: has the item there matched a method? */
-#endif
+    bool of_types; /* it is for agent_filter_class alone, with names as in source code: int[] */
+    AGENT_ATOMIC(bool) *used; /* by offset in include: has the item there matched a method? */
 };
 
 /* The two rows of an option table that fill a filter. */
@@ -41,16 +37,6 @@ bool agent_filter_method(const struct agent_filter *filter, const char *class_na
                          const char *method);
 /* False only if no method of the class can pass. */
 bool agent_filter_class(const struct agent_filter *filter, const char *class_name);
-
-/* For a filter of classes and not of methods: `name` is as in source code. */
-bool agent_filter_type(const struct agent_filter *filter, const char *name);
-
-/* After agent_filter_init: the include items that have matched nothing so far. An item does not end
- * with a NUL. An agent calls agent_check_method_filter, which makes an error of each. */
-typedef void agent_filter_visitor(const char *item, int length, void *context);
-size_t agent_filter_count_unused(const struct agent_filter *filter);
-void agent_filter_each_unused(const struct agent_filter *filter, agent_filter_visitor *visit,
-                              void *context);
 
 #ifdef __cplusplus
 }

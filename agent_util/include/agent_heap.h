@@ -37,14 +37,6 @@ bool agent_force_collection(JNIEnv *jni);
 bool agent_count_reachable(JNIEnv *jni, const jclass *classes, jint count,
                            struct agent_amount *amounts);
 
-enum {
-    AGENT_REACHED = -1
-};
-
-/* A new environment in which each of those objects has the tag AGENT_REACHED, or NULL. This takes
- * many times as long as counting them. The caller disposes of the environment. */
-jvmtiEnv *agent_tag_reachable(JNIEnv *jni);
-
 #ifdef __cplusplus
 }
 #endif

@@ -35,8 +35,6 @@ bool agent_concurrent_collector(void);
 /* The JVM's flags, with a space before and after each, or NULL if the heap is too full to read
  * them. The text lasts for good. Live phase only. */
 const char *agent_jvm_flags(jvmtiEnv *jvmti, JNIEnv *jni);
-/* Was the JVM started with -XX:+NAME? Live phase only. */
-bool agent_jvm_flag(jvmtiEnv *jvmti, JNIEnv *jni, const char *name);
 
 #ifdef __cplusplus
 }

@@ -29,8 +29,6 @@ char *agent_strdup(const char *text);
 bool agent_grow(void *array, size_t *capacity, size_t count, size_t item_size);
 void agent_out_of_memory(void);
 
-const char *agent_name(void);
-
 #ifdef __cplusplus
 }
 #endif

@@ -8,6 +8,7 @@
 extern "C" {
 #endif
 
+/* A table has at most 32 rows, and then {0}. */
 struct agent_option {
     const char *name;
     const char *fallback; /* the default, as a user would type it; NULL for zero, false or NULL */
@@ -30,39 +31,21 @@ struct agent_option {
 /* For an agent with no struct agent: reads args, which may be NULL, and stores the values. On bad
  * input it logs the cause, stores nothing and returns false. Texts last until the next call. */
 bool agent_read_options(const struct agent_option *table, const char *args);
+/* After that, for an agent with a syntax of its own: gives one row of the table a value, or NULL for
+ * a name on its own; and adds the table's help. */
+bool agent_set_option(const struct agent_option *row, const char *value);
+void agent_options_help(struct agent_text *out);
 
-enum {
-    AGENT_MAX_OPTIONS = 32,  /* in one table */
-    AGENT_MAX_ARGS = 1 << 16 /* bytes in an option string */
-};
+/* Words as people type them. ASCII only, so that no locale changes the result. */
 
-/* The values for one table. They are parsed first and stored later, so that a second attach
- * cannot change the options of an agent that is running. Start from {0}. */
-struct agent_settings {
-    size_t count;
-    struct agent_setting {
-        struct agent_option option;
-        bool given;
-        int64_t number;
-        struct agent_text text;
-    } items[AGENT_MAX_OPTIONS];
-    bool overflowed; /* the table was too long, so parsing fails */
-};
-
-/* Offers a table's options, with their defaults. The table ends with {0}, and is copied. */
-void agent_settings_add(struct agent_settings *settings, const struct agent_option *table);
-void agent_settings_finish(struct agent_settings *settings);
-
-/* Reads args, which may be NULL, into two sets of options. On bad input it stops there, leaves a
- * message in error and returns false. */
-bool agent_settings_parse(struct agent_settings *own, struct agent_settings *common,
-                          const char *args, struct agent_text *error);
-/* For an agent with a syntax of its own: these find one option, or NULL, and give it a value. */
-struct agent_setting *agent_settings_find(struct agent_settings *settings, const char *name);
-bool agent_setting_set(struct agent_setting *setting, const char *value, struct agent_text *error);
-/* Stores the values where the table says. Texts last until agent_settings_finish. */
-void agent_settings_apply(const struct agent_settings *settings);
-void agent_settings_help(const struct agent_settings *settings, struct agent_text *out);
+/* Cuts the white space from both ends, in place. */
+char *agent_trim(char *text);
+/* Equal but for letter case? */
+bool agent_same_word(const char *a, const char *b);
+/* How many insertions, deletions, changes and swaps of neighbours lead from typed to known. */
+int agent_word_distance(const char *typed, const char *known);
+/* Keeps in *nearest, which starts as NULL, a copy of the known word that is most like the typed one. */
+void agent_keep_nearest(char **nearest, const char *typed, const char *known);
 
 #ifdef __cplusplus
 }

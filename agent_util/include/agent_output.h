@@ -33,8 +33,6 @@ void agent_emit(struct agent_text *out);
 AGENT_PRINTF(1) void agent_print(const char *format, ...);
 /* The output's descriptor, open for reading too if it is a regular file; -1 for stdout. */
 int agent_output_fd(void);
-/* Is the format one that draws stacks, and has no lines of its own? */
-bool agent_format_is_profile(void);
 
 /* Where a relative path in an option starts: the directory of the user who attached, or "" for the
  * JVM's own. */

@@ -43,10 +43,9 @@ bool agent_frames_pass(const struct agent_frame *frames, size_t count);
  * last report's errors go to stderr too, and make the attach command fail. Outside a report, this
  * is agent_warn. */
 AGENT_PRINTF(1) void agent_report_error(const char *format, ...);
-/* Make such an error of include= or exclude=, if it names no method, or no class, that is loaded.
+/* Makes such an error of include= or exclude=, if it names no method, or no class, that is loaded.
  * The life cycle does the same for under= and notUnder=. */
-void agent_check_method_filter(JNIEnv *jni, const struct agent_filter *filter);
-void agent_check_type_filter(JNIEnv *jni, const struct agent_filter *filter);
+void agent_check_filter(JNIEnv *jni, const struct agent_filter *filter);
 
 #ifdef __cplusplus
 }

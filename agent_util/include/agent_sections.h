@@ -19,8 +19,6 @@ void agent_leave(void);
  * in VMDeath. That refuses new sections and waits for the others: false if they take over 5 s. */
 void agent_sections_open(void);
 bool agent_sections_close(void);
-/* Has any callback ever entered one? */
-bool agent_sections_used(void);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-/* Stacks: names for JVMTI's frames, and profiles of weighted stacks. */
+/* Stacks: names for JVMTI's frames, tables of distinct stacks, and profiles of weighted stacks. */
 #ifndef AGENT_STACKS_H
 #define AGENT_STACKS_H
 
@@ -44,30 +44,70 @@ size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw
  * next line. This moves the top frame back. It adds can_get_bytecodes, which is always granted. */
 void agent_mend_blocked_frame(jvmtiEnv *jvmti, jvmtiFrameInfo *frames, jint count);
 
-/* Is this the stack of a pool's worker, or of a library's service thread, that waits for work? Only
- * the innermost AGENT_IDLE_DEPTH frames matter. */
-enum {
-    AGENT_IDLE_DEPTH = 16
-};
-bool agent_frames_are_idle(const struct agent_frame *frames, size_t count);
-
 /* Looks a bci up in what GetLineNumberTable gave. 0 if it has no line. */
 int32_t agent_line_at(const jvmtiLineNumberEntry *table, jint count, jlocation location);
 
-/* Cuts from the signature of a hidden class, such as a lambda's, what differs in each run. The
- * names in a struct agent_method, and those from agent_type_name, are cut so too. */
-void agent_trim_signature(char *signature);
-/* Turns a signature into a name as in source code: int[] for [I. The caller frees it. */
-char *agent_type_name(const char *signature);
+/* A table of the distinct stacks at which something happens, each with a few sums: a count and a
+ * time, say. Any thread may use a table. Its lock is never held across a call to the JVM. */
 
-/* Adds a line for each frame, as in a Java stack trace: "      at C.method(C.java:12)". */
-void agent_text_frames(struct agent_text *out, const struct agent_frame *frames, size_t count);
-/* Adds "class", spelt as given, and "class_name", spelt as in source code. The name may be a
- * signature, or have slashes or dots. One in parentheses is a remark, and has no class_name. */
-void agent_json_class(struct agent_text *out, const char *name);
-/* Adds an array of {"class", "class_name", "method", "descriptor", "file", "line", "bci"}. */
-void agent_json_frames(struct agent_text *out, const char *key, const struct agent_frame *frames,
-                       size_t count);
+enum {
+    AGENT_STACK_VALUES = 4,
+    AGENT_MAX_DEPTH = 256 /* as many frames as a callback should read onto its thread's stack */
+};
+
+/* What makes a stack distinct: its frames as JVMTI gives them, and what the agent adds. */
+struct agent_stack_key {
+    const jvmtiFrameInfo *frames;
+    jint count;
+    bool is_cut;       /* there were more frames */
+    const char *label; /* a class's signature, say; may be NULL */
+    int64_t number;
+};
+
+struct agent_stack {
+    const char *label; /* a copy; "" for NULL */
+    int64_t number;
+    const char *remark; /* what is missing from the frames, or NULL */
+    const struct agent_frame *frames;
+    size_t depth;
+    AGENT_ATOMIC(int64_t) values[AGENT_STACK_VALUES];
+    void *private_data;
+};
+
+/* Once `limit` stacks are in the table, new ones lose their frames, and a remark says so. They keep
+ * their label and number until the table has grown by a tenth more; after that all share one stack,
+ * with the label AGENT_OTHER_LABELS. The limit also sizes the table. */
+#define AGENT_OTHER_LABELS "(others)"
+struct agent_stack_table *agent_stack_table_create(size_t limit);
+/* When no thread uses it any more, and at the latest in the agent's stop. NULL is fine. */
+void agent_stack_table_destroy(struct agent_stack_table *table);
+
+/* Finds or adds a stack, which stays in the table until it is released. A new stack's frames are
+ * named at once, while their classes cannot be unloaded. NULL if memory ran out, or if the stack
+ * fails the test, such as agent_frames_pass. The test may be NULL, and sees no line numbers. */
+typedef bool agent_stack_test(const struct agent_frame *frames, size_t count);
+struct agent_stack *agent_stack_hold(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
+                                     const struct agent_stack_key *key, agent_stack_test *test);
+
+/* The next four accept a NULL stack. */
+
+/* One more hold on a stack that is held. Returns the stack. */
+struct agent_stack *agent_stack_share(struct agent_stack *stack);
+void agent_stack_release(struct agent_stack *stack);
+/* Adds to one of the stack's values. */
+void agent_stack_count(struct agent_stack *stack, int value, int64_t amount);
+/* Every stack, the newest first. Start from NULL; NULL is also the end. */
+struct agent_stack *agent_stack_next(const struct agent_stack_table *table,
+                                     const struct agent_stack *stack);
+
+/* Reads a value for a report. With the option delta, the next report begins from 0. */
+int64_t agent_stack_take(struct agent_stack *stack, int value);
+/* For the end of a report: frees each stack that nobody holds and whose values are all 0. No other
+ * thread may be in agent_stack_next. Until the sweep, the reporting thread may use any stack without
+ * holding it. */
+void agent_stack_table_sweep(struct agent_stack_table *table);
+
+/* Profiles: flame graphs, collapsed stacks and pprof. */
 
 enum agent_weight {
     AGENT_BYTES,
@@ -100,25 +140,19 @@ struct agent_profile {
 };
 
 /* Frames run from the innermost. `root` goes below the outermost, and `leaf` on top of the
- * innermost: a thread and a type, say. Either may be NULL. A weight below 1 adds nothing. */
-void agent_profile_add(struct agent_profile *profile, const char *root,
-                       const struct agent_frame *frames, size_t count, const char *leaf,
-                       int64_t weight);
-/* The same for a stack of plain names, which run from the outermost. */
-void agent_profile_add_names(struct agent_profile *profile, const char *const *names, size_t count,
-                             int64_t weight);
-/* These two take a value for each of the profile's measures, which a profile that has any needs. */
+ * innermost: a thread and a type, say. Either may be NULL. There is a value for each of the profile's
+ * measures, or with no measures just the weight. A weight below 1 adds nothing. */
 void agent_profile_add_values(struct agent_profile *profile, const char *root,
                               const struct agent_frame *frames, size_t count, const char *leaf,
                               const int64_t *values);
-void agent_profile_add_named_values(struct agent_profile *profile, const char *const *names,
-                                    size_t count, const int64_t *values);
-void agent_profile_finish(struct agent_profile *profile);
-
-/* Writes a profile in the output's format, and finishes it. */
+/* These two add nothing unless the format is one of AGENT_PROFILES, so a report can draw each row
+ * where it writes the row. A NULL root stands for the stack's remark. Names run from the outermost. */
+void agent_draw_stack(struct agent_profile *profile, const char *root,
+                      const struct agent_stack *stack, const char *leaf, const int64_t *values);
+void agent_draw_names(struct agent_profile *profile, const char *const *names, size_t count,
+                      const int64_t *values);
+/* Writes a profile in the output's format, and frees its stacks. */
 void agent_write_profile(struct agent_text *out, struct agent_profile *profile);
-void agent_write_collapsed(struct agent_text *out, const struct agent_profile *profile);
-void agent_write_html(struct agent_text *out, const struct agent_profile *profile);
 
 #ifdef __cplusplus
 }

@@ -12,7 +12,11 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
+#include <atomic>
+#define AGENT_ATOMIC(type) std::atomic<type>
 extern "C" {
+#else
+#define AGENT_ATOMIC(type) _Atomic(type)
 #endif
 
 /* Has the compiler check the format, which is parameter n. */
@@ -31,6 +35,7 @@ struct agent_text {
     size_t size;
     size_t capacity;
     bool failed;
+    char brackets[8]; /* private: those that agent_end has yet to write */
 };
 
 void agent_text_finish(struct agent_text *out);
@@ -49,17 +54,15 @@ char *agent_modified_utf8(const char *utf8);
 
 /* Adds one line and its newline. It stays one line whatever the arguments hold. */
 AGENT_PRINTF(2) void agent_line(struct agent_text *out, const char *format, ...);
-AGENT_VPRINTF(2) void agent_vline(struct agent_text *out, const char *format, va_list args);
 
-/* JSON, one object a line. A record begins with agent, pid, time and type. Inside an array the
- * key is NULL. A NULL text gives null. */
+/* JSON by hand, whatever the format in force. agent_rows.h is built on these, and is the usual way to
+ * write a record. Inside an array the key is NULL. A NULL text gives null. */
 void agent_json_begin(struct agent_text *out, const char *type);
 void agent_json_end(struct agent_text *out);
 void agent_json_open(struct agent_text *out, const char *key, char bracket);
 void agent_json_close(struct agent_text *out, char bracket);
 void agent_json_text(struct agent_text *out, const char *key, const char *text);
 void agent_json_number(struct agent_text *out, const char *key, int64_t number);
-void agent_json_real(struct agent_text *out, const char *key, double number);
 void agent_json_bool(struct agent_text *out, const char *key, bool value);
 
 #ifdef __cplusplus

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "output/internal.h"
 #include "private.h"
 
 enum loader_tag {

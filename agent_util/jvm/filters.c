@@ -2,12 +2,10 @@
  * that did nothing. */
 #include <stdlib.h>
 
-#include "agent_report.h"
 #include "jvm/internal.h"
+#include "options/internal.h"
 
-typedef void show_class(JNIEnv *jni, const struct agent_filter *filter, jclass klass);
-
-static void show_methods(JNIEnv *jni, const struct agent_filter *filter, jclass klass)
+static void show_methods(const struct agent_filter *filter, jclass klass)
 {
     jvmtiEnv *jvmti = agent_own_env;
     char *class_name = agent_class_name(jvmti, klass), *name;
@@ -30,83 +28,68 @@ static void show_methods(JNIEnv *jni, const struct agent_filter *filter, jclass 
     free(class_name);
 }
 
-static void show_type(JNIEnv *jni, const struct agent_filter *filter, jclass klass)
+static void show_type(const struct agent_filter *filter, jclass klass)
 {
     char *signature = agent_class_signature(agent_own_env, klass);
     char *name = signature ? agent_type_name(signature) : NULL;
     if (name)
-        agent_filter_type(filter, name);
+        agent_filter_class(filter, name);
     free(name);
     free(signature);
 }
 
+static size_t count_unused(const struct agent_filter *list)
+{
+    size_t count = 0;
+    for (struct agent_filter_item item = {.end = list->include}; agent_filter_next_unused(list, &item);)
+        count++;
+    return count;
+}
+
 /* Shows the loaded classes to a list, until no more than `tolerated` of its items have matched
  * nothing. False if more are left. */
-static bool finds_items(JNIEnv *jni, const struct agent_filter *list, size_t tolerated,
-                        show_class *show)
+static bool finds_items(JNIEnv *jni, const struct agent_filter *list, size_t tolerated)
 {
-    if (agent_filter_count_unused(list) <= tolerated)
+    if (count_unused(list) <= tolerated)
         return true;
     jint count;
     jclass *classes = agent_loaded_classes(agent_own_env, jni, &count);
     for (jint i = 0; i < count; i++) {
-        if (agent_filter_count_unused(list) > tolerated)
-            show(jni, list, classes[i]);
+        if (count_unused(list) > tolerated)
+            (list->of_types ? show_type : show_methods)(list, classes[i]);
         (*jni)->DeleteLocalRef(jni, classes[i]);
     }
     agent_release(agent_own_env, classes);
-    return agent_filter_count_unused(list) <= tolerated;
+    return count_unused(list) <= tolerated;
 }
 
-struct subject {
-    const char *include, *exclude; /* the names of the two options */
-    const char *noun;
-    show_class *show;
-};
-
-struct complaint {
-    const char *option, *noun;
-};
-
-static void complain(const char *item, int length, void *context)
+static void complain(const struct agent_filter *list, const char *option)
 {
-    const struct complaint *complaint = context;
-    agent_report_error("%s=%.*s matched no %s", complaint->option, length, item, complaint->noun);
+    for (struct agent_filter_item item = {.end = list->include}; agent_filter_next_unused(list, &item);)
+        agent_report_error("%s=%.*s matched no %s", option, (int)(item.end - item.start), item.start,
+                           list->of_types ? "loaded class" : "method of a loaded class");
 }
 
 /* Each item that selects must match. Of a list that leaves out, one match is enough: such a list
  * often names libraries that a program may or may not use. */
-static void check(JNIEnv *jni, const struct agent_filter *filter, struct subject subject)
+void agent_check_filter_as(JNIEnv *jni, const struct agent_filter *filter, const char *include,
+                           const char *exclude)
 {
     /* The filter's own marks remember classes that have been unloaded since. */
-    struct agent_filter wanted = {.include = filter->include, .used = filter->used};
-    if ((filter->used || agent_filter_init(&wanted)) && !finds_items(jni, &wanted, 0, subject.show))
-        agent_filter_each_unused(&wanted, complain,
-                                 &(struct complaint){subject.include, subject.noun});
+    struct agent_filter wanted = {filter->include, NULL, filter->of_types, filter->used};
+    if ((filter->used || agent_filter_init(&wanted)) && !finds_items(jni, &wanted, 0))
+        complain(&wanted, include);
     if (!filter->used)
         agent_filter_finish(&wanted);
 
-    struct agent_filter unwanted = {.include = filter->exclude};
+    struct agent_filter unwanted = {filter->exclude, .of_types = filter->of_types};
     if (filter->exclude && agent_filter_init(&unwanted) &&
-        !finds_items(jni, &unwanted, agent_filter_count_unused(&unwanted) - 1, subject.show))
-        agent_filter_each_unused(&unwanted, complain,
-                                 &(struct complaint){subject.exclude, subject.noun});
+        !finds_items(jni, &unwanted, count_unused(&unwanted) - 1))
+        complain(&unwanted, exclude);
     agent_filter_finish(&unwanted);
 }
 
-static const char any_method[] = "method of a loaded class";
-
-void agent_check_method_filter(JNIEnv *jni, const struct agent_filter *filter)
+void agent_check_filter(JNIEnv *jni, const struct agent_filter *filter)
 {
-    check(jni, filter, (struct subject){"include", "exclude", any_method, show_methods});
-}
-
-void agent_check_type_filter(JNIEnv *jni, const struct agent_filter *filter)
-{
-    check(jni, filter, (struct subject){"include", "exclude", "loaded class", show_type});
-}
-
-void agent_check_stack_filter(JNIEnv *jni, const struct agent_filter *filter)
-{
-    check(jni, filter, (struct subject){"under", "notUnder", any_method, show_methods});
+    agent_check_filter_as(jni, filter, "include", "exclude");
 }

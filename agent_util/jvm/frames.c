@@ -23,62 +23,6 @@ static struct agent_mutex lock = AGENT_MUTEX_INIT;
 static struct agent_table by_name; /* struct agent_method; guarded by lock */
 static struct agent_table by_id;   /* the same for struct known. HotSpot never reuses a jmethodID */
 
-static const char *primitive_name(char letter)
-{
-    static const char letters[] = "ZBCSIJFD";
-    static const char *const names[] = {"boolean", "byte", "char",  "short",
-                                        "int",     "long", "float", "double"};
-    const char *found = letter ? strchr(letters, letter) : NULL;
-    return found ? names[found - letters] : "void";
-}
-
-/* The JVM ends the name of a hidden class, such as a lambda's, with an address or a hash, and
- * before JDK 21 it numbers the lambdas. Returns the name's size without these. */
-static size_t stable_size(const char *name, size_t size)
-{
-    size_t cut = size;
-    while (cut > 0 && strchr("0123456789abcdefx", name[cut - 1]))
-        cut--;
-    bool is_mark = size - cut >= 5 && (strncmp(name + cut, "0x", 2) == 0 ||
-                                       strspn(name + cut, "0123456789") >= size - cut);
-    if (cut < 2 || !is_mark || !strchr("/.", name[cut - 1]))
-        return size;
-    size = --cut;
-    while (cut > 0 && name[cut - 1] >= '0' && name[cut - 1] <= '9')
-        cut--;
-    return cut > 9 && strncmp(name + cut - 9, "$$Lambda$", 9) == 0 ? cut - 1 : size;
-}
-
-void agent_trim_signature(char *signature)
-{
-    char *name = signature + strspn(signature, "[");
-    if (*name++ != 'L')
-        return;
-    size_t size = strcspn(name, ";");
-    memmove(name + stable_size(name, size), name + size, strlen(name + size) + 1);
-}
-
-char *agent_type_name(const char *signature)
-{
-    struct agent_text name = {0};
-    size_t dimensions = strspn(signature, "[");
-    const char *element = signature + dimensions;
-    if (*element == 'L')
-        agent_append(&name, element + 1, stable_size(element + 1, strcspn(element + 1, ";")));
-    else
-        agent_appendf(&name, "%s", primitive_name(*element));
-    while (dimensions-- > 0)
-        agent_append(&name, "[]", 2);
-    if (name.failed) {
-        agent_out_of_memory();
-        agent_text_finish(&name);
-    }
-    for (size_t i = 0; i < name.size; i++)
-        if (name.bytes[i] == '/')
-            name.bytes[i] = '.';
-    return name.bytes;
-}
-
 static const char *after(const char *text)
 {
     return text + strlen(text) + 1;
@@ -210,42 +154,4 @@ void agent_mend_blocked_frame(jvmtiEnv *jvmti, jvmtiFrameInfo *frames, jint coun
     if (at < size && code[at] != JVM_OPC_monitorenter && code[at - 1] == JVM_OPC_monitorenter)
         frames->location--;
     agent_release(jvmti, code);
-}
-
-void agent_text_frames(struct agent_text *out, const struct agent_frame *frames, size_t count)
-{
-    for (const struct agent_frame *frame = frames; frame < frames + count; frame++)
-        agent_line(out, "      at %s.%s(%s:%d)", frame->method->class_name, frame->method->name,
-                   frame->method->source ? frame->method->source : "UnknownFile", (int)frame->line);
-}
-
-void agent_json_class(struct agent_text *out, const char *name)
-{
-    struct agent_text signature = {0};
-    if (name && *name && *name != '(')
-        agent_appendf(&signature, *name == '[' || strchr(name, ';') ? "%s" : "L%s;", name);
-    char *type = signature.bytes && !signature.failed ? agent_type_name(signature.bytes) : NULL;
-    out->failed |= signature.failed;
-    agent_json_text(out, "class", name);
-    agent_json_text(out, "class_name", type);
-    free(type);
-    agent_text_finish(&signature);
-}
-
-void agent_json_frames(struct agent_text *out, const char *key, const struct agent_frame *frames,
-                       size_t count)
-{
-    agent_json_open(out, key, '[');
-    for (size_t i = 0; i < count; i++) {
-        agent_json_open(out, NULL, '{');
-        agent_json_text(out, "class", frames[i].method->class_name);
-        agent_json_text(out, "class_name", frames[i].method->class_name);
-        agent_json_text(out, "method", frames[i].method->name);
-        agent_json_text(out, "descriptor", frames[i].method->descriptor);
-        agent_json_text(out, "file", frames[i].method->source);
-        agent_json_number(out, "line", frames[i].line);
-        agent_json_number(out, "bci", frames[i].bci);
-        agent_json_close(out, '}');
-    }
-    agent_json_close(out, ']');
 }

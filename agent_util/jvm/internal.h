@@ -9,7 +9,7 @@
 #include "agent_log.h"
 #include "agent_names.h"
 #include "agent_report.h"
-#include "os/internal.h"
+#include "output/internal.h"
 
 /* The JVM, and the library's own environment in it. NULL until agent_init. */
 extern JavaVM *agent_vm;
@@ -27,7 +27,22 @@ void agent_note_collection(void);
 /* frames.c: frees every agent_method. */
 void agent_methods_finish(void);
 
-/* agent_check_method_filter, for a filter that holds under= and notUnder=. */
-void agent_check_stack_filter(JNIEnv *jni, const struct agent_filter *filter);
+/* filters.c: agent_check_filter, with other names for the filter's two options. */
+void agent_check_filter_as(JNIEnv *jni, const struct agent_filter *filter, const char *include,
+                           const char *exclude);
+
+/* flags.c: was the JVM started with -XX:+NAME? Live phase only. */
+bool agent_jvm_flag(jvmtiEnv *jvmti, JNIEnv *jni, const char *name);
+
+/* heap.c: a new environment in which each object that agent_count_reachable would count has the tag
+ * AGENT_REACHED, or NULL. This takes many times as long as counting. The caller disposes of the
+ * environment. */
+enum {
+    AGENT_REACHED = -1
+};
+jvmtiEnv *agent_tag_reachable(JNIEnv *jni);
+
+/* critical.c: has any callback ever entered a critical section? */
+bool agent_sections_used(void);
 
 #endif

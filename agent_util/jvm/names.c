@@ -59,6 +59,15 @@ jlong agent_java_thread_id(JNIEnv *jni, jthread thread)
     return tid && thread ? (*jni)->GetLongField(jni, thread, tid) : 0;
 }
 
+const char *agent_state_name(jint state)
+{
+    if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        return "BLOCKED";
+    if (state & JVMTI_THREAD_STATE_WAITING)
+        return state & JVMTI_THREAD_STATE_WAITING_WITH_TIMEOUT ? "TIMED_WAITING" : "WAITING";
+    return state & JVMTI_THREAD_STATE_IN_NATIVE ? "RUNNABLE in native code" : "RUNNABLE";
+}
+
 bool agent_is_filler(const char *signature)
 {
     return signature && strstr(signature, "Ljdk/internal/vm/Filler");

@@ -4,8 +4,8 @@
 
 #include "agent.h"
 #include "jvm/internal.h"
-#include "output/internal.h"
-#include "profile/scope.h"
+#include "options/internal.h"
+#include "profile/internal.h"
 
 /* lifecycle.c: has the user of the attach command pressed Ctrl-C? For a start that takes long. */
 bool agent_cancelled(void);

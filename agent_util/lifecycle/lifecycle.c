@@ -76,7 +76,7 @@ static void write_report(JNIEnv *jni, struct agent_run *run, enum agent_cause ca
         agent_line(&out, "In the last %.3f s:", (double)(agent_now() - agent_report_since()) / 1e9);
     bool is_last = run != running || cause == AGENT_STOP || cause == AGENT_EXIT;
     agent_errors_begin(is_last);
-    agent_check_stack_filter(jni, &run->scope.stacks);
+    agent_check_filter_as(jni, &run->scope.stacks, "under", "notUnder");
     if (agent->report)
         agent->report(jni, cause, &out);
     if (is_last && run->scope.stacks.include && !run->scope.has_matched && !agent_next_error(NULL))

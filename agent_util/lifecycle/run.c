@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_words.h"
 #include "lifecycle/internal.h"
 
 #define SHORTEST INT64_C(1000000)

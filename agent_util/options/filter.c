@@ -1,16 +1,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_filter.h"
-#include "agent_log.h"
-#include "options/objects.h"
-
-struct item {
-    const char *start, *end;
-};
+#include "options/internal.h"
 
 /* Steps to the next item of a list. Start with item->end at the list, which may be NULL. */
-static bool next_item(struct item *item)
+static bool next_item(struct agent_filter_item *item)
 {
     if (!item->end)
         return false;
@@ -63,7 +57,7 @@ enum match {
 
 /* Matches a pattern against the subject from position i on. A mismatch only ever goes back to
  * the latest star, so the time is at most the product of the two lengths. */
-static enum match match_from(struct item pattern, const struct subject *subject, size_t i)
+static enum match match_from(struct agent_filter_item pattern, const struct subject *subject, size_t i)
 {
     const char *at = pattern.start, *after_star = NULL;
     size_t star_i = 0;
@@ -95,7 +89,7 @@ static size_t length_in_source(const char *class_name)
     return last && is_object_suffix(last) ? (size_t)(last - class_name) : strlen(class_name);
 }
 
-static enum match match(struct item item, const char *class_name, const char *method)
+static enum match match(struct agent_filter_item item, const char *class_name, const char *method)
 {
     struct subject subject = {class_name, method, strlen(class_name)};
     if (*item.start == '*' && item.start + strcspn(item.start, "./") >= item.end) {
@@ -110,7 +104,7 @@ static enum match match(struct item item, const char *class_name, const char *me
 
 static bool excluded(const struct agent_filter *filter, const char *class_name, const char *method)
 {
-    for (struct item item = {.end = filter->exclude}; next_item(&item);) {
+    for (struct agent_filter_item item = {.end = filter->exclude}; next_item(&item);) {
         if (match(item, class_name, method) == YES)
             return true;
     }
@@ -119,10 +113,10 @@ static bool excluded(const struct agent_filter *filter, const char *class_name, 
 
 static bool includes_all(const struct agent_filter *filter)
 {
-    return !next_item(&(struct item){.end = filter->include});
+    return !next_item(&(struct agent_filter_item){.end = filter->include});
 }
 
-static void mark_used(const struct agent_filter *filter, struct item item)
+static void mark_used(const struct agent_filter *filter, struct agent_filter_item item)
 {
     if (filter->used && !filter->used[item.start - filter->include])
         filter->used[item.start - filter->include] = true;
@@ -137,7 +131,7 @@ bool agent_filter_method(const struct agent_filter *filter, const char *class_na
                          const char *method)
 {
     bool included = includes_all(filter);
-    for (struct item item = {.end = filter->include}; next_item(&item);) {
+    for (struct agent_filter_item item = {.end = filter->include}; next_item(&item);) {
         if (match(item, class_name, method) == YES) {
             included = true;
             mark_used(filter, item);
@@ -146,27 +140,29 @@ bool agent_filter_method(const struct agent_filter *filter, const char *class_na
     return included && !excluded(filter, class_name, method);
 }
 
-bool agent_filter_class(const struct agent_filter *filter, const char *class_name)
-{
-    bool included = includes_all(filter);
-    for (struct item item = {.end = filter->include}; !included && next_item(&item);)
-        included = match(item, class_name, "") != NO;
-    return included && !excluded(filter, class_name, "");
-}
-
-bool agent_filter_type(const struct agent_filter *filter, const char *name)
+static bool type_passes(const struct agent_filter *filter, const char *name)
 {
     const struct subject type = {name, "", strlen(name)};
     bool passes = includes_all(filter);
-    for (struct item item = {.end = filter->include}; next_item(&item);) {
+    for (struct agent_filter_item item = {.end = filter->include}; next_item(&item);) {
         if (match_from(item, &type, 0) == YES) {
             passes = true;
             mark_used(filter, item);
         }
     }
-    for (struct item item = {.end = filter->exclude}; passes && next_item(&item);)
+    for (struct agent_filter_item item = {.end = filter->exclude}; passes && next_item(&item);)
         passes = match_from(item, &type, 0) != YES;
     return passes;
+}
+
+bool agent_filter_class(const struct agent_filter *filter, const char *class_name)
+{
+    if (filter->of_types)
+        return type_passes(filter, class_name);
+    bool included = includes_all(filter);
+    for (struct agent_filter_item item = {.end = filter->include}; !included && next_item(&item);)
+        included = match(item, class_name, "") != NO;
+    return included && !excluded(filter, class_name, "");
 }
 
 bool agent_filter_init(struct agent_filter *filter)
@@ -181,19 +177,11 @@ void agent_filter_finish(struct agent_filter *filter)
     filter->used = NULL;
 }
 
-size_t agent_filter_count_unused(const struct agent_filter *filter)
+bool agent_filter_next_unused(const struct agent_filter *filter, struct agent_filter_item *item)
 {
-    size_t count = 0;
-    for (struct item item = {.end = filter->include}; next_item(&item);)
-        count += !filter->used[item.start - filter->include];
-    return count;
-}
-
-void agent_filter_each_unused(const struct agent_filter *filter, agent_filter_visitor *visit,
-                              void *context)
-{
-    for (struct item item = {.end = filter->include}; next_item(&item);) {
-        if (!filter->used[item.start - filter->include])
-            visit(item.start, (int)(item.end - item.start), context);
+    while (next_item(item)) {
+        if (!filter->used[item->start - filter->include])
+            return true;
     }
+    return false;
 }

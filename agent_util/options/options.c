@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_log.h"
-#include "agent_options.h"
-#include "agent_words.h"
+#include "options/internal.h"
 #include "os/internal.h"
 
 enum {
@@ -77,7 +75,7 @@ static void append_bound(struct agent_text *error, const struct agent_option *op
         agent_appendf(error, "%" PRId64, bound);
 }
 
-bool agent_setting_set(struct agent_setting *setting, const char *value, struct agent_text *error)
+static bool set_value(struct agent_setting *setting, const char *value, struct agent_text *error)
 {
     const struct agent_option *option = &setting->option;
     if (!read_value(setting, value)) {
@@ -101,15 +99,6 @@ bool agent_setting_set(struct agent_setting *setting, const char *value, struct 
     return true;
 }
 
-struct agent_setting *agent_settings_find(struct agent_settings *settings, const char *name)
-{
-    for (size_t i = 0; i < settings->count; i++) {
-        if (agent_same_word(name, settings->items[i].option.name))
-            return &settings->items[i];
-    }
-    return NULL;
-}
-
 static bool parse_item(struct agent_settings *sets[2], char *item, struct agent_text *error)
 {
     char *value = strpbrk(item, "=:"); /* jcmd cuts an unquoted argument at its first '=' */
@@ -127,7 +116,7 @@ static bool parse_item(struct agent_settings *sets[2], char *item, struct agent_
         for (size_t i = 0; i < sets[s]->count; i++) {
             struct agent_setting *setting = &sets[s]->items[i];
             if (agent_same_word(name, setting->option.name))
-                return agent_setting_set(setting, value, error);
+                return set_value(setting, value, error);
             int distance = agent_word_distance(name, setting->option.name);
             if (setting->option.help && distance < least) {
                 least = distance;
@@ -217,16 +206,37 @@ void agent_settings_help(const struct agent_settings *settings, struct agent_tex
     }
 }
 
+/* The table that agent_read_options was last given, and its values. */
+static const struct agent_option *own_table;
+static struct agent_settings own_settings;
+
+static bool store_or_fail(bool ok, struct agent_text *error)
+{
+    if (ok)
+        agent_settings_apply(&own_settings);
+    else
+        agent_fail("%s", error->failed ? "No memory for the options" : error->bytes);
+    agent_text_finish(error);
+    return ok;
+}
+
 bool agent_read_options(const struct agent_option *table, const char *args)
 {
-    static struct agent_settings settings, none;
+    static struct agent_settings none;
     struct agent_text error = {0};
-    agent_settings_finish(&settings);
-    agent_settings_add(&settings, table);
-    bool ok = agent_settings_parse(&settings, &none, args, &error) ||
-              agent_fail("%s", error.failed ? "No memory for the options" : error.bytes);
-    if (ok)
-        agent_settings_apply(&settings);
-    agent_text_finish(&error);
-    return ok;
+    own_table = table;
+    agent_settings_finish(&own_settings);
+    agent_settings_add(&own_settings, table);
+    return store_or_fail(agent_settings_parse(&own_settings, &none, args, &error), &error);
+}
+
+bool agent_set_option(const struct agent_option *row, const char *value)
+{
+    struct agent_text error = {0};
+    return store_or_fail(set_value(&own_settings.items[row - own_table], value, &error), &error);
+}
+
+void agent_options_help(struct agent_text *out)
+{
+    agent_settings_help(&own_settings, out);
 }

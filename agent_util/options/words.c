@@ -1,6 +1,7 @@
-#include <string.h>
+/* Words and quantities as people type them. */
+#include <stdlib.h>
 
-#include "agent_words.h"
+#include "options/internal.h"
 
 #define SPACE " \t\r\n\f\v"
 #define SECOND INT64_C(1000000000)
@@ -71,6 +72,14 @@ int agent_word_distance(const char *typed, const char *known)
         }
     }
     return cost[rows][columns];
+}
+
+void agent_keep_nearest(char **nearest, const char *typed, const char *known)
+{
+    if (!*nearest || agent_word_distance(typed, known) < agent_word_distance(typed, *nearest)) {
+        free(*nearest);
+        *nearest = agent_strdup(known);
+    }
 }
 
 /* No number here is negative. False if the result is too large. */

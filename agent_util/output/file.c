@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_words.h"
+#include "agent_options.h"
 #include "output/internal.h"
 
 /* Replaces %p, %t, %n and %%, and starts a relative path from base. */

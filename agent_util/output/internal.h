@@ -5,11 +5,21 @@
 
 #include "agent_log.h"
 #include "agent_output.h"
+#include "agent_rows.h"
 #include "agent_table.h"
 #include "os/internal.h"
 
+/* text.c */
+
+AGENT_VPRINTF(2) void agent_vline(struct agent_text *out, const char *format, va_list args);
+
+/* layout.c */
+
+void agent_lay_out(struct agent_text *out, const char *layout, const struct agent_cell *cells);
+
 /* log.c */
 
+const char *agent_name(void);
 void agent_set_name(const char *name, const char *error_prefix);
 /* Lets agent_first_time start again. */
 void agent_forget_messages(void);
@@ -114,6 +124,7 @@ char *agent_emit_report(struct agent_text *out);
 
 /* json.c */
 
+void agent_json_real(struct agent_text *out, const char *key, double number);
 /* From now on each record has "since", this time on the wall clock. 0 for none. */
 void agent_json_since(int64_t wall_time);
 /* Undoes the agent_json_end with which the text ends, so that more fields can follow. */

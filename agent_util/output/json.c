@@ -12,12 +12,21 @@ void agent_json_since(int64_t wall_time)
     since = wall_time;
 }
 
+static void write_string(struct agent_text *out, const char *text)
+{
+    agent_append(out, "\"", 1);
+    agent_append_name(out, text, "\"\\\t");
+    agent_append(out, "\"", 1);
+}
+
 static void begin_value(struct agent_text *out, const char *key)
 {
     if (out->size > 0 && !strchr("{[\n", out->bytes[out->size - 1]))
         agent_append(out, ",", 1);
-    if (key)
-        agent_appendf(out, "\"%s\":", key);
+    if (key) {
+        write_string(out, key);
+        agent_append(out, ":", 1);
+    }
 }
 
 static void write_time(struct agent_text *out, const char *key, int64_t time)
@@ -64,13 +73,10 @@ void agent_json_close(struct agent_text *out, char bracket)
 void agent_json_text(struct agent_text *out, const char *key, const char *text)
 {
     begin_value(out, key);
-    if (!text) {
+    if (text)
+        write_string(out, text);
+    else
         agent_appendf(out, "null");
-        return;
-    }
-    agent_append(out, "\"", 1);
-    agent_append_name(out, text, "\"\\\t");
-    agent_append(out, "\"", 1);
 }
 
 void agent_json_number(struct agent_text *out, const char *key, int64_t number)

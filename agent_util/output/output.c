@@ -70,11 +70,6 @@ const char *agent_user_directory(void)
     return output && output->directory ? output->directory : "";
 }
 
-bool agent_format_is_profile(void)
-{
-    return format & AGENT_PROFILES;
-}
-
 enum agent_format agent_format(void)
 {
     return format;

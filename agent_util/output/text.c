@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_text.h"
-#include "os/internal.h"
+#include "output/internal.h"
 
 enum {
     REPLACEMENT = 0xFFFD
@@ -123,6 +122,12 @@ void agent_append_name(struct agent_text *out, const char *name, const char *als
 {
     const unsigned char *at = (const unsigned char *)name;
     while (*at) {
+        const unsigned char *plain = at; /* most of a name is copied as it is */
+        while (*at >= ' ' && *at < 0x7F && !(*also && strchr(also, *at)))
+            at++;
+        agent_append(out, plain, at - plain);
+        if (!*at)
+            break;
         uint32_t c = read_character(&at);
         if (is_control(c) || (c < 0x80 && *also && strchr(also, (int)c)))
             agent_appendf(out, "\\u%04x", (unsigned)c);

@@ -2,9 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "agent_stacks.h"
-#include "output/internal.h"
-#include "tree.h"
+#include "profile/internal.h"
 
 /* Made from the files in flame/ by join.py. */
 extern const unsigned char agent_flame_page[];

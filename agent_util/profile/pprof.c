@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_log.h"
-#include "agent_report.h"
-#include "output/internal.h"
-#include "pprof.h"
+#include "profile/internal.h"
 
 /* The fields of Profile. Those of the small messages are named where they are written. */
 enum {

@@ -3,11 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_log.h"
-#include "agent_output.h"
-#include "agent_report.h"
-#include "pprof.h"
-#include "tree.h"
+#include "profile/internal.h"
 
 static struct node *child_of(struct agent_profile *profile, const struct node *parent,
                              const char *text)
@@ -88,10 +84,10 @@ void agent_profile_add_values(struct agent_profile *profile, const char *root,
     agent_pprof_end(profile, leaf, values, count_measures(profile));
 }
 
-void agent_profile_add_named_values(struct agent_profile *profile, const char *const *names,
+void agent_draw_names(struct agent_profile *profile, const char *const *names,
                                     size_t count, const int64_t *values)
 {
-    if (count == 0 || is_empty(profile, values))
+    if (!(agent_format() & AGENT_PROFILES) || count == 0 || is_empty(profile, values))
         return;
     if (agent_format() == AGENT_PPROF) {
         while (count > 0)
@@ -104,26 +100,6 @@ void agent_profile_add_named_values(struct agent_profile *profile, const char *c
         node = child_of(profile, node, names[i]);
     if (node)
         node->weight += values[profile->drawn];
-}
-
-void agent_profile_add(struct agent_profile *profile, const char *root,
-                       const struct agent_frame *frames, size_t count, const char *leaf,
-                       int64_t weight)
-{
-    agent_profile_add_values(profile, root, frames, count, leaf, &weight);
-}
-
-void agent_profile_add_names(struct agent_profile *profile, const char *const *names, size_t count,
-                             int64_t weight)
-{
-    agent_profile_add_named_values(profile, names, count, &weight);
-}
-
-void agent_profile_finish(struct agent_profile *profile)
-{
-    agent_table_finish(&profile->names);
-    agent_table_finish(&profile->nodes);
-    agent_pprof_finish(profile);
 }
 
 static void write_stack(struct agent_text *out, const struct node *top)
@@ -143,7 +119,7 @@ static void write_stack(struct agent_text *out, const struct node *top)
     free(names);
 }
 
-void agent_write_collapsed(struct agent_text *out, const struct agent_profile *profile)
+static void write_collapsed(struct agent_text *out, const struct agent_profile *profile)
 {
     out->failed |= profile->failed;
     agent_append(out, "", 0); /* an empty profile is a report too */
@@ -157,7 +133,11 @@ void agent_write_profile(struct agent_text *out, struct agent_profile *profile)
 {
     if (agent_format() == AGENT_PPROF)
         agent_pprof_write(out, profile);
+    else if (agent_format() == AGENT_HTML)
+        agent_write_html(out, profile);
     else
-        (agent_format() == AGENT_HTML ? agent_write_html : agent_write_collapsed)(out, profile);
-    agent_profile_finish(profile);
+        write_collapsed(out, profile);
+    agent_table_finish(&profile->names);
+    agent_table_finish(&profile->nodes);
+    agent_pprof_finish(profile);
 }

@@ -1,6 +1,5 @@
 /* Which time and which stacks a report covers. */
-#include "agent_filter.h"
-#include "scope.h"
+#include "profile/internal.h"
 
 static struct agent_scope everything;
 static struct agent_scope *_Atomic current = &everything;

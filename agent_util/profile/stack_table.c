@@ -4,12 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_jvm.h"
-#include "agent_log.h"
-#include "agent_output.h"
-#include "agent_report.h"
-#include "agent_stack_table.h"
-#include "os/internal.h"
+#include "profile/internal.h"
 
 struct entry {
     struct agent_stack stack; /* first, so that the two convert */
@@ -34,8 +29,7 @@ enum {
     BEYOND_LIMIT = -1 /* in place of a key's count of frames */
 };
 
-static const char cut[] = "[deeper frames left out]",
-                  beyond[] = "[stacks beyond the table's limit]";
+static const char beyond[] = "[stacks beyond the table's limit]";
 
 struct agent_stack_table *agent_stack_table_create(size_t limit)
 {
@@ -129,10 +123,10 @@ static struct entry *create_entry(jvmtiEnv *jvmti, JNIEnv *jni, const struct age
         .number = key->number,
         .remark = !key->is_cut                 ? NULL
                   : key->count == BEYOND_LIMIT ? beyond
-                                               : cut,
+                                               : AGENT_CUT_REMARK,
         .frames = named,
         .depth = agent_name_frames(jvmti, jni, key->frames, room, named),
-        .data = data,
+        .private_data = data,
     };
     return entry;
 }
@@ -158,10 +152,9 @@ static struct agent_stack *insert(struct agent_stack_table *table, struct entry 
     return &entry->stack;
 }
 
-struct agent_stack *agent_stack_add(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
-                                    const struct agent_stack_key *key, void *data)
+struct agent_stack *agent_stack_add(struct agent_stack_table *table, const struct agent_stack_key *key, void *data)
 {
-    return insert(table, create_entry(jvmti, jni, key, data), key);
+    return insert(table, create_entry(NULL, NULL, key, data), key);
 }
 
 /* What stands for a key that a full table has no room for. Calls no JVM. */
@@ -174,34 +167,7 @@ static struct agent_stack *stack_beyond_limit(struct agent_stack_table *table,
         rest = (struct agent_stack_key){NULL, BEYOND_LIMIT, true, AGENT_OTHER_LABELS, 0};
         stack = agent_stack_find(table, &rest);
     }
-    return stack ? stack : agent_stack_add(table, NULL, NULL, &rest, NULL);
-}
-
-struct agent_stack *agent_stack_of(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
-                                   const struct agent_stack_key *key)
-{
-    struct agent_stack *stack = agent_stack_find(table, key);
-    if (stack)
-        return stack;
-    return table->count < table->limit ? agent_stack_add(table, jvmti, jni, key, NULL)
-                                       : stack_beyond_limit(table, key);
-}
-
-struct agent_stack_key agent_stack_key_here(jvmtiEnv *jvmti, jvmtiFrameInfo *frames, jint depth,
-                                            const char *label)
-{
-    jint count; /* one frame more than the depth tells that the stack was cut */
-    if (!AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, depth + 1, frames, &count)))
-        count = 0;
-    return (struct agent_stack_key){frames, count > depth ? depth : count, count > depth, label, 0};
-}
-
-struct agent_stack *agent_stack_here(struct agent_stack_table *table, jvmtiEnv *jvmti, JNIEnv *jni,
-                                     jint depth, const char *label)
-{
-    jvmtiFrameInfo frames[AGENT_MAX_DEPTH + 1];
-    struct agent_stack_key key = agent_stack_key_here(jvmti, frames, depth, label);
-    return agent_stack_of(table, jvmti, jni, &key);
+    return stack ? stack : agent_stack_add(table, &rest, NULL);
 }
 
 /* A stack that fails comes here each time it occurs, so the slow look-up of lines is left out. */
@@ -257,7 +223,7 @@ static bool is_in_use(const struct entry *entry)
 {
     bool is_used = entry->holds > 0;
     for (int i = 0; i < AGENT_STACK_VALUES; i++)
-        is_used |= agent_stack_value(&entry->stack, i) != 0;
+        is_used |= entry->stack.values[i] != 0;
     return is_used;
 }
 
@@ -285,24 +251,15 @@ void agent_stack_table_sweep(struct agent_stack_table *table)
     agent_unlock(&table->lock);
 }
 
-/* The header is also for C++, which has no _Atomic. */
 void agent_stack_count(struct agent_stack *stack, int value, int64_t amount)
 {
     if (stack)
-        *(_Atomic int64_t *)&stack->private_values[value] += amount;
-}
-
-int64_t agent_stack_value(const struct agent_stack *stack, int value)
-{
-    return stack ? *(const _Atomic int64_t *)&stack->private_values[value] : 0;
+        stack->values[value] += amount;
 }
 
 int64_t agent_stack_take(struct agent_stack *stack, int value)
 {
-    int64_t sum = agent_stack_value(stack, value);
-    if (agent_is_delta())
-        agent_stack_count(stack, value, -sum);
-    return sum;
+    return agent_is_delta() ? atomic_exchange(&stack->values[value], 0) : stack->values[value];
 }
 
 struct agent_stack *agent_stack_next(const struct agent_stack_table *table,
@@ -311,44 +268,16 @@ struct agent_stack *agent_stack_next(const struct agent_stack_table *table,
     return (struct agent_stack *)(stack ? ((const struct entry *)stack)->older : table->newest);
 }
 
-void agent_write_stack(struct agent_text *out, const struct agent_stack *stack)
-{
-    static const struct agent_stack none;
-    stack = stack ? stack : &none;
-    if (agent_format() == AGENT_JSON) {
-        agent_json_frames(out, "stack", stack->frames, stack->depth);
-        agent_json_text(out, "remark", stack->remark);
-        return;
-    }
-    agent_text_frames(out, stack->frames, stack->depth);
-    if (stack->remark)
-        agent_line(out, "      %s", stack->remark);
-}
-
-void agent_draw_stack(struct agent_profile *profile, const struct agent_stack *stack,
-                      int64_t weight)
-{
-    agent_draw_stack_values(profile, stack, &weight);
-}
-
-void agent_draw_stack_values(struct agent_profile *profile, const struct agent_stack *stack,
-                             const int64_t *values)
-{
-    size_t size = strlen(stack->label);
-    bool is_type = size && (stack->label[0] == '[' || stack->label[size - 1] == ';');
-    char *type = is_type ? agent_type_name(stack->label) : NULL;
-    const char *leaf = type ? type : size ? stack->label : NULL;
-    agent_draw_stack_between(profile, stack->remark, stack, leaf, values);
-    free(type);
-}
-
-void agent_draw_stack_between(struct agent_profile *profile, const char *root,
+void agent_draw_stack(struct agent_profile *profile, const char *root,
                               const struct agent_stack *stack, const char *leaf,
                               const int64_t *values)
 {
+    if (!(agent_format() & AGENT_PROFILES))
+        return;
+    root = root ? root : stack->remark;
     /* A stack beyond the limit passed under= while it had frames, and would fail it now. */
     if (stack->remark == beyond && agent_filters_stacks())
-        agent_profile_add_named_values(profile, (const char *[]){root ? root : beyond, leaf},
+        agent_draw_names(profile, (const char *[]){root, leaf},
                                        leaf ? 2 : 1, values);
     else
         agent_profile_add_values(profile, root, stack->frames, stack->depth, leaf, values);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_words.h"
+#include "agent_options.h"
 #include "etrace.h"
 #include "system/system.h"
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_stacks.h"
+#include "agent_names.h"
 #include "etrace.h"
 #include "living.h"
 

@@ -1,9 +1,11 @@
-/* The native methods of Parts.java, which call agent_util's fields, values and worker. There is no
- * struct agent. */
+/* The native methods of Parts.java, which call agent_util's values and worker, and the files in
+ * which three agents find members. There is no struct agent. */
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "agent.h"
+#include "../../fieldWatch/fields.h"
+#include "../../logPoint/overloads.h"
+#include "../../whyAlive/graph.h"
 
 static jvmtiEnv *jvmti;
 
@@ -52,7 +54,7 @@ JNIEXPORT jint JNICALL Java_Parts_indexOf(JNIEnv *jni, jclass parts, jobject hol
 JNIEXPORT jstring JNICALL Java_Parts_fieldAt(JNIEnv *jni, jclass parts, jclass klass, jint index)
 {
     struct agent_text out = {0};
-    char *name = agent_field_at(jvmti, jni, klass, index, &klass);
+    char *name = field_at(jvmti, jni, klass, index, &klass);
     if (name)
         add_member(&out, klass, name);
     free(name);
@@ -66,7 +68,7 @@ JNIEXPORT jstring JNICALL Java_Parts_find(JNIEnv *jni, jclass parts, jclass klas
     char *typed = agent_string(jni, wanted), *nearest, *name;
     jint count;
     if (is_method) {
-        jmethodID *methods = agent_find_methods(jvmti, jni, klass, typed, &count, &nearest);
+        jmethodID *methods = find_overloads(jvmti, jni, klass, typed, &count, &nearest);
         if (methods && AGENT_OK((*jvmti)->GetMethodDeclaringClass(jvmti, *methods, &klass)) &&
             AGENT_OK((*jvmti)->GetMethodName(jvmti, *methods, &name, NULL, NULL))) {
             agent_appendf(&out, "%d ", count);
@@ -75,13 +77,13 @@ JNIEXPORT jstring JNICALL Java_Parts_find(JNIEnv *jni, jclass parts, jclass klas
         }
         free(methods);
     } else {
-        jfieldID id = agent_find_field(jvmti, jni, klass, typed, &klass, &nearest);
+        jfieldID id = find_field(jvmti, jni, klass, typed, &klass, &nearest);
         if (id && AGENT_OK((*jvmti)->GetFieldName(jvmti, klass, id, &name, NULL, NULL))) {
             add_member(&out, klass, name);
             agent_release(jvmti, name);
         }
     }
-    if (nearest)
+    if (nearest && out.size == 0)
         agent_appendf(&out, "%s?", nearest);
     free(nearest);
     free(typed);
@@ -95,9 +97,11 @@ JNIEXPORT jstring JNICALL Java_Parts_show(JNIEnv *jni, jclass parts, jchar type,
     jvalue value = {.j = bits}; /* the smaller types too, on a little-endian machine */
     if (object)
         value.l = object;
-    agent_append_value(&out, jvmti, jni, (char)type, value);
+    agent_output_open(NULL, AGENT_TEXT);
+    agent_write_value(&out, NULL, jvmti, jni, (char)type, value);
     agent_append(&out, "\n", 1);
-    agent_json_value(&out, NULL, jvmti, jni, (char)type, value);
+    agent_output_open(NULL, AGENT_JSON);
+    agent_write_value(&out, NULL, jvmti, jni, (char)type, value);
     return to_java(jni, &out);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "options/internal.h"
 #include "../../hprof/options.h"
 
 static struct values {

@@ -3,15 +3,19 @@ foreach name : [
   'filter',
   'log',
   'options',
+  'rows',
   'stack_table',
   'stacks',
+  'stream',
   'table',
   'text',
 ]
-  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: [agent_util, cmocka]))
+  test(name, executable('test_' + name, 'test_' + name + '.c',
+    include_directories: '../../agent_util', dependencies: [agent_util, cmocka]))
 endforeach
-test('stream', executable('test_stream', 'test_stream.c', dependencies: [agent_util, cmocka]))
 
+test('idle', executable('test_idle', 'test_idle.c', '../../parkers/idle.c',
+  include_directories: '../../parkers', dependencies: [agent_util, cmocka]))
 test('pauses', executable('test_pauses', 'test_pauses.c', '../../gctest/pauses.c',
   include_directories: '../../gctest', dependencies: [agent_util, cmocka]))
 test('code', executable('test_code', 'test_code.c', code_writers,

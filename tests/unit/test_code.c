@@ -50,6 +50,7 @@ static void text_is_classic(void **state)
 
 static void json_frames_are_method_bci_and_line(void **state)
 {
+    agent_output_open(NULL, AGENT_JSON);
     struct agent_text out = written(&json_writer);
     assert_string_equal(strstr(out.bytes, "\"pcs\""),
                         "\"pcs\":[{\"offset\":3,\"frames\":[[0,-1,20]]},"

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "agent_options.h"
+#include "options/internal.h"
 #include "unit.h"
 
 static bool diff, secret;

@@ -1,8 +1,7 @@
 /* With no environment the table names no frames, so these need no JVM. */
 #include <stdatomic.h>
 
-#include "agent_os.h"
-#include "agent_stack_table.h"
+#include "profile/internal.h"
 #include "unit.h"
 
 enum {
@@ -74,7 +73,7 @@ static int64_t take_and_sweep(struct agent_stack_table *table)
 {
     int64_t sum = 0;
     for (struct agent_stack *stack = NULL; (stack = agent_stack_next(table, stack));) {
-        int64_t value = agent_stack_value(stack, 0);
+        int64_t value = stack->values[0];
         agent_stack_count(stack, 0, -value);
         sum += value;
     }

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "agent_text.h"
+#include "output/internal.h"
 #include "unit.h"
 
 #define REPLACED "\xEF\xBF\xBD"

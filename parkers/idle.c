@@ -1,9 +1,12 @@
-/* Tells a thread that waits for work from one that waits for a lock or a result. Nothing in the JVM
- * says which it is, so the pools are known by name. */
-#include <string.h>
+/* Nothing in the JVM says why a thread waits, so the pools are known by name. */
+#include "idle.h"
 
-#include "agent_filter.h"
-#include "agent_stacks.h"
+enum {
+    MOST_VERDICTS = 20000
+};
+
+static struct agent_mutex lock = AGENT_MUTEX_INIT;
+static struct agent_table verdicts; /* a bool for each array of frames; guarded by lock */
 
 /* Methods that do nothing but wait for the next task. */
 static const struct agent_filter waits_for_work = {
@@ -39,9 +42,9 @@ static bool is_named(const struct agent_method *method, const char *name, const 
 }
 
 /* A task runs above its pool's methods too, so the search ends at the method that began a task. */
-bool agent_frames_are_idle(const struct agent_frame *frames, size_t count)
+bool frames_are_idle(const struct agent_frame *frames, size_t count)
 {
-    for (size_t i = 0; i < count && i < AGENT_IDLE_DEPTH; i++) {
+    for (size_t i = 0; i < count && i < IDLE_DEPTH; i++) {
         const struct agent_method *method = frames[i].method;
         if (is_in(&waits_for_work, method))
             return true;
@@ -50,4 +53,28 @@ bool agent_frames_are_idle(const struct agent_frame *frames, size_t count)
                    is_in(&serves_a_queue, method);
     }
     return false;
+}
+
+bool is_idle(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *frames, jint count)
+{
+    count = count < IDLE_DEPTH ? count : IDLE_DEPTH;
+    agent_lock(&lock);
+    _Atomic bool *known = agent_table_find(&verdicts, frames, count * sizeof *frames);
+    agent_unlock(&lock);
+    if (known)
+        return *known;
+
+    struct agent_frame named[IDLE_DEPTH];
+    bool verdict = frames_are_idle(named, agent_name_frames(jvmti, jni, frames, count, named));
+    agent_lock(&lock);
+    if (agent_table_count(&verdicts) < MOST_VERDICTS &&
+        (known = agent_table_put(&verdicts, frames, count * sizeof *frames, sizeof *known)))
+        *known = verdict;
+    agent_unlock(&lock);
+    return verdict;
+}
+
+void idle_finish(void)
+{
+    agent_table_finish(&verdicts);
 }

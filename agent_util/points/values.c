@@ -1,4 +1,4 @@
-/* A jvalue as text and as JSON. */
+/* What the record of an event shows: values, and the thread's stack. */
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -6,9 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_stacks.h"
-#include "agent_values.h"
+#include "agent_points.h"
 #include "jvm/internal.h"
+#include "profile/internal.h"
+
+enum {
+    STRING_LENGTH = 200 /* the most chars that are shown of a String */
+};
 
 /* What both formats make of a value. */
 struct shown {
@@ -55,12 +59,12 @@ static void append_char(struct agent_text *out, jchar c)
 
 static void show_string(struct shown *shown, JNIEnv *jni, jstring string)
 {
-    jchar chars[AGENT_STRING_LENGTH];
+    jchar chars[STRING_LENGTH];
     jsize length = (*jni)->GetStringLength(jni, string);
     shown->kind = STRING;
-    shown->is_cut = length > AGENT_STRING_LENGTH;
+    shown->is_cut = length > STRING_LENGTH;
     if (shown->is_cut)
-        length = AGENT_STRING_LENGTH;
+        length = STRING_LENGTH;
     (*jni)->GetStringRegion(jni, string, 0, length, chars);
     if (shown->is_cut && (chars[length - 1] & 0xFC00) == 0xD800)
         length--; /* the first half of a surrogate pair */
@@ -69,12 +73,13 @@ static void show_string(struct shown *shown, JNIEnv *jni, jstring string)
         append_char(&shown->text, chars[i]);
 }
 
-static void show_object(struct shown *shown, jvmtiEnv *jvmti, JNIEnv *jni, jobject object)
+static void show_object(struct shown *shown, jvmtiEnv *jvmti, JNIEnv *jni, char type,
+                        jobject object)
 {
     jclass klass = (*jni)->GetObjectClass(jni, object);
     char *signature = agent_class_signature(jvmti, klass);
     (*jni)->DeleteLocalRef(jni, klass);
-    if (signature && strcmp(signature, "Ljava/lang/String;") == 0) {
+    if (type != AGENT_IDENTITY && signature && strcmp(signature, "Ljava/lang/String;") == 0) {
         show_string(shown, jni, object);
     } else {
         char *name = signature ? agent_type_name(signature) : NULL;
@@ -102,44 +107,67 @@ static struct shown show(jvmtiEnv *jvmti, JNIEnv *jni, char type, jvalue value)
     else if (type == 'F' || type == 'D')
         show_real(&shown, type == 'F' ? value.f : value.d, type == 'F');
     else if (value.l)
-        show_object(&shown, jvmti, jni, value.l);
+        show_object(&shown, jvmti, jni, type, value.l);
     else
         agent_appendf(&shown.text, "null");
     return shown;
 }
 
-void agent_append_value(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, char type,
-                        jvalue value)
+static void write_text(struct agent_text *out, const struct shown *shown)
+{
+    const char *quote = shown->kind == STRING ? "\"" : shown->kind == CHARACTER ? "'" : "";
+    agent_appendf(out, "%s", quote);
+    agent_append_name(out, shown->text.bytes, quote);
+    agent_appendf(out, "%s%s%s%s", quote, shown->is_cut ? "..." : "", *shown->hash ? "@" : "",
+                  shown->hash);
+}
+
+static void write_json(struct agent_text *out, const char *name, struct shown *shown)
+{
+    if (shown->is_cut)
+        agent_append(&shown->text, "...", 3);
+    const char *text = shown->text.bytes;
+    if (shown->kind == LITERAL) {
+        agent_json_open(out, name, text[0]); /* the name, and any first character */
+        agent_append(out, text + 1, shown->text.size - 1);
+    } else if (shown->kind == OBJECT) {
+        agent_json_open(out, name, '{');
+        agent_write_cells(
+            out, NULL,
+            (struct agent_cell[]){AGENT_CLASS(text), AGENT_STRING("hash", shown->hash), {0}});
+        agent_json_close(out, '}');
+    } else {
+        agent_json_text(out, name, text);
+    }
+}
+
+void agent_write_value(struct agent_text *out, const char *name, jvmtiEnv *jvmti, JNIEnv *jni,
+                       char type, jvalue value)
 {
     struct shown shown = show(jvmti, jni, type, value);
-    const char *quote = shown.kind == STRING ? "\"" : shown.kind == CHARACTER ? "'" : "";
+    if (!shown.text.failed && agent_format() == AGENT_JSON)
+        write_json(out, name, &shown);
+    else if (!shown.text.failed)
+        write_text(out, &shown);
     out->failed |= shown.text.failed;
-    agent_appendf(out, "%s", quote);
-    if (!out->failed)
-        agent_append_name(out, shown.text.bytes, quote);
-    agent_appendf(out, "%s%s%s%s", quote, shown.is_cut ? "..." : "", *shown.hash ? "@" : "",
-                  shown.hash);
     agent_text_finish(&shown.text);
 }
 
-void agent_json_value(struct agent_text *out, const char *key, jvmtiEnv *jvmti, JNIEnv *jni,
-                      char type, jvalue value)
+void agent_write_thread_here(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
+                             jint depth)
 {
-    struct shown shown = show(jvmti, jni, type, value);
-    if (shown.is_cut)
-        agent_append(&shown.text, "...", 3);
-    if (shown.text.failed) {
-        out->failed = true;
-    } else if (shown.kind == LITERAL) {
-        agent_json_open(out, key, shown.text.bytes[0]); /* the key, and any first character */
-        agent_append(out, shown.text.bytes + 1, shown.text.size - 1);
-    } else if (shown.kind == OBJECT) {
-        agent_json_open(out, key, '{');
-        agent_json_class(out, shown.text.bytes);
-        agent_json_text(out, "hash", shown.hash);
-        agent_json_close(out, '}');
-    } else {
-        agent_json_text(out, key, shown.text.bytes);
-    }
-    agent_text_finish(&shown.text);
+    jvmtiFrameInfo raw[AGENT_MAX_DEPTH + 1]; /* one more tells that the stack was cut */
+    jint count = 0;
+    struct agent_frame *frames = agent_calloc(depth, sizeof *frames);
+    if (frames && !AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, depth + 1, raw, &count)))
+        count = 0;
+    struct agent_stack stack = {.frames = frames,
+                                .remark = count > depth ? AGENT_CUT_REMARK : NULL};
+    stack.depth = agent_name_frames(jvmti, jni, raw, count > depth ? depth : count, frames);
+    char *name = agent_thread_name(jvmti, jni, thread);
+    agent_write_cells(
+        out, " in thread \"{thread}\"\n{stack}",
+        (struct agent_cell[]){AGENT_STRING("thread", name), AGENT_STACK(&stack), {0}});
+    free(name);
+    free(frames);
 }

@@ -1,0 +1,52 @@
+#include <stdlib.h>
+
+#include "fields.h"
+
+jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name, jclass *declaring,
+                    char **nearest)
+{
+    jfieldID found = NULL;
+    struct agent_supertypes types = agent_supertypes_of(jvmti, jni, klass);
+    *nearest = NULL;
+    for (size_t i = 0; i < types.count && !found; i++) {
+        jint count;
+        struct agent_field *fields = agent_class_fields(jvmti, types.all[i], &count);
+        for (jint k = 0; k < count && !found; k++) {
+            if (strcmp(name, fields[k].name) == 0)
+                found = fields[k].id;
+            agent_keep_nearest(nearest, name, fields[k].name);
+        }
+        *declaring = types.all[i];
+        free(fields);
+    }
+    free(types.all);
+    return found;
+}
+
+#define GET(Type)                                                                                  \
+    (object ? (*jni)->Get##Type##Field(jni, object, field)                 \
+                    : (*jni)->GetStatic##Type##Field(jni, klass, field))
+
+jvalue get_field(JNIEnv *jni, jclass klass, jobject object, jfieldID field, char type)
+{
+    switch (type) {
+    case 'Z':
+        return (jvalue){.z = GET(Boolean)};
+    case 'B':
+        return (jvalue){.b = GET(Byte)};
+    case 'C':
+        return (jvalue){.c = GET(Char)};
+    case 'S':
+        return (jvalue){.s = GET(Short)};
+    case 'I':
+        return (jvalue){.i = GET(Int)};
+    case 'J':
+        return (jvalue){.j = GET(Long)};
+    case 'F':
+        return (jvalue){.f = GET(Float)};
+    case 'D':
+        return (jvalue){.d = GET(Double)};
+    default:
+        return (jvalue){.l = GET(Object)};
+    }
+}

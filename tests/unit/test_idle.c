@@ -1,0 +1,33 @@
+#include "idle.h"
+#include "unit.h"
+
+#define METHOD(klass, method)                                                                      \
+    {                                                                                              \
+        &(struct agent_method){.class_name = (klass), .name = (method)}, 0, 0                      \
+    }
+
+static void a_worker_is_idle_only_while_it_waits_for_work(void **state)
+{
+    const struct agent_frame
+        park = METHOD("java.util.concurrent.locks.LockSupport", "park"),
+        take = METHOD("java.util.concurrent.LinkedBlockingQueue", "take"),
+        lock = METHOD("java.util.concurrent.locks.ReentrantLock", "lock"),
+        task = METHOD("a.Task", "run"),
+        worker = METHOD("java.util.concurrent.ForkJoinPool", "runWorker"),
+        loop = METHOD("org.apache.zookeeper.server.SyncRequestProcessor", "run"),
+        reserved = METHOD("org.eclipse.jetty.util.thread.ReservedThreadExecutor$ReservedThread",
+                          "reservedWait");
+    assert_true(frames_are_idle((struct agent_frame[]){park, worker}, 2));
+    assert_true(frames_are_idle((struct agent_frame[]){park, take, reserved}, 3));
+    assert_true(frames_are_idle((struct agent_frame[]){park, take, loop}, 3));
+    assert_false(frames_are_idle((struct agent_frame[]){park, lock, loop}, 3));
+    assert_false(frames_are_idle((struct agent_frame[]){park, take, task, worker}, 4));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_worker_is_idle_only_while_it_waits_for_work),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
