@@ -67,9 +67,7 @@ agent_util_lib = static_library('agent_util',
   'options/filter.c',
   'options/options.c',
   'options/words.c',
-  'os/linux.c', # each file in os/ is empty but on its own system
-  'os/macos.c',
-  'os/posix.c',
+  'os/posix.c', # each file in os/ is empty but on its own system
   'os/posix_files.c',
   'os/windows.c',
   'os/windows_files.c',

@@ -143,8 +143,6 @@ static void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *address
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {
         .can_generate_compiled_method_load_events = 1,
         .can_get_source_file_name = 1,
@@ -155,8 +153,7 @@ static bool setup(JavaVM *vm)
         .CompiledMethodUnload = on_method_unload,
         .DynamicCodeGenerated = on_stub,
     };
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks);
 }
 
 static void replay(JNIEnv *jni)

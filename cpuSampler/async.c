@@ -180,10 +180,7 @@ static bool prepare_jvm(JNIEnv *jni)
     jvmtiEventCallbacks callbacks = {.ClassLoad = on_class_load,
                                      .ClassPrepare = on_class_prepare,
                                      .CompiledMethodLoad = on_compiled_method};
-    if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
-    if (!agent_add_capabilities(jvmti, &capabilities) ||
-        !AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) ||
+    if (!agent_set_up_env(vm, &jvmti, &capabilities, &callbacks) ||
         !agent_set_events(jvmti, JVMTI_ENABLE, events))
         return false;
     jint count;

@@ -171,8 +171,6 @@ static void run_sampler(struct agent_worker *worker, JNIEnv *jni, void *unused)
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {
         .can_get_thread_cpu_time = 1,
         .can_get_current_thread_cpu_time = 1,
@@ -180,9 +178,10 @@ static bool setup(JavaVM *vm)
         .can_get_line_numbers = 1,
     };
     jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
+    if (!agent_set_up_env(vm, &jvmti, &capabilities, &callbacks))
+        return false;
     agent_add_virtual_threads(jvmti);
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+    return true;
 }
 
 static bool check(void)

@@ -18,5 +18,5 @@ executable('etrace',
   'companion/errors.c', 'companion/living.c', 'companion/main.c', 'companion/page.c',
   'companion/program.c', 'companion/reader.c', 'companion/summary.c',
   'companion/check/allocations.c', 'companion/check/calls.c', 'companion/check/deaths.c',
-  'companion/check/replay.c', 'companion/check/slots.c', system_files,
+  'companion/check/check.c', 'companion/check/replay.c', 'companion/check/slots.c', system_files,
   dependencies: agent_util, install: true)

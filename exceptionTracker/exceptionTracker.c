@@ -192,8 +192,6 @@ static void on_uncaught(JNIEnv *jni, jobject exception)
  * throws and catches with no call to the JVM. Hence the option standby. */
 static bool setup(JavaVM *vm)
 {
-    if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {
         .can_generate_exception_events = 1,
         .can_get_bytecodes = 1,
@@ -206,8 +204,7 @@ static bool setup(JavaVM *vm)
         .ExceptionCatch = on_exception_catch,
         .ClassFileLoadHook = unseen_on_class_file_load,
     };
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks);
 }
 
 static bool start(JNIEnv *jni)

@@ -187,8 +187,6 @@ static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread,
  * capabilities can wait until `start`. */
 static bool setup(JavaVM *vm)
 {
-    if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {
         .can_generate_field_modification_events = 1,
         .can_generate_field_access_events = 1,
@@ -198,8 +196,7 @@ static bool setup(JavaVM *vm)
         .FieldAccess = on_field_access,
         .ClassPrepare = on_class_prepare,
     };
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks);
 }
 
 static bool check(void)

@@ -133,15 +133,12 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
     jvmtiEventCallbacks callbacks = {
         .GarbageCollectionStart = on_gc_start,
         .GarbageCollectionFinish = on_gc_finish,
     };
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks) &&
            AGENT_OK((*jvmti)->CreateRawMonitor(jvmti, "gctest", &monitor));
 }
 

@@ -105,16 +105,15 @@ static struct allocation_options choose_mode(void)
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_sampled_object_alloc};
+    if (!agent_set_up_env(vm, &jvmti, NULL, &callbacks))
+        return false;
     struct allocation_options mode = choose_mode();
     /* Take the sampler now, before a later agent on the command line takes it for exact tracking.
      * If the JVM refuses, `start` reports that. */
     if (interval && !attached)
         (*jvmti)->AddCapabilities(jvmti, &sampler);
-    return AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
-           allocations_setup(vm, &mode);
+    return allocations_setup(vm, &mode);
 }
 
 static bool check(void)

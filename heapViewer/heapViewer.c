@@ -69,9 +69,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
-    return agent_add_capabilities(jvmti, &(jvmtiCapabilities){.can_tag_objects = 1});
+    return agent_set_up_env(vm, &jvmti, &(jvmtiCapabilities){.can_tag_objects = 1}, NULL);
 }
 
 static const struct agent agent = {

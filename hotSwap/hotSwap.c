@@ -150,10 +150,8 @@ static char *root_path(void)
 
 static bool setup(JavaVM *vm)
 {
-    if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {.can_redefine_classes = 1, .can_tag_objects = 1};
-    return agent_add_capabilities(jvmti, &capabilities) && loaded_setup(vm, jvmti);
+    return agent_set_up_env(vm, &jvmti, &capabilities, NULL) && loaded_setup(vm, jvmti);
 }
 
 static bool check(void)

@@ -204,10 +204,8 @@ bool loaded_setup(JavaVM *vm, jvmtiEnv *agent_env)
     static const jvmtiEventCallbacks second = {.ClassFileLoadHook = on_retransform};
     jvmti = agent_env;
     forgets_swaps = agent_java_version(jvmti) < 21;
-    if (!retransformer && (*vm)->GetEnv(vm, (void **)&retransformer, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {.can_retransform_classes = 1, .can_tag_objects = 1};
-    return agent_add_capabilities(retransformer, &capabilities) &&
+    return agent_set_up_env(vm, &retransformer, &capabilities, NULL) &&
            AGENT_OK((*jvmti)->CreateRawMonitor(jvmti, "hotSwap repair", &repair_monitor)) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &first, sizeof first)) &&
            AGENT_OK((*retransformer)->SetEventCallbacks(retransformer, &second, sizeof second));

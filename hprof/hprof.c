@@ -100,8 +100,6 @@ static bool watch_threads(JNIEnv *jni)
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     java_vm = vm;
     jvmtiCapabilities capabilities = {
         .can_tag_objects = 1,
@@ -111,10 +109,11 @@ static bool setup(JavaVM *vm)
     jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
     monitors_listen(&callbacks);
     times_listen(&callbacks);
+    if (!agent_set_up_env(vm, &jvmti, &capabilities, NULL))
+        return false;
     agent_add_virtual_threads(jvmti);
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK(agent_set_callbacks(jvmti, &callbacks, on_virtual_thread_start,
-                                        on_virtual_thread_end));
+    return AGENT_OK(
+        agent_set_callbacks(jvmti, &callbacks, on_virtual_thread_start, on_virtual_thread_end));
 }
 
 /* Each mode asks for its own capabilities, because some cost the host even while unused. */

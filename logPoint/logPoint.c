@@ -198,8 +198,6 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
  * loads. The other capabilities can wait until `start`. */
 static bool setup(JavaVM *vm)
 {
-    if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {
         .can_generate_breakpoint_events = 1,
         .can_access_local_variables = 1,
@@ -210,8 +208,7 @@ static bool setup(JavaVM *vm)
         .ClassPrepare = on_class_prepare,
         .ClassFileLoadHook = on_class_file_load,
     };
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks);
 }
 
 static bool check(void)

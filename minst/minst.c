@@ -9,6 +9,7 @@
 #include "names.h"
 
 static jvmtiEnv *jvmti;
+static const jvmtiEvent events[] = {JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, 0};
 
 static struct agent_filter filter;
 static const char *user_class, *class_path;
@@ -77,13 +78,10 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     /* With this, the JVM keeps each class's original bytes, to offer when retransforming. */
     jvmtiCapabilities capabilities = {.can_retransform_classes = 1};
     jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = on_class_file_load};
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks);
 }
 
 static bool check(void)
@@ -102,8 +100,7 @@ static bool start(JNIEnv *jni)
     if (user_class && !filter.include)
         agent_warn("hook= leaves the JDK's core classes out, unless include= names them");
     has_probes = true;
-    return AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE,
-                                                       JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL)) &&
+    return agent_set_events(jvmti, JVMTI_ENABLE, events) &&
            instrument_retransform(jni, &filter, &probes);
 }
 
@@ -120,8 +117,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 /* With the event off, retransforming brings the original bytecode back. */
 static void stop(JNIEnv *jni)
 {
-    AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE,
-                                                JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL));
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
     bridge_stop(jni);
     if (has_probes)
         instrument_retransform(jni, &filter, NULL);

@@ -15,6 +15,7 @@ enum {
 
 static jclass hook;
 static jmethodID reset, assign;
+static bool has_stopped;
 
 /* The lock is for adding a row and for claiming one. A row never moves. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
@@ -57,6 +58,7 @@ bool counters_start(JNIEnv *jni, jclass hook_class)
 void counters_stop(JNIEnv *jni)
 {
     clear(jni, WASTE);
+    has_stopped = true;
 }
 
 /* Returns a row for the thread, or 0 if there is none or its slot in the hook is taken. */
@@ -86,6 +88,22 @@ void counters_add_thread(JNIEnv *jni, jthread thread)
     if (row != 0)
         (*jni)->CallStaticVoidMethod(jni, hook, assign, id, (jlong)rows[row]);
     agent_check_jni(jni, "give a thread its counters");
+}
+
+void counters_add_running_threads(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    jint thread_count;
+    jthread *threads = agent_all_threads(jvmti, jni, &thread_count);
+    for (jint i = 0; i < thread_count; i++) {
+        counters_add_thread(jni, threads[i]);
+        (*jni)->DeleteLocalRef(jni, threads[i]);
+    }
+    agent_release(jvmti, threads);
+    /* The JIT leaves out a branch that was never taken. After a stop the hook's other branch has
+     * been taken, and compiling that branch in would double the cost of each probe. Renewing the
+     * hook makes the JIT forget. */
+    if (has_stopped)
+        instrument_renew_hook();
 }
 
 void counters_remove_thread(JNIEnv *jni, jthread thread)

@@ -2,7 +2,7 @@
 #ifndef COUNTERS_H
 #define COUNTERS_H
 
-#include "agent.h"
+#include "instrument.h"
 
 #define MAX_COUNTERS (3 << 22)
 
@@ -12,6 +12,7 @@ bool counters_start(JNIEnv *jni, jclass hook);
 void counters_stop(JNIEnv *jni);
 /* A thread without a row is counted exactly too, but more slowly. */
 void counters_add_thread(JNIEnv *jni, jthread thread);
+void counters_add_running_threads(jvmtiEnv *jvmti, JNIEnv *jni);
 /* The row passes to the next thread with its counts, since only the sums matter. */
 void counters_remove_thread(JNIEnv *jni, jthread thread);
 /* The sums over all rows of the first `count` counters, or NULL. The caller frees them. */

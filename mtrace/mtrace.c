@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "counters.h"
+#include "dormant.h"
 #include "methods.h"
 
 static jvmtiEnv *jvmti;
@@ -18,7 +19,7 @@ static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_S
 
 static struct agent_filter filter;
 static int64_t max_classes, top_methods;
-static bool dormant, has_stopped;
+static bool dormant;
 
 static const struct agent_option options[] = {
     {"max", "10", "list at most this many classes", .number = &max_classes},
@@ -111,8 +112,6 @@ static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     /* With this, the JVM keeps each class's original bytes, to offer when retransforming. */
     jvmtiCapabilities capabilities = {.can_retransform_classes = 1};
     jvmtiEventCallbacks callbacks = {
@@ -121,8 +120,7 @@ static bool setup(JavaVM *vm)
         .ThreadEnd = on_thread_end,
         .ClassFileLoadHook = on_class_file_load,
     };
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks) &&
            agent_set_events(jvmti, JVMTI_ENABLE, (jvmtiEvent[]){JVMTI_EVENT_VM_START, 0});
 }
 
@@ -138,24 +136,12 @@ static bool start(JNIEnv *jni)
 {
     if (agent_starting_up())
         print_thread(jni, "VMInit", NULL);
-    if (!instrument_wake(jni, agent_filter_is_empty(&filter)))
-        methods_forget();
+    dormant_wake(jni, &filter);
     jclass hook = instrument_define_hook(jni);
     if (!hook || !agent_filter_init(&filter) || !counters_start(jni, hook) ||
         !agent_set_events(jvmti, JVMTI_ENABLE, events))
         return false;
-    jint thread_count;
-    jthread *threads = agent_all_threads(jvmti, jni, &thread_count);
-    for (jint i = 0; i < thread_count; i++) {
-        counters_add_thread(jni, threads[i]);
-        (*jni)->DeleteLocalRef(jni, threads[i]);
-    }
-    agent_release(jvmti, threads);
-    /* The JIT leaves out a branch that was never taken. After a stop the hook's other branch has
-     * been taken, and compiling that branch in would double the cost of each probe. Renewing the
-     * hook makes the JIT forget. */
-    if (has_stopped)
-        instrument_renew_hook();
+    counters_add_running_threads(jvmti, jni);
     return instrument_retransform(jni, &filter, &probes);
 }
 
@@ -167,19 +153,14 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     methods_report(out, cause, max_classes, top_methods);
 }
 
-/* With the event off, retransforming brings the original bytecode back. HotSpot never frees some of
- * the memory of each retransformation, so someone who attaches often may prefer the probes to
- * stay. */
+/* With the event off, retransforming brings the original bytecode back. */
 static void stop(JNIEnv *jni)
 {
     agent_set_events(jvmti, JVMTI_DISABLE, events);
-    bool stays = dormant && instrument_leave_dormant(true);
-    if (!stays)
+    if (!dormant || !dormant_stop(jni)) {
         instrument_retransform(jni, &filter, NULL);
-    counters_stop(jni);
-    if (stays)
-        instrument_renew_hook();
-    has_stopped = true;
+        counters_stop(jni);
+    }
     agent_filter_finish(&filter);
 }
 

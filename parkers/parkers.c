@@ -189,14 +189,13 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {
         .can_retransform_classes = 1, .can_get_source_file_name = 1, .can_get_line_numbers = 1};
     jvmtiEventCallbacks callbacks = {.ClassFileLoadHook = on_class_file_load};
+    if (!agent_set_up_env(vm, &jvmti, &capabilities, &callbacks))
+        return false;
     agent_add_virtual_threads(jvmti);
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
+    return true;
 }
 
 static bool start(JNIEnv *jni)

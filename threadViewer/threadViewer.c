@@ -177,8 +177,12 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
+    jvmtiCapabilities capabilities = {.can_get_source_file_name = 1,
+                                      .can_get_line_numbers = 1,
+                                      .can_get_thread_cpu_time = 1,
+                                      .can_get_monitor_info = 1};
+    if (!agent_set_up_env(vm, &jvmti, &capabilities, NULL))
+        return false;
     /* The JVM may refuse these two capabilities, which is no error. Before JDK 16 they are not
      * asked for, because holding the first turns off the JIT's escape analysis for good. */
     jvmtiCapabilities monitors = {.can_get_owned_monitor_info = 1,
@@ -186,11 +190,7 @@ static bool setup(JavaVM *vm)
     has_monitor_calls = agent_java_version(jvmti) >= 16 &&
                         (*jvmti)->AddCapabilities(jvmti, &monitors) == JVMTI_ERROR_NONE;
     has_virtual_threads = agent_add_virtual_threads(jvmti);
-    jvmtiCapabilities capabilities = {.can_get_source_file_name = 1,
-                                      .can_get_line_numbers = 1,
-                                      .can_get_thread_cpu_time = 1,
-                                      .can_get_monitor_info = 1};
-    return agent_add_capabilities(jvmti, &capabilities);
+    return true;
 }
 
 static const struct agent agent = {

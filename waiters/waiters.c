@@ -219,8 +219,6 @@ static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 
 static bool setup(JavaVM *vm)
 {
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {
         .can_generate_monitor_events = 1,
         .can_tag_objects = 1,
@@ -237,10 +235,11 @@ static bool setup(JavaVM *vm)
         .ThreadStart = on_thread_start,
         .ThreadEnd = on_thread_end,
     };
+    if (!agent_set_up_env(vm, &jvmti, &capabilities, NULL))
+        return false;
     /* A virtual thread has no ThreadStart or ThreadEnd, but two events of its own. */
     agent_add_virtual_threads(jvmti);
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK(agent_set_callbacks(jvmti, &callbacks, on_thread_start, on_thread_end));
+    return AGENT_OK(agent_set_callbacks(jvmti, &callbacks, on_thread_start, on_thread_end));
 }
 
 static bool start(JNIEnv *jni)

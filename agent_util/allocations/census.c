@@ -25,7 +25,7 @@ static void adopt(JNIEnv *jni, jobject object)
     bool has_size =
         site && (tracking_java_version > 8 || strcmp(site->shown.type, "Ljava/lang/Class;") != 0);
     if (has_size && AGENT_OK((*jvmti)->GetObjectSize(jvmti, object, &size)))
-        tracking_add(jni, site, object, size);
+        live_count_and_add(jni, site, object, size);
     (*jni)->DeleteLocalRef(jni, klass);
     (*jni)->DeleteLocalRef(jni, object);
 }
@@ -140,11 +140,6 @@ static void publish(struct site *site)
     shown->live = live;
     shown->allocated = all;
     site->live_parts = site->live_bytes = 0;
-}
-
-bool census_has_told_all(const struct site *site)
-{
-    return site->shown.live.bytes == 0 && allocated_at(site).bytes == site->shown.allocated.bytes;
 }
 
 const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, size_t *count)

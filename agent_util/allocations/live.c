@@ -251,3 +251,17 @@ void live_visit_all(JNIEnv *jni, live_keeper *keep, void *context)
     put_all(&young, sweep_all(jni, cut(), keep, context));
     live_visit(jni, keep, context);
 }
+
+void live_count_and_add(JNIEnv *jni, struct site *site, jobject object, jlong size)
+{
+    if (!site)
+        return;
+    if (!tracking.weight && sites_is_usual(site, size)) {
+        site->usual++;
+    } else {
+        double weight = tracking.weight ? tracking.weight(size) : 1;
+        site->parts += (int64_t)(weight * WHOLE);
+        site->bytes += (int64_t)(weight * (double)size);
+    }
+    live_add(jni, object, site);
+}

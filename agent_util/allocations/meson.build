@@ -1,7 +1,7 @@
 allocations = declare_dependency(
   link_with: static_library('allocations',
     'census.c', 'context.c', 'live.c', 'places.c', 'probes.c', 'rewriting.c', 'shortcuts.c',
-    'sites.c', 'tracking.c', 'unseen.c',
+    'sites.c', 'state.c', 'tracking.c', 'unseen.c',
     include_directories: '..',
     dependencies: instrument,
     gnu_symbol_visibility: 'hidden'),

@@ -41,15 +41,15 @@ static void add_instance(JNIEnv *jni, jobject object, const struct sighting *see
     struct site *at_new = shortcuts_site_of_probe(jni, seen->probe);
     if (!at_new) {
         if (agent_filters_stacks()) /* the one frame has failed under=, but a caller may pass */
-            tracking_add(jni, shortcuts_site(jni, seen), object, size_of(object));
+            live_count_and_add(jni, shortcuts_site(jni, seen), object, size_of(object));
         return;
     }
     int64_t size = at_new->is_of_jdk_type && at_new->size ? at_new->size : size_of(object);
-    if (tracking_is_usual(at_new, size) && tracking.depth <= 1) {
+    if (sites_is_usual(at_new, size) && tracking.depth <= 1) {
         live_add(jni, object, at_new);
     } else {
         at_new->usual--;
-        tracking_add(jni, shortcuts_site(jni, seen), object, size);
+        live_count_and_add(jni, shortcuts_site(jni, seen), object, size);
     }
 }
 
@@ -88,7 +88,7 @@ static void add_any(JNIEnv *jni, jobject object, struct sighting seen, enum prob
 {
     seen.klass = (*jni)->GetObjectClass(jni, object);
     if (is_new(jni, seen.klass, kind))
-        tracking_add(jni, shortcuts_site(jni, &seen), object, size_of(object));
+        live_count_and_add(jni, shortcuts_site(jni, &seen), object, size_of(object));
     char *type = kind == PROBE_NESTED ? agent_class_signature(tracking_env, seen.klass) : NULL;
     if (type && type[1] == '[')
         add_inner_arrays(jni, object, seen);
@@ -111,9 +111,9 @@ static void JNICALL add_object(JNIEnv *jni, jclass hook, jobject object, jint hi
     if (kind == PROBE_INSTANCE)
         add_instance(jni, object, &seen);
     else if (kind == PROBE_ARRAY && tracking.depth <= 1)
-        tracking_add(jni, shortcuts_site_of_probe(jni, probe), object, size_of(object));
+        live_count_and_add(jni, shortcuts_site_of_probe(jni, probe), object, size_of(object));
     else if (kind == PROBE_ARRAY)
-        tracking_add(jni, shortcuts_site(jni, &seen), object, size_of(object));
+        live_count_and_add(jni, shortcuts_site(jni, &seen), object, size_of(object));
     else
         add_any(jni, object, seen, kind);
     agent_leave();

@@ -109,10 +109,24 @@ struct site **sites_all(size_t *count)
     return all;
 }
 
+bool sites_is_usual(struct site *site, jlong size)
+{
+    if (!site->size)
+        atomic_compare_exchange_strong(&site->size, &(int64_t){0}, size);
+    return site->size == size;
+}
+
 void sites_release(struct site *site)
 {
     if (is_swept)
         site->holds--;
+}
+
+/* Did the latest census show all that was allocated at a site, and none of it alive? Only samples
+ * are swept, and all their bytes are in `bytes`. */
+static bool has_told_all(const struct site *site)
+{
+    return site->shown.live.bytes == 0 && site->bytes == site->shown.allocated.bytes;
 }
 
 void allocations_sweep(void)
@@ -120,7 +134,7 @@ void allocations_sweep(void)
     agent_lock(&lock);
     for (struct site *site = agent_table_first(&sites), *next; is_swept && site; site = next) {
         next = agent_table_next(site);
-        if (site->holds == 0 && census_has_told_all(site)) {
+        if (site->holds == 0 && has_told_all(site)) {
             site_bytes -= site->memory;
             agent_table_remove(&sites, site);
         }

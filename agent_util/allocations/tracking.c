@@ -8,60 +8,13 @@ enum {
     DEFAULT_STACK_MEMORY = 256 << 20
 };
 
-jvmtiEnv *tracking_env;
-int tracking_java_version;
-struct allocation_options tracking;
-
 static const struct agent_filter everything;
 static const jvmtiCapabilities sampler = {.can_generate_sampled_object_alloc_events = 1};
 static const jvmtiEvent samples[] = {JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, 0};
 static const jvmtiEvent starts[] = {JVMTI_EVENT_THREAD_START, 0};
 static const jvmtiEvent pauses[] = {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, 0};
 static bool at_start_up;
-static atomic_bool is_recording, has_sampler;
-
-/* A call that outlives a stop keeps its probes. They fire during the agent's next run too, before
- * the tables are made, and even if that run tracks nothing. */
-bool tracking_enter(void)
-{
-    if (!agent_enter())
-        return false;
-    if (is_recording)
-        return true;
-    agent_leave();
-    return false;
-}
-
-void allocations_pause(bool paused)
-{
-    is_recording = !paused;
-}
-
-bool tracking_is_complete(void)
-{
-    return !tracking.weight && agent_filter_is_empty(tracking.filter);
-}
-
-bool tracking_is_usual(struct site *site, jlong size)
-{
-    if (!site->size)
-        atomic_compare_exchange_strong(&site->size, &(int64_t){0}, size);
-    return site->size == size;
-}
-
-void tracking_add(JNIEnv *jni, struct site *site, jobject object, jlong size)
-{
-    if (!site)
-        return;
-    if (!tracking.weight && tracking_is_usual(site, size)) {
-        site->usual++;
-    } else {
-        double weight = tracking.weight ? tracking.weight(size) : 1;
-        site->parts += (int64_t)(weight * WHOLE);
-        site->bytes += (int64_t)(weight * (double)size);
-    }
-    live_add(jni, object, site);
-}
+static atomic_bool has_sampler;
 
 /* Older JVMs work out an event's size in 32 bits. */
 static jlong true_size(const struct site *site, jobject object, jlong size)
@@ -78,7 +31,7 @@ void allocations_record(JNIEnv *jni, jobject object, jclass klass, jlong size,
         return;
     char *type = agent_class_signature(tracking_env, klass);
     struct site *site = type ? sites_at(jni, type, frames, count) : NULL;
-    tracking_add(jni, site, object, true_size(site, object, size));
+    live_count_and_add(jni, site, object, true_size(site, object, size));
     free(type);
     agent_leave();
 }
@@ -100,7 +53,7 @@ static void JNICALL on_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread thread, 
     struct site *site = shortcuts_site(jni, &seen);
     if (seen.has_context && jvm_makes_too(site))
         context_use_up(jni, thread);
-    tracking_add(jni, site, object, true_size(site, object, size));
+    live_count_and_add(jni, site, object, true_size(site, object, size));
     agent_leave();
 }
 
@@ -122,9 +75,6 @@ static bool take_sampler(void)
 
 bool allocations_setup(JavaVM *vm, const struct allocation_options *options)
 {
-    if ((*vm)->GetEnv(vm, (void **)&tracking_env, JVMTI_VERSION_1_2) != JNI_OK)
-        return agent_fail("This JVM has no JVMTI 1.2");
-    jvmtiEnv *jvmti = tracking_env;
     jvmtiCapabilities capabilities = {
         .can_tag_objects = 1,
         .can_get_bytecodes = 1,
@@ -141,10 +91,9 @@ bool allocations_setup(JavaVM *vm, const struct allocation_options *options)
         .ClassPrepare = unseen_on_prepare,
         .ClassFileLoadHook = rewriting_on_load,
     };
-    if (!agent_add_capabilities(jvmti, &capabilities) ||
-        !AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)))
+    if (!agent_set_up_env(vm, &tracking_env, &capabilities, &callbacks))
         return false;
-    tracking_java_version = agent_java_version(jvmti);
+    tracking_java_version = agent_java_version(tracking_env);
     at_start_up = agent_starting_up();
     /* After a large object, JDK 11's sampler passes over the rest of the thread's buffer. */
     bool wants_sampler = at_start_up && !options->weight && !options->always_probe &&
@@ -210,7 +159,7 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
      * counts only the objects that were recorded before the collection began. An object that was
      * recorded later may be garbage that only looks alive. */
     agent_collection_listener = live_cut;
-    is_recording = true;
+    allocations_pause(false);
     /* What the rewriting allocates is not the program's, so the sampler starts after it. */
     bool ok = !has_sampler || start_probes(jni, choose_purposes());
     if (at_start_up && tracking_is_complete() && !agent_filters_stacks())
@@ -232,7 +181,7 @@ void allocations_stop(JNIEnv *jni)
 {
     /* Probes that only keep the context do not stay: a later attach could not use them. */
     bool stays = tracking.dormant && !has_sampler;
-    is_recording = false;
+    allocations_pause(true);
     if (has_sampler)
         give_up_sampler();
     agent_set_events(tracking_env, JVMTI_DISABLE, starts);

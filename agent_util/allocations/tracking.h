@@ -28,7 +28,7 @@ struct site {
     _Atomic int64_t holds;
 };
 
-/* tracking.c. The variables are set before any event is enabled. */
+/* state.c. The variables are set before any event is enabled. */
 
 extern jvmtiEnv *tracking_env;
 extern int tracking_java_version;
@@ -36,10 +36,6 @@ extern struct allocation_options tracking;
 
 /* agent_enter, unless tracking is stopped or paused. */
 bool tracking_enter(void);
-/* Is this the size of the site's first object? */
-bool tracking_is_usual(struct site *site, jlong size);
-/* Counts an object at its site, which may be NULL, and watches it from then on. */
-void tracking_add(JNIEnv *jni, struct site *site, jobject object, jlong size);
 /* Will every object be in some site? */
 bool tracking_is_complete(void);
 
@@ -62,6 +58,8 @@ struct site *sites_at(JNIEnv *jni, const char *type, const jvmtiFrameInfo *frame
 struct site *sites_without_stack(enum allocation_flavor flavor, const char *type);
 /* The caller frees the array. */
 struct site **sites_all(size_t *count);
+/* Is this the size of the site's first object? */
+bool sites_is_usual(struct site *site, jlong size);
 /* An object that was recorded at the site is gone. */
 void sites_release(struct site *site);
 
@@ -103,6 +101,8 @@ void unseen_forget(void);
 
 /* live.c */
 
+/* Counts an object at its site, which may be NULL, and watches it from then on. */
+void live_count_and_add(JNIEnv *jni, struct site *site, jobject object, jlong size);
 void live_add(JNIEnv *jni, jobject object, struct site *site);
 /* Sets the objects added so far aside for live_visit, which sees no later ones. Any thread
  * may call this, at any time. */
@@ -119,8 +119,6 @@ void JNICALL live_on_pause(jvmtiEnv *env);
 
 /* Records all that is reachable as ALLOCATION_EARLY. */
 void census_adopt_heap(JNIEnv *jni);
-/* Did the latest census show all that was allocated at a site, and none of it alive? */
-bool census_has_told_all(const struct site *site);
 
 /* rewriting.c and probes.c */
 

@@ -20,7 +20,7 @@
 #include "agent_stacks.h"
 #include "agent_table.h"
 #include "agent_text.h"
-#include "agent_worker.h"
+#include "agent_threads.h"
 
 #ifdef __cplusplus
 extern "C" {

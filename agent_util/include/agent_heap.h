@@ -37,6 +37,10 @@ bool agent_force_collection(JNIEnv *jni);
 bool agent_count_reachable(JNIEnv *jni, const jclass *classes, jint count,
                            struct agent_amount *amounts);
 
+/* Is this a class of the dummy objects with which a collector plugs gaps in the heap? A heap walk
+ * visits them. Before JDK 19 they are int arrays and Objects, and cannot be told apart. */
+bool agent_is_filler(const char *signature);
+
 #ifdef __cplusplus
 }
 #endif

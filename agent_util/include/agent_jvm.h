@@ -28,15 +28,17 @@ jvalue agent_call(JNIEnv *jni, const char *class_name, jobject object, const cha
 /* A string's text in modified UTF-8, or NULL for null. The caller frees it. */
 char *agent_string(JNIEnv *jni, jstring string);
 
-/* A new, unstarted java.lang.Thread for RunAgentThread, named after the agent and role. */
-jthread agent_new_thread(JNIEnv *jni, const char *role);
-
-/* SetEventNotificationMode for all threads and each event of a list, which ends with 0. The events
- * of virtual threads are passed over unless the environment has their capability. */
+/* SetEventNotificationMode for all threads and each event of a list, which ends with 0. An error
+ * names the event. The events of virtual threads are passed over unless the environment has their
+ * capability. */
 bool agent_set_events(jvmtiEnv *jvmti, jvmtiEventMode mode, const jvmtiEvent *events);
 
 /* AddCapabilities. If the JVM refuses, the error names the capability, and what may help. */
 bool agent_add_capabilities(jvmtiEnv *jvmti, const jvmtiCapabilities *wanted);
+/* GetEnv, unless *jvmti is set already; then agent_add_capabilities and SetEventCallbacks, either
+ * of which NULL leaves out. */
+bool agent_set_up_env(JavaVM *vm, jvmtiEnv **jvmti, const jvmtiCapabilities *capabilities,
+                      const jvmtiEventCallbacks *callbacks);
 /* "can_tag_objects" for 0, and so on by the bits of jvmtiCapabilities. NULL after the last. */
 const char *agent_capability_name(int bit);
 

@@ -29,33 +29,6 @@ const char *agent_state_name(jint state);
  * override getId. */
 jlong agent_java_thread_id(JNIEnv *jni, jthread thread);
 
-/* An agent that attaches is refused GetCurrentContendedMonitor. The next two functions are ways
- * round that, and run none of the program's code. */
-
-/* ThreadMXBean, as a local reference. NULL, and no error, if the JVM has no module java.management,
- * or if the bean would run the program's code: a security manager, or before JDK 19 a thread's own
- * getId. The bean makes Java objects: in a report, ask agent_can_run_java first. */
-jobject agent_thread_bean(jvmtiEnv *jvmti, JNIEnv *jni);
-
-/* The caller sets `thread`, a platform thread. The others get local references, or NULL. */
-struct agent_stall {
-    jthread thread;
-    jobject monitor; /* that the thread is blocked on, or waits on in Object.wait */
-    jthread owner;   /* of that monitor */
-};
-/* Looks for each monitor among the objects on its thread's stack. For a thread in Object.wait it
- * may find none, and before JDK 23 never once the thread has been notified. This stops the JVM
- * briefly, a few times for each monitor. */
-void agent_find_monitors(JNIEnv *jni, struct agent_stall *stalls, size_t count);
-
-/* If the object is a Class, as the lock of a static synchronized method is: the name of that class
- * as in source code, which the caller frees. Otherwise NULL. */
-char *agent_locked_class(jvmtiEnv *jvmti, JNIEnv *jni, jobject object);
-
-/* Is this a class of the dummy objects with which a collector plugs gaps in the heap? A heap walk
- * visits them. Before JDK 19 they are int arrays and Objects, and cannot be told apart. */
-bool agent_is_filler(const char *signature);
-
 /* GetLoadedClasses and GetAllThreads, with room made for all their local references. These keep
  * the objects alive until the local frame is popped. The caller releases the array. */
 jclass *agent_loaded_classes(jvmtiEnv *jvmti, JNIEnv *jni, jint *count);

@@ -1,4 +1,4 @@
-/* Calls into Java. */
+/* Chores that go through JNI. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,4 +81,28 @@ jthread agent_new_thread(JNIEnv *jni, const char *role)
     jstring text = init ? (*jni)->NewStringUTF(jni, name) : NULL;
     jthread thread = text ? (*jni)->NewObject(jni, klass, init, text) : NULL;
     return agent_check_jni(jni, "create a thread") ? thread : NULL;
+}
+
+/* The class just below Object. FindClass may ask a loader, and so needs room in the Java heap. */
+static jclass topmost_class(JNIEnv *jni, jobject object)
+{
+    jclass klass = (*jni)->GetObjectClass(jni, object), parent = (*jni)->GetSuperclass(jni, klass);
+    for (jclass above; (above = (*jni)->GetSuperclass(jni, parent)); parent = above) {
+        (*jni)->DeleteLocalRef(jni, klass);
+        klass = parent;
+    }
+    (*jni)->DeleteLocalRef(jni, parent);
+    return klass;
+}
+
+jlong agent_java_thread_id(JNIEnv *jni, jthread thread)
+{
+    static _Atomic(jfieldID) tid;
+    if (!tid && thread) {
+        jclass thread_class = topmost_class(jni, thread); /* a subclass may have its own tid */
+        tid = (*jni)->GetFieldID(jni, thread_class, "tid", "J");
+        agent_check_jni(jni, "find Thread.tid");
+        (*jni)->DeleteLocalRef(jni, thread_class);
+    }
+    return tid && thread ? (*jni)->GetLongField(jni, thread, tid) : 0;
 }

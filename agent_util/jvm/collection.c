@@ -52,9 +52,8 @@ static bool count_pauses(void)
     jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
     jvmtiEventCallbacks callbacks = {.GarbageCollectionFinish = on_pause};
     agent_lock(&lock);
-    if (!jvmti && (*agent_vm)->GetEnv(agent_vm, (void **)&jvmti, JVMTI_VERSION_1_2) == JNI_OK)
-        is_counting = agent_add_capabilities(jvmti, &capabilities) &&
-                      AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+    if (!jvmti)
+        is_counting = agent_set_up_env(agent_vm, &jvmti, &capabilities, &callbacks) &&
                       agent_set_events(jvmti, JVMTI_ENABLE,
                                        (jvmtiEvent[]){JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, 0});
     agent_unlock(&lock);

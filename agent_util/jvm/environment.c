@@ -62,6 +62,35 @@ bool agent_add_capabilities(jvmtiEnv *jvmti, const jvmtiCapabilities *wanted)
     return agent_check(error, "AddCapabilities");
 }
 
+bool agent_set_up_env(JavaVM *vm, jvmtiEnv **jvmti, const jvmtiCapabilities *capabilities,
+                      const jvmtiEventCallbacks *callbacks)
+{
+    if (!*jvmti && (*vm)->GetEnv(vm, (void **)jvmti, JVMTI_VERSION_1_2) != JNI_OK)
+        return agent_fail("This JVM has no JVMTI 1.2");
+    jvmtiEnv *env = *jvmti;
+    return (!capabilities || agent_add_capabilities(env, capabilities)) &&
+           (!callbacks || AGENT_OK((*env)->SetEventCallbacks(env, callbacks, sizeof *callbacks)));
+}
+
+/* In the order of their numbers, which have gaps. */
+static const char *event_name(jvmtiEvent event)
+{
+    /* clang-format off */
+    static const char *const names[] = {
+        "VMInit", "VMDeath", "ThreadStart", "ThreadEnd", "ClassFileLoadHook", "ClassLoad",
+        "ClassPrepare", "VMStart", "Exception", "ExceptionCatch", "SingleStep", "FramePop",
+        "Breakpoint", "FieldAccess", "FieldModification", "MethodEntry", "MethodExit",
+        "NativeMethodBind", "CompiledMethodLoad", "CompiledMethodUnload", "DynamicCodeGenerated",
+        "DataDumpRequest", NULL, "MonitorWait", "MonitorWaited", "MonitorContendedEnter",
+        "MonitorContendedEntered", NULL, NULL, NULL, "ResourceExhausted", "GarbageCollectionStart",
+        "GarbageCollectionFinish", "ObjectFree", "VMObjectAlloc", NULL, "SampledObjectAlloc",
+        "VirtualThreadStart", "VirtualThreadEnd",
+    };
+    /* clang-format on */
+    size_t index = (size_t)event - JVMTI_MIN_EVENT_TYPE_VAL;
+    return index < sizeof names / sizeof *names && names[index] ? names[index] : "an unknown event";
+}
+
 bool agent_set_events(jvmtiEnv *jvmti, jvmtiEventMode mode, const jvmtiEvent *events)
 {
     jvmtiCapabilities held;
@@ -70,7 +99,8 @@ bool agent_set_events(jvmtiEnv *jvmti, jvmtiEventMode mode, const jvmtiEvent *ev
         bool is_virtual = *events == AGENT_EVENT_VIRTUAL_THREAD_START ||
                           *events == AGENT_EVENT_VIRTUAL_THREAD_END;
         if (!is_virtual || has(&held, VIRTUAL_THREADS))
-            ok = AGENT_OK((*jvmti)->SetEventNotificationMode(jvmti, mode, *events, NULL));
+            ok = agent_check((*jvmti)->SetEventNotificationMode(jvmti, mode, *events, NULL),
+                             event_name(*events));
     }
     return ok;
 }
@@ -78,12 +108,11 @@ bool agent_set_events(jvmtiEnv *jvmti, jvmtiEventMode mode, const jvmtiEvent *ev
 jvmtiEnv *agent_tag_env(JNIEnv *jni)
 {
     JavaVM *vm;
-    jvmtiEnv *jvmti;
-    if ((*jni)->GetJavaVM(jni, &vm) != JNI_OK ||
-        (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
-        return NULL;
-    if (agent_add_capabilities(jvmti, &(jvmtiCapabilities){.can_tag_objects = 1}))
+    jvmtiEnv *jvmti = NULL;
+    if ((*jni)->GetJavaVM(jni, &vm) == JNI_OK &&
+        agent_set_up_env(vm, &jvmti, &(jvmtiCapabilities){.can_tag_objects = 1}, NULL))
         return jvmti;
-    AGENT_OK((*jvmti)->DisposeEnvironment(jvmti));
+    if (jvmti)
+        AGENT_OK((*jvmti)->DisposeEnvironment(jvmti));
     return NULL;
 }

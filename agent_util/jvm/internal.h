@@ -4,11 +4,13 @@
 #define AGENT_JVM_INTERNAL_H
 
 #include "agent_filter.h"
+#include "agent_heap.h"
 #include "agent_jdk.h"
 #include "agent_jvm.h"
 #include "agent_log.h"
 #include "agent_names.h"
 #include "agent_report.h"
+#include "agent_threads.h"
 #include "output/internal.h"
 
 /* The JVM, and the library's own environment in it. NULL until agent_init. */

@@ -35,30 +35,6 @@ char *agent_class_name(jvmtiEnv *jvmti, jclass klass)
     return name;
 }
 
-/* The class just below Object. FindClass may ask a loader, and so needs room in the Java heap. */
-static jclass topmost_class(JNIEnv *jni, jobject object)
-{
-    jclass klass = (*jni)->GetObjectClass(jni, object), parent = (*jni)->GetSuperclass(jni, klass);
-    for (jclass above; (above = (*jni)->GetSuperclass(jni, parent)); parent = above) {
-        (*jni)->DeleteLocalRef(jni, klass);
-        klass = parent;
-    }
-    (*jni)->DeleteLocalRef(jni, parent);
-    return klass;
-}
-
-jlong agent_java_thread_id(JNIEnv *jni, jthread thread)
-{
-    static _Atomic(jfieldID) tid;
-    if (!tid && thread) {
-        jclass thread_class = topmost_class(jni, thread); /* a subclass may have its own tid */
-        tid = (*jni)->GetFieldID(jni, thread_class, "tid", "J");
-        agent_check_jni(jni, "find Thread.tid");
-        (*jni)->DeleteLocalRef(jni, thread_class);
-    }
-    return tid && thread ? (*jni)->GetLongField(jni, thread, tid) : 0;
-}
-
 const char *agent_state_name(jint state)
 {
     if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "agent_sections.h"
-#include "agent_worker.h"
+#include "agent_threads.h"
 #include "jvm/internal.h"
 
 struct agent_worker {

@@ -1,4 +1,5 @@
 /* The options that all agents share, and what they ask for. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -176,7 +177,8 @@ static bool connect_terminal(struct agent_run *run)
     run->output.directory = link.failed ? NULL : agent_read_link(link.bytes);
     run->output.is_attached = true;
     agent_text_finish(&link);
-    return agent_terminal_open(run->terminal);
+    return agent_terminal_open(run->terminal) ||
+           agent_fail("Cannot answer the attach command in %s: %s", run->terminal, strerror(errno));
 }
 
 struct agent_run *agent_run_create(const struct agent *agent, const char *args)

@@ -15,13 +15,18 @@
 #include <xlocale.h>
 #endif
 
-#include "os/posix.h"
+#define SECOND INT64_C(1000000000)
+
+static struct timespec timespec_of(int64_t nanos)
+{
+    return (struct timespec){nanos / SECOND, nanos % SECOND};
+}
 
 static int64_t read_clock(clockid_t clock)
 {
     struct timespec now;
     clock_gettime(clock, &now);
-    return nanos_of(now);
+    return now.tv_sec * SECOND + now.tv_nsec;
 }
 
 int64_t agent_now(void)
@@ -134,4 +139,66 @@ void agent_restore_locale(void *previous)
 {
     freelocale(uselocale(previous));
 }
+
+#ifdef __APPLE__
+bool agent_lock_until(struct agent_mutex *mutex, int64_t deadline)
+{
+    while (pthread_mutex_trylock(&mutex->private_mutex) != 0) {
+        if (agent_now() >= deadline)
+            return false;
+        agent_sleep(SECOND / 1000);
+    }
+    return true;
+}
+
+void agent_condition_init(struct agent_condition *condition)
+{
+    pthread_cond_init(&condition->private_condition, NULL);
+}
+
+/* A condition cannot be put on the monotonic clock, but it can wait for a length of time. */
+bool agent_wait_until(struct agent_condition *condition, struct agent_mutex *mutex,
+                      int64_t deadline)
+{
+    int64_t left = deadline - agent_now();
+    struct timespec length = timespec_of(left < 3600 * SECOND ? left : 3600 * SECOND);
+    return left > 0 && (pthread_cond_timedwait_relative_np(&condition->private_condition,
+                                                           &mutex->private_mutex, &length) == 0 ||
+                        agent_now() < deadline);
+}
+
+/* MADV_DONTNEED would keep the contents. New pages take the place of the old in one step. */
+void agent_clear_reserved(void *memory, size_t size)
+{
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+    if (mmap(memory, size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
+        memset(memory, 0, size);
+}
+#else
+bool agent_lock_until(struct agent_mutex *mutex, int64_t deadline)
+{
+    struct timespec limit = timespec_of(agent_wall_time() + deadline - agent_now());
+    return pthread_mutex_timedlock(&mutex->private_mutex, &limit) == 0;
+}
+
+void agent_condition_init(struct agent_condition *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&condition->private_condition, &attributes);
+}
+
+bool agent_wait_until(struct agent_condition *condition, struct agent_mutex *mutex,
+                      int64_t deadline)
+{
+    struct timespec limit = timespec_of(deadline);
+    return !pthread_cond_timedwait(&condition->private_condition, &mutex->private_mutex, &limit);
+}
+
+void agent_clear_reserved(void *memory, size_t size)
+{
+    madvise(memory, size, MADV_DONTNEED);
+}
+#endif
 #endif

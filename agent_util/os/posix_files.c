@@ -14,8 +14,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "os/posix.h"
-
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
 #ifndef O_PATH
 #define O_PATH O_RDONLY
 #endif
@@ -140,10 +141,17 @@ bool agent_copy_permissions(int from, int to)
     return fstat(from, &status) == 0 && fchmod(to, status.st_mode & 0777) == 0;
 }
 
+static struct agent_file_mark mark_of(const struct stat *file)
+{
+    return (struct agent_file_mark){file->st_dev, file->st_ino, file->st_size,
+                                    file->st_mtim.tv_sec * INT64_C(1000000000) +
+                                        file->st_mtim.tv_nsec};
+}
+
 int64_t agent_modified_time(int fd)
 {
     struct stat status;
-    return fstat(fd, &status) == 0 ? nanos_of(status.st_mtim) : -1;
+    return fstat(fd, &status) == 0 ? mark_of(&status).modified : -1;
 }
 
 /* The draft's name is short, since the file's own may be as long as a name can be. */
@@ -186,12 +194,6 @@ int agent_last_byte(int fd)
     unsigned char last;
     off_t end = lseek(fd, 0, SEEK_END);
     return end > 0 && pread(fd, &last, 1, end - 1) == 1 ? last : -1;
-}
-
-static struct agent_file_mark mark_of(const struct stat *file)
-{
-    return (struct agent_file_mark){file->st_dev, file->st_ino, file->st_size,
-                                    nanos_of(file->st_mtim)};
 }
 
 bool agent_mark_file(int fd, struct agent_file_mark *mark)

@@ -90,7 +90,7 @@ enum agent_terminal {
 void agent_terminal_serve(bool serving);
 /* From now on it is the watcher's too. */
 void agent_terminal_join(void);
-bool agent_terminal_open(const char *directory);
+bool agent_terminal_open(const char *directory); /* false with errno set */
 /* Makes the caller the watcher. */
 void agent_terminal_keep(void);
 void agent_terminal_close(enum agent_terminal which);

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_stream.h"
 #include "output/gzip.h"
 #include "output/internal.h"
 

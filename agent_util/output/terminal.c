@@ -1,9 +1,6 @@
 /* The way back to the user who typed scripts/attach. That command makes a directory with the
  * files out, err and status, and copies what appears in the first two to its own terminal until
  * the lock on out is released. They are regular files, so a stopped reader blocks no one here. */
-#include <errno.h>
-#include <string.h>
-
 #include "output/internal.h"
 
 struct terminal {
@@ -61,7 +58,7 @@ bool agent_terminal_open(const char *directory)
 {
     struct terminal terminal = {.is_open = true};
     if (!agent_open_terminal(directory, terminal.fds))
-        return agent_fail("Cannot answer the attach command in %s: %s", directory, strerror(errno));
+        return false;
     agent_lock(&lock);
     terminals[AGENT_CALLER] = terminal;
     agent_unlock(&lock);

@@ -4,7 +4,7 @@
 #ifndef NAMES_H
 #define NAMES_H
 
-#include "agent_stream.h"
+#include "agent_output.h"
 #include "agent_text.h"
 #include "classfile.h"
 

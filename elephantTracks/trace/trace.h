@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "agent_stream.h"
+#include "agent_output.h"
 
 #define TRACE_LETTERS "ACDEHIMNPRTUVX"
 #define TRACE_BIT(letter) (UINT32_C(1) << ((letter) - 'A'))

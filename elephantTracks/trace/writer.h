@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "agent_stream.h"
+#include "agent_output.h"
 #include "batch.h"
 
 /* From writer_start to writer_await all of this belongs to that thread. */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_stream.h"
 #include "jvm_dump.h"
 #include "output/output.h"
 #include "system/system.h"

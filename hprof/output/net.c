@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_stream.h"
 #include "net.h"
 #include "options.h"
 #include "records.h"

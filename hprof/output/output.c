@@ -2,7 +2,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "agent_stream.h"
 #include "net.h"
 #include "output.h"
 #include "system/system.h"

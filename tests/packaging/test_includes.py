@@ -1,10 +1,13 @@
-"""No circle of includes in the product."""
+"""The product has no circle of includes or of calls, and the library offers what agents share."""
 
 import graphlib
+import json
 import re
+from collections import defaultdict
+from pathlib import Path
 
 import pytest
-from harness import ROOT
+from harness import AGENTS, BUILD, ROOT, command
 
 pytestmark = pytest.mark.quick
 
@@ -27,23 +30,53 @@ def includes(path):
         yield header
 
 
-def source_of(path):
-    """The source file of a header's name, or None. agent_text.h has output/text.c."""
-    if path.match("agent_util/include/*"):
-        pattern = f"agent_util/*/{path.stem.removeprefix('agent_')}.c"
-        return next((source for source in FILES if source.match(pattern)), None)
-    return path.with_suffix(".c") if path.with_suffix(".c") in FILES else None
-
-
 def test_no_header_leads_back_to_itself():
     graphlib.TopologicalSorter({path: list(includes(path)) for path in FILES}).prepare()
 
 
-def test_no_source_uses_one_that_uses_it():
-    """As when a.c includes b.h, and b.c includes a.h. A CycleError names the files."""
-    uses = {}
-    for path in FILES:
-        if source := source_of(path):
-            uses.setdefault(source, set()).update({*map(source_of, includes(path))} - {source})
-    assert ROOT / "hprof/output/records.c" in uses[ROOT / "hprof/output/output.c"]
-    graphlib.TopologicalSorter(uses).prepare()
+@pytest.fixture(scope="module")
+def symbols():
+    """For each source of the build: the names that it defines, and those that it takes from others."""
+    found = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        source = (BUILD / entry["file"]).resolve()
+        if source in FILES and not re.match("course|bench", str(source.relative_to(ROOT))):
+            lines = command("nm", "-gP", BUILD / entry["output"]).stdout.splitlines()
+            kinds = dict(line.split()[:2] for line in lines)
+            used = {name for name in kinds if kinds[name] == "U"}
+            found[source.relative_to(ROOT)] = set(kinds) - used, used
+    return found
+
+
+def test_no_files_call_each_other_in_a_circle(symbols):
+    """A CycleError names the files."""
+    homes = {(s.parts[0], name): s for s, (defined, _) in symbols.items() for name in defined}
+    calls = {
+        source: {homes.get((source.parts[0], name)) for name in used}
+        for source, (_, used) in symbols.items()
+    }
+    assert Path("hprof/output/records.c") in calls[Path("hprof/output/output.c")]
+    graphlib.TopologicalSorter(calls).prepare()
+
+
+def test_every_function_of_the_interface_has_a_user(symbols):
+    """An agent, or else one of the examples that the docs show."""
+    users = defaultdict(set)
+    for source, (_, used) in symbols.items():
+        for name in used:
+            users[name].add(source.parts[0])
+    shown = "".join(path.read_text() for path in ROOT.glob("course/*/*.c"))
+    headers = "".join(path.read_text() for path in ROOT.glob("agent_util/include/*.h"))
+    defined = {
+        name for source in symbols if source.parts[0] == "agent_util" for name in symbols[source][0]
+    }
+    offered = defined & set(re.findall(r"\b(agent_\w+)\(", headers))
+    assert "agent_load" in offered
+    unused = {name for name in offered if not users[name] & set(AGENTS) and name not in shown}
+    assert unused == set()
+
+
+def test_every_top_level_folder_is_an_agent_or_in_the_layout():
+    others = {"agent_util", "attach", "bench", "course", "debian", "docs", "scripts", "tests"}
+    folders = {path.name for path in ROOT.iterdir() if path.is_dir()}
+    assert {name for name in folders if not re.match(r"\.|build|obj-", name)} == {*AGENTS, *others}

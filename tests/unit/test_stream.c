@@ -5,7 +5,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "agent_stream.h"
+#include "agent_output.h"
 #include "unit.h"
 
 static char directory[] = "/tmp/test_stream.XXXXXX";

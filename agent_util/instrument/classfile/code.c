@@ -1,8 +1,6 @@
 /* Lays out one method's instructions with the probes between them, and mends the jumps. */
 #include "rewriter.h"
 
-#define NOT_AN_INSTRUCTION UINT32_MAX
-
 /* A jump whose offset is filled in once every instruction has its place. */
 struct jump {
     uint32_t from;     /* in the new code: the instruction */
@@ -22,37 +20,6 @@ void cf_code_read(struct code *code, struct reader in)
     code->method.code_size = (uint32_t)code->bytes.left;
     if (!read_exactly(&in) || code->bytes.left == 0 || code->bytes.left > UINT16_MAX)
         code_fail(code, BAD_CODE);
-}
-
-static const uint32_t *moved_table(const struct code *code)
-{
-    return (const uint32_t *)code->scratch[MOVED].data;
-}
-
-bool cf_is_instruction(const struct code *code, uint32_t bci)
-{
-    return bci < code->method.code_size && moved_table(code)[bci] != NOT_AN_INSTRUCTION;
-}
-
-uint32_t cf_moved(struct code *code, uint32_t bci)
-{
-    if (cf_is_instruction(code, bci))
-        return moved_table(code)[bci];
-    code_fail(code, BAD_CODE);
-    return 0;
-}
-
-uint32_t cf_moved_end(struct code *code, uint32_t bci)
-{
-    return bci == code->method.code_size ? moved_table(code)[bci] : cf_moved(code, bci);
-}
-
-uint32_t cf_moved_new(struct code *code, uint32_t bci)
-{
-    uint32_t start = cf_moved(code, bci);
-    return code->error || code->bytes.at[bci] != OP_NEW
-               ? start
-               : ((const uint32_t *)code->scratch[NEWS].data)[bci];
 }
 
 static void copy_instruction(struct code *code, const struct instruction *instruction)

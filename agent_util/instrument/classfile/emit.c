@@ -1,8 +1,6 @@
 /* Encodes what a caller's callback asks for at one site. */
 #include "rewriter.h"
 
-#define UNBALANCED "a probe does not leave the stack as it found it"
-
 /* Where operands wait, above the method's own locals, for a probe that cannot reach them on the
  * stack. They are unused between probes, so no stack map frame has to mention them. */
 enum temporary {
@@ -10,15 +8,6 @@ enum temporary {
     HOLDER,
     INDEX
 };
-
-void cf_account(struct probe *probe, struct effect effect)
-{
-    if (effect.pops > probe->depth)
-        code_fail(probe->code, UNBALANCED);
-    probe->depth += effect.pushes - effect.pops;
-    if (probe->depth > probe->max_depth)
-        probe->max_depth = probe->depth;
-}
 
 static void put_ldc(struct buffer *out, uint16_t index)
 {
@@ -28,25 +17,6 @@ static void put_ldc(struct buffer *out, uint16_t index)
     } else {
         put_u1(out, OP_LDC_W);
         put_u2(out, index);
-    }
-}
-
-/* Puts the shortest form of a load or a store. */
-void cf_put_local(struct code *code, struct buffer *out, uint8_t opcode, uint32_t local)
-{
-    if (local >= code->new_max_locals)
-        code->new_max_locals = local + 1;
-    if (local < 4 && opcode < OP_ISTORE) {
-        put_u1(out, OP_ILOAD_0 + 4 * (opcode - OP_ILOAD) + local);
-    } else if (local < 4) {
-        put_u1(out, OP_ISTORE_0 + 4 * (opcode - OP_ISTORE) + local);
-    } else if (local <= UINT8_MAX) {
-        put_u1(out, opcode);
-        put_u1(out, local);
-    } else {
-        put_u1(out, OP_WIDE);
-        put_u1(out, opcode);
-        put_u2(out, local);
     }
 }
 

@@ -2,6 +2,32 @@
  * frame has to name them. So this file follows the locals from frame to frame (JVMS 4.7.4). */
 #include "rewriter.h"
 
+/* Puts the shortest form of a load or a store. */
+void cf_put_local(struct code *code, struct buffer *out, uint8_t opcode, uint32_t local)
+{
+    if (local >= code->new_max_locals)
+        code->new_max_locals = local + 1;
+    if (local < 4 && opcode < OP_ISTORE) {
+        put_u1(out, OP_ILOAD_0 + 4 * (opcode - OP_ILOAD) + local);
+    } else if (local < 4) {
+        put_u1(out, OP_ISTORE_0 + 4 * (opcode - OP_ISTORE) + local);
+    } else if (local <= UINT8_MAX) {
+        put_u1(out, opcode);
+        put_u1(out, local);
+    } else {
+        put_u1(out, OP_WIDE);
+        put_u1(out, opcode);
+        put_u2(out, local);
+    }
+}
+
+void cf_put_item(struct buffer *out, struct item item)
+{
+    put_u1(out, item.tag);
+    if (item.tag >= ITEM_OBJECT)
+        put_u2(out, item.operand);
+}
+
 static uint32_t width_of(enum item_tag type)
 {
     return type == ITEM_LONG || type == ITEM_DOUBLE ? 2 : 1;

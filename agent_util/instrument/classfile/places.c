@@ -1,5 +1,36 @@
-/* Leads from the new code back to the original, and from there to the source. */
+/* Leads from the original code to the new code and back, and from the original to the source. */
 #include "rewriter.h"
+
+static const uint32_t *moved_table(const struct code *code)
+{
+    return (const uint32_t *)code->scratch[MOVED].data;
+}
+
+bool cf_is_instruction(const struct code *code, uint32_t bci)
+{
+    return bci < code->method.code_size && moved_table(code)[bci] != NOT_AN_INSTRUCTION;
+}
+
+uint32_t cf_moved(struct code *code, uint32_t bci)
+{
+    if (cf_is_instruction(code, bci))
+        return moved_table(code)[bci];
+    code_fail(code, BAD_CODE);
+    return 0;
+}
+
+uint32_t cf_moved_end(struct code *code, uint32_t bci)
+{
+    return bci == code->method.code_size ? moved_table(code)[bci] : cf_moved(code, bci);
+}
+
+uint32_t cf_moved_new(struct code *code, uint32_t bci)
+{
+    uint32_t start = cf_moved(code, bci);
+    return code->error || code->bytes.at[bci] != OP_NEW
+               ? start
+               : ((const uint32_t *)code->scratch[NEWS].data)[bci];
+}
 
 void cf_list_places(struct code *code)
 {

@@ -7,6 +7,8 @@
 #include "pool.h"
 
 #define BAD_CODE "malformed code"
+#define UNBALANCED "a probe does not leave the stack as it found it"
+#define NOT_AN_INSTRUCTION UINT32_MAX /* in MOVED */
 
 enum {
     ACC_STATIC = 0x08,
@@ -147,6 +149,15 @@ struct probe {
     bool spills; /* it needs the operands of a call in local variables */
 };
 
+static inline void cf_account(struct probe *probe, struct effect effect)
+{
+    if (effect.pops > probe->depth)
+        code_fail(probe->code, UNBALANCED);
+    probe->depth += effect.pushes - effect.pops;
+    if (probe->depth > probe->max_depth)
+        probe->max_depth = probe->depth;
+}
+
 static inline struct code *cf_site_code(const struct classfile_site *site)
 {
     return ((const struct probe *)site)->code;
@@ -165,9 +176,6 @@ struct fact cf_fact(struct code *code, uint32_t bci);
 /* emit.c: appends the callback's probe, if any, to NEW_CODE. At most `depth` slots lie under it. */
 bool cf_emit(struct code *code, classfile_probe *callback, struct classfile_site site,
              uint32_t depth);
-
-void cf_account(struct probe *probe, struct effect effect);
-void cf_put_local(struct code *code, struct buffer *out, uint8_t opcode, uint32_t local);
 
 /* operands.c */
 void cf_spill_operands(struct probe *probe, struct buffer *out);
@@ -194,14 +202,14 @@ enum phase cf_phase(struct code *code, uint32_t bci);
 void cf_code_read(struct code *code, struct reader in);
 /* Appends the body of the new Code attribute. False if no probe went in, or on an error. */
 bool cf_code_rewrite(struct code *code, struct buffer *out);
+
+/* places.c */
 /* Where the instruction at `bci` now starts, counting the probe before it. Any other bci is an
  * error, except that a range may end where the code does. */
 uint32_t cf_moved(struct code *code, uint32_t bci);
 uint32_t cf_moved_end(struct code *code, uint32_t bci);
 uint32_t cf_moved_new(struct code *code, uint32_t bci);
 bool cf_is_instruction(const struct code *code, uint32_t bci);
-
-/* places.c */
 void cf_list_places(struct code *code);
 int32_t cf_line(const struct code *code, uint32_t bci);
 
@@ -223,7 +231,10 @@ struct item {
     uint16_t tag, operand;
 };
 
-/* locals.c: the locals of the current stack map frame. The last of these functions writes the
+/* locals.c */
+void cf_put_local(struct code *code, struct buffer *out, uint8_t opcode, uint32_t local);
+void cf_put_item(struct buffer *out, struct item item);
+/* The locals of the current stack map frame. The last of these functions writes the
  * locals out, followed by the probes' own. */
 void cf_start_locals(struct code *code);
 void cf_append_local(struct code *code, struct item item);
@@ -231,7 +242,6 @@ void cf_chop_locals(struct code *code, uint32_t count);
 void cf_put_locals(struct code *code, struct buffer *out);
 
 /* stackmap.c */
-void cf_put_item(struct buffer *out, struct item item);
 void cf_write_stack_map(struct code *code, struct reader *in, struct buffer *out);
 
 #endif

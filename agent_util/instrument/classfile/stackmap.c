@@ -24,13 +24,6 @@ static struct item read_item(struct code *code, struct reader *in)
     return item;
 }
 
-void cf_put_item(struct buffer *out, struct item item)
-{
-    put_u1(out, item.tag);
-    if (item.tag >= ITEM_OBJECT)
-        put_u2(out, item.operand);
-}
-
 static void copy_items(struct code *code, struct reader *in, uint32_t count, struct buffer *out)
 {
     for (; count > 0 && !in->failed; count--)

@@ -5,41 +5,9 @@
 
 enum {
     ALIGNMENT = 8,
-    IDS_PER_PAGE = 1 << 15,
 };
 
-static struct agent_table types, pages;
-
-/* The byte that holds the bit which tells whether an id was ever allocated. */
-static uint8_t *history(uint64_t id)
-{
-    uint64_t number = id / IDS_PER_PAGE;
-    uint8_t *page = needed(agent_table_put(&pages, &number, sizeof number, IDS_PER_PAGE / 8));
-    return &page[id % IDS_PER_PAGE / 8];
-}
-
-bool was_allocated(uint64_t id)
-{
-    return *history(id) >> id % 8 & 1;
-}
-
-struct object *named(uint64_t id)
-{
-    struct object *object = id ? living_find(&replay.living, id) : NULL;
-    if (id && !object) {
-        REQUIRE(was_allocated(id), 2, "object " ID " has not been allocated", id);
-        REQUIRE(false, 3, "object " ID " is named after its death", id);
-    }
-    return object;
-}
-
-struct object *stamped(uint64_t id)
-{
-    struct object *object = named(id);
-    if (object)
-        object->stamp = replay.now;
-    return object;
-}
+static struct agent_table types;
 
 static struct type *type_of(const char *descriptor)
 {
@@ -111,6 +79,6 @@ void check_allocation(const struct record *record)
     struct object *object = needed(malloc(sizeof *object));
     *object = (struct object){{.id = id}, type, record->made.length, .stamp = replay.now};
     living_add(&replay.living, &object->living);
-    *history(id) |= 1 << id % 8;
+    note_allocated(id);
     replay.objects++;
 }

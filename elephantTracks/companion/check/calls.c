@@ -2,12 +2,6 @@
 
 #include "replay.h"
 
-struct frame *top_frame(const struct object *thread)
-{
-    const struct stack *stack = thread ? thread->stack : NULL;
-    return stack && stack->depth > 0 ? &stack->frames[stack->depth - 1] : NULL;
-}
-
 static void push(struct object *thread, struct frame frame)
 {
     if (!thread->stack)

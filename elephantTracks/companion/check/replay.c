@@ -1,36 +1,50 @@
 #include "replay.h"
 
-#include <stdio.h>
+enum {
+    IDS_PER_PAGE = 1 << 15
+};
 
 struct replay replay;
+static struct agent_table pages;
 
-void check(struct reader *trace, struct program *program)
+/* The byte that holds the bit which tells whether an id was ever allocated. */
+static uint8_t *history(uint64_t id)
 {
-    replay = (struct replay){.trace = trace, .program = program};
-    char previous = 0;
-    for (struct record record; reader_record(trace, &record); replay.records++) {
-        if (previous == 'D' && record.letter != 'D') {
-            REQUIRE(record_ticks(&record), 11, "%c follows a D, where only a tick may",
-                    record.letter);
-            end_run_of_deaths();
-        }
-        if (record_ticks(&record))
-            check_tick(&record);
-        else if (record.type)
-            check_allocation(&record);
-        else if (record.letter == 'U')
-            check_store(&record);
-        else if (record.letter == 'R')
-            check_use(&record);
-        else if (record.letter == 'D')
-            check_death(&record);
-        replay.has_begun |= record.letter != 'I';
-        previous = record.letter;
+    uint64_t number = id / IDS_PER_PAGE;
+    uint8_t *page = needed(agent_table_put(&pages, &number, sizeof number, IDS_PER_PAGE / 8));
+    return &page[id % IDS_PER_PAGE / 8];
+}
+
+bool was_allocated(uint64_t id)
+{
+    return *history(id) >> id % 8 & 1;
+}
+
+void note_allocated(uint64_t id)
+{
+    *history(id) |= 1 << id % 8;
+}
+
+struct object *named(uint64_t id)
+{
+    struct object *object = id ? living_find(&replay.living, id) : NULL;
+    if (id && !object) {
+        REQUIRE(was_allocated(id), 2, "object " ID " has not been allocated", id);
+        REQUIRE(false, 3, "object " ID " is named after its death", id);
     }
-    end_run_of_deaths();
-    REQUIRE(replay.records > 0, 1, "the trace has no records");
-    printf("%s: properties 1 to %d hold: %" PRIu64 " records, %" PRIu64 " objects, %" PRIu64
-           " deaths\n",
-           replay.trace->path, replay.has_uses ? 12 : 11, replay.records, replay.objects,
-           replay.deaths);
+    return object;
+}
+
+struct object *stamped(uint64_t id)
+{
+    struct object *object = named(id);
+    if (object)
+        object->stamp = replay.now;
+    return object;
+}
+
+struct frame *top_frame(const struct object *thread)
+{
+    const struct stack *stack = thread ? thread->stack : NULL;
+    return stack && stack->depth > 0 ? &stack->frames[stack->depth - 1] : NULL;
 }

@@ -55,16 +55,18 @@ extern struct replay {
     uint64_t records, objects, deaths;
 } replay;
 
-/* allocations.c: properties 2 to 4 and 6 */
-void check_allocation(const struct record *record);
+void note_allocated(uint64_t id);
 bool was_allocated(uint64_t id);
 /* The living object that a column names; NULL for 0. The second gives it the present time. */
 struct object *named(uint64_t id);
 struct object *stamped(uint64_t id);
+struct frame *top_frame(const struct object *thread);
+
+/* allocations.c: properties 2 to 4 and 6 */
+void check_allocation(const struct record *record);
 
 /* calls.c: properties 5 and 6 */
 void check_tick(const struct record *record);
-struct frame *top_frame(const struct object *thread);
 
 /* slots.c: properties 6 to 8 */
 void check_store(const struct record *record);

@@ -1,0 +1,29 @@
+/* What is being tracked, and whether tracking is on. */
+#include "tracking.h"
+
+jvmtiEnv *tracking_env;
+int tracking_java_version;
+struct allocation_options tracking;
+static atomic_bool is_recording;
+
+/* A call that outlives a stop keeps its probes. They fire during the agent's next run too, before
+ * the tables are made, and even if that run tracks nothing. */
+bool tracking_enter(void)
+{
+    if (!agent_enter())
+        return false;
+    if (is_recording)
+        return true;
+    agent_leave();
+    return false;
+}
+
+void allocations_pause(bool paused)
+{
+    is_recording = !paused;
+}
+
+bool tracking_is_complete(void)
+{
+    return !tracking.weight && agent_filter_is_empty(tracking.filter);
+}
