@@ -60,12 +60,13 @@ def test_no_files_call_each_other_in_a_circle(symbols):
 
 
 def test_every_function_of_the_interface_has_a_user(symbols):
-    """An agent, or else one of the examples that the docs show."""
+    """An agent, or else an example that the docs show, or an agent that was released."""
     users = defaultdict(set)
     for source, (_, used) in symbols.items():
         for name in used:
             users[name].add(source.parts[0])
-    shown = "".join(path.read_text() for path in ROOT.glob("course/*/*.c"))
+    examples = [*ROOT.glob("course/*/*.c"), *ROOT.glob("tests/packaging/released/*/*.c")]
+    shown = "".join(path.read_text() for path in examples)
     headers = "".join(path.read_text() for path in ROOT.glob("agent_util/include/*.h"))
     defined = {
         name for source in symbols if source.parts[0] == "agent_util" for name in symbols[source][0]
