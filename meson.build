@@ -9,21 +9,23 @@ add_project_arguments('-D_GNU_SOURCE', language: 'c')
 add_project_arguments(meson.get_compiler('c').get_supported_arguments(
   '-Wno-unused-parameter', '-Wshadow', '-Wvla'), language: 'c')
 
-cmocka = dependency('cmocka', disabler: true,
-  required: get_option('tests').disable_auto_if(host_machine.system() != 'linux'))
-
 install_libraries = not meson.is_subproject()
+make_jar = find_program('scripts/make-jar')
 subdir('agent_util')
 
 # A project that takes this one as a subproject gets the libraries, and no agents.
-meson.override_dependency('agent_util', agent_util)
 if meson.is_subproject()
   subdir_done()
 endif
 
+cmocka = dependency('cmocka', disabler: true,
+  required: get_option('tests').disable_auto_if(host_machine.system() != 'linux'))
+
+# An agent's meson.build uses these two, the libraries, embed_hook and hook_base, and no other
+# variable. template/project/meson.build.in defines the same names for a copy of the agent.
 sample = {
   'output': 'sample.jar',
-  'command': [find_program('scripts/make-jar'), jdk_home, '@OUTPUT@', '@INPUT@'],
+  'command': [make_jar, jdk_home, '@OUTPUT@', '@INPUT@'],
   'build_by_default': get_option('samples'),
 }
 agent = agent_kwargs + {'install': true}

@@ -1,14 +1,17 @@
 # Meson's own dependency('jni') needs the Java language, and accepts a JDK without headers.
-jdk_home = run_command('find-jdk', get_option('jdk'), check: true).stdout().strip()
+find_jdk = find_program('find-jdk')
+jdk_home = run_command(find_jdk, get_option('jdk'), check: true).stdout().strip()
 cc = meson.get_compiler('c')
 is_linux = host_machine.system() == 'linux'
 is_windows = host_machine.system() == 'windows'
 is_like_gcc = cc.get_argument_syntax() == 'gcc'
 
 # Only jni_md.h differs between systems. With our own, a JDK for one system builds for any.
+jdk_includes = is_linux ? ['include', 'include/linux'] : ['include']
+system_include = is_like_gcc ? '-isystem' : '-I'
 jdk_flags = []
-foreach directory : is_linux ? ['include', 'include/linux'] : ['include']
-  jdk_flags += (is_like_gcc ? '-isystem' : '-I') + jdk_home / directory
+foreach directory : jdk_includes
+  jdk_flags += system_include + jdk_home / directory
 endforeach
 jdk_headers = declare_dependency(compile_args: jdk_flags,
   include_directories: is_linux ? [] : ['include/md'])

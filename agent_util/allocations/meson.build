@@ -1,10 +1,14 @@
+allocations_lib = static_library('agent_allocations',
+  'census.c', 'context.c', 'live.c', 'places.c', 'probes.c', 'rewriting.c', 'shortcuts.c',
+  'sites.c', 'state.c', 'tracking.c', 'unseen.c',
+  include_directories: '..',
+  dependencies: instrument,
+  gnu_symbol_visibility: 'hidden',
+  build_by_default: install_libraries,
+  install: install_libraries)
+
 allocations = declare_dependency(
-  link_with: static_library('allocations',
-    'census.c', 'context.c', 'live.c', 'places.c', 'probes.c', 'rewriting.c', 'shortcuts.c',
-    'sites.c', 'state.c', 'tracking.c', 'unseen.c',
-    include_directories: '..',
-    dependencies: instrument,
-    gnu_symbol_visibility: 'hidden'),
+  link_with: allocations_lib,
   include_directories: '.',
   dependencies: instrument)
 

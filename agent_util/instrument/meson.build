@@ -5,6 +5,7 @@ instrument_lib = static_library('agent_instrument',
   include_directories: '..',
   dependencies: [agent_util, classfile],
   gnu_symbol_visibility: 'hidden',
+  build_by_default: install_libraries,
   install: install_libraries)
 
 instrument = declare_dependency(
@@ -22,4 +23,5 @@ stubs = files(
 
 # An agent lists custom_target(input: 'Hook.java', output: 'NAME_hook.c', command: embed_hook)
 # among its sources.
-embed_hook = [find_program('embed-hook'), jdk_home, '@OUTPUT@', '@INPUT@', stubs]
+embed_hook_program = find_program('embed-hook')
+embed_hook = [embed_hook_program, jdk_home, '@OUTPUT@', '@INPUT@', stubs]

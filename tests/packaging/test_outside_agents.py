@@ -1,10 +1,12 @@
 """Agents of other people's, built with pkg-config against the libraries as they are installed."""
 
-import os
+import re
+import shutil
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, command
+from harness import ROOT, command
+from kits import ENTRY_POINTS, exports, installed, shell_block  # noqa: F401
 
 # The sources of commit 5400d7e. They stand for agents that others wrote then: never update them.
 RELEASED = ROOT / "tests/packaging/released"
@@ -12,17 +14,9 @@ STRICT = ["-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"]
 SHARED = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,-z,defs"]
 
 
-@pytest.fixture(scope="module")
-def pkg_config(tmp_path_factory):
-    """Installs the build in a scratch directory, and gives a pkg-config that looks there."""
-    root = tmp_path_factory.mktemp("installed")
-    command("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", root)
-    (found,) = root.rglob("agent_util.pc")
-    prefix = found.read_text().splitlines()[0].replace("prefix=", f"prefix={root}")
-    env = {**os.environ, "PKG_CONFIG_LIBDIR": str(found.parent)}
-    return lambda *args: command(
-        "pkg-config", f"--define-variable={prefix}", *args, env=env
-    ).stdout.split()
+@pytest.fixture
+def pkg_config(installed):  # noqa: F811
+    return lambda *args: command("pkg-config", *args, env=installed).stdout.split()
 
 
 def build(compiler, sources, flags):
@@ -77,7 +71,7 @@ def test_the_rewriter_alone_from_cpp(pkg_config):
 def test_every_header_works_from_cpp(pkg_config):
     flags = ["-std=c++17", *STRICT, *pkg_config("--cflags", "agent_instrument")]
     directory = Path(*pkg_config("--variable=includedir", "agent_util"), "agent_util")
-    headers = sorted(directory.glob("*.h"))
+    headers = sorted(set(directory.glob("*.h")) - {directory / "allocations.h"})  # for C alone
     assert {"agent.h", "instrument.h", "classfile.h"} <= {header.name for header in headers}
     for header in headers:
         command("c++", *flags, "-fsyntax-only", "-xc++", header)
@@ -92,3 +86,48 @@ def test_every_header_works_from_cpp(pkg_config):
     again = "".join(f'extern "C" decltype({name}) {name};\n' for name in names)
     Path("all.cc").write_text(includes + again)
     command("c++", *flags, "-fsyntax-only", "all.cc")
+
+
+def test_every_public_header_is_installed(pkg_config):
+    directory = Path(*pkg_config("--variable=includedir", "agent_util"), "agent_util")
+    public = {header.name for header in ROOT.glob("agent_util/include/*.h")}
+    public |= {"allocations.h", "classfile.h", "instrument.h"}
+    assert {header.name for header in directory.glob("*.h")} == public
+
+
+def test_a_users_header_comes_before_ours_of_the_same_name(pkg_config):
+    Path("mine").mkdir()
+    for name in "bytes", "pool":
+        Path(f"mine/{name}.h").write_text(f"enum {{ MY_{name} }};\n")
+    Path("main.c").write_text(
+        "#include <bytes.h>\n#include <pool.h>\n#include <classfile/pool.h>\n"
+        "int both = MY_bytes + MY_pool + TAG_UTF8;\n"
+    )
+    flags = pkg_config("--cflags", "agent_allocations")
+    command("cc", *STRICT, *flags, "-Imine", "-fsyntax-only", "main.c")
+
+
+def test_a_variable_chooses_the_jdk(pkg_config):
+    flags = pkg_config("--define-variable=jdk_home=/other", "--cflags", "agent_allocations")
+    jdk_flags = [flag for flag in flags if "agent_util" not in flag]
+    assert jdk_flags == ["-isystem/other/include", "-isystem/other/include/linux"]
+
+
+@pytest.mark.parametrize(
+    "origin, library",
+    [
+        ("template", "agent_util"),
+        ("minst", "agent_instrument"),
+        ("heapTracker", "agent_allocations"),
+    ],
+)
+def test_the_manuals_cc_lines_export_only_entry_points(
+    newest_jdk, installed, origin, library  # noqa: F811
+):
+    shutil.copytree(ROOT / origin, ".", dirs_exist_ok=True)
+    Path("mine.c").write_text(f'#include "{origin}.c"\nint not_static(void) {{ return 0; }}\n')
+    others = [path.name for path in Path().glob("*.c") if path.stem not in (origin, "mine")]
+    lines = shell_block(ROOT / "docs/install.md", f"--libs {library}")
+    command("sh", "-ec", re.sub(r"\bmine\.c", " ".join(["mine.c", *others]), lines), env=installed)
+    assert exports("libmine.so") == ENTRY_POINTS
+    assert newest_jdk.run("-agentpath:./libmine.so=help").stdout.startswith(f"{origin}: ")

@@ -18,5 +18,6 @@ classfile_sources = files(
 )
 
 classfile_lib = static_library('agent_classfile', classfile_sources,
-  pic: true, gnu_symbol_visibility: 'hidden', install: install_libraries)
+  pic: true, gnu_symbol_visibility: 'hidden',
+  build_by_default: install_libraries, install: install_libraries)
 classfile = declare_dependency(include_directories: '.', link_with: classfile_lib)
