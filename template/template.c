@@ -7,6 +7,8 @@ static jvmtiEnv *jvmti;
 static _Atomic int64_t started; /* events come on many threads at once */
 static int64_t limit;
 
+static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_START, 0};
+
 static const struct agent_option options[] = {
     {"limit", "20", "print the names of at most this many threads", .number = &limit},
     {0},
@@ -29,15 +31,14 @@ static bool setup(JavaVM *vm)
         return agent_fail("This JVM has no JVMTI 1.2");
     jvmtiCapabilities capabilities = {0}; /* ThreadStart needs none; most events need one */
     jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start};
-    return AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities)) &&
+    return agent_add_capabilities(jvmti, &capabilities) &&
            AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks));
 }
 
 static bool start(JNIEnv *jni)
 {
     started = 0;
-    return AGENT_OK(
-        (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START, NULL));
+    return agent_set_events(jvmti, JVMTI_ENABLE, events);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
@@ -47,8 +48,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 
 static void stop(JNIEnv *jni)
 {
-    AGENT_OK(
-        (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_THREAD_START, NULL));
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
 }
 
 static const struct agent agent = {
