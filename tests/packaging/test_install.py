@@ -1,17 +1,18 @@
 """Builds of the last commit, installed outside the checkout."""
 
+import json
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from harness import BUILD, CLASSES, ROOT, command
+from kits import needs_git, shell_block
 
 QUICK = ["--buildtype=plain", "-Dtests=disabled"]
 CLASSIC = ROOT / "tests/native/classic.c"
 GIT_URL = ROOT.as_uri()
-
-needs_git = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
 
 
 def use_both(jdk):
@@ -43,39 +44,62 @@ def as_root_in_a_copy_of_the_system(script):
 
 
 @needs_git
-def test_a_clone_installs_for_the_whole_system(newest_jdk):
-    command("git", "clone", GIT_URL, "clone")
-    script = f"""
-        meson setup build clone {' '.join(QUICK)} && meson install -C build && ldconfig
-        rm -r clone build
-        {use_both(newest_jdk)}
-    """
-    assert_both_ran(as_root_in_a_copy_of_the_system(script))
-
-
-@needs_git
 def test_a_debian_package(newest_jdk):
     command("git", "clone", GIT_URL, "clone")
     env = {**os.environ, "DEB_BUILD_OPTIONS": "noopt nostrip nocheck"}
     command("dpkg-buildpackage", "--build=binary", "--no-sign", cwd="clone", env=env)
     shutil.rmtree("clone")
-    script = f"dpkg -i jvmti-agents_*.deb && jvmti-attach --help && {use_both(newest_jdk)}"
+    script = f"""
+        dpkg -i jvmti-agents_*.deb && jvmti-attach --help && {use_both(newest_jdk)}
+        pkg-config --cflags agent_allocations >cflags
+        pkg-config --variable=jdk_home agent_instrument >jdk_home
+        '{ROOT}/scripts/new-agent' mine mine heapTracker
+        meson setup mine/build mine --buildtype=plain --wrap-mode=nofallback
+        meson test -C mine/build
+    """
     assert_both_ran(as_root_in_a_copy_of_the_system(script))
+    assert Path("jdk_home").read_text() == "/usr/lib/jvm/default-java\n"
+    assert set(re.findall(r"/jvm/([^/]*)", Path("cflags").read_text())) == {"default-java"}
+
+
+@pytest.mark.quick
+def test_the_manual_names_what_the_package_build_needs():
+    needed = re.findall(r"Build-Depends:(.*?)\n\S", (ROOT / "debian/control").read_text(), re.S)[0]
+    packages = {item.split()[0].removesuffix("-compat") for item in needed.split(",")}
+    assert packages <= set(shell_block(ROOT / "docs/install.md", "dpkg-buildpackage").split())
 
 
 @needs_git
-def test_an_archive_installs_in_a_private_prefix(newest_jdk, launch):
+def test_an_archive_installs_in_a_private_prefix_and_for_the_whole_system(newest_jdk, launch):
+    """One test, so that one build serves both."""
     prefix = Path("prefix").resolve()
     command("git", "clone", GIT_URL, "clone")
     command("meson", "setup", "clone/build", "clone", *QUICK)
     command("meson", "dist", "-C", "clone/build", "--no-tests")
     command("tar", "xf", *Path("clone/build/meson-dist").glob("*.tar.xz"))
     (source,) = Path().glob("jvmti-agents-*")
-    command("meson", "setup", "build", source, *QUICK, f"--prefix={prefix}", "--libdir=lib")
-    command("meson", "install", "-C", "build")
-    for directory in "clone", "build", source:
-        shutil.rmtree(directory)
+    shutil.rmtree("clone")
+    Path("work").mkdir()
+    command("meson", "setup", "work/build", source.rename("work/source"), *QUICK)
+    options = json.loads(command("meson", "introspect", "--buildoptions", "work/build").stdout)
+    defaults = [f"--{o['name']}={o['value']}" for o in options if o["name"] in ("prefix", "libdir")]
 
+    command("meson", "configure", "work/build", f"--prefix={prefix}", "--libdir=lib")
+    command("meson", "install", "-C", "work/build")
+    Path("work").rename("out of reach")
+    assert_a_private_prefix_works(prefix, newest_jdk, launch)
+
+    Path("out of reach").rename("work")
+    command("meson", "configure", "work/build", *defaults)
+    script = f"""
+        meson install -C work/build && ldconfig
+        rm -r work prefix
+        {use_both(newest_jdk)}
+    """
+    assert_both_ran(as_root_in_a_copy_of_the_system(script))
+
+
+def assert_a_private_prefix_works(prefix, newest_jdk, launch):
     env = {**os.environ, "LD_LIBRARY_PATH": f"{prefix}/lib"}
     env.pop("AGENTS_BUILD", None)
     assert_both_ran(command("sh", "-c", use_both(newest_jdk), env=env).stdout)
