@@ -1,7 +1,9 @@
 """The release archives, unpacked outside the checkout."""
 
+import json
 import os
 import re
+import shutil
 import struct
 from pathlib import Path
 
@@ -33,6 +35,53 @@ def test_linux_runs_and_builds_from_its_archive(archives):
     mine = [ROOT / "template/template.c", top / "lib/libagent_util.a"]
     command("cc", "-shared", "-fPIC", *include, *mine, "-lz", "-o", "libmine.so")
     assert "threads started" in jdk.run("-agentpath:./libmine.so", "Frames").stdout
+
+
+def test_linux_builds_agents_by_the_archives_pkg_config_files(archives):
+    top = shutil.copytree(unpacked("linux-x86_64", archives), Path("moved").resolve())
+    jdk = build_jdk()
+    for file in top.glob("lib/pkgconfig/*.pc"):
+        assert not re.search(r"(=| |-I|-L|-isystem)/", file.read_text()), "an absolute path"
+
+    # A project of new-agent finds a JDK by itself.
+    env = {**os.environ, "PKG_CONFIG_LIBDIR": str(top / "lib/pkgconfig")}
+    command(ROOT / "scripts/new-agent", "mine", "mine", "heapTracker")
+    command("meson", "setup", "mine/build", "mine", "--wrap-mode=nofallback", env=env)
+    command("meson", "test", "-C", "mine/build")
+
+    shutil.copy(ROOT / "template/template.c", top / "mine.c")
+    (lines,) = re.findall(r"^ln -s.*?(?=^```)", (top / "README.md").read_text(), re.M | re.S)
+    command("sh", "-ec", lines, cwd=top, env={**os.environ, "JAVA_HOME": str(jdk.home)})
+    assert "threads started" in jdk.run(f"-agentpath:{top}/libmine.so", "Frames").stdout
+
+
+def test_an_archive_has_all_that_is_installed_for_an_agents_author(archives):
+    top = unpacked("linux-x86_64", archives)
+    places = {
+        "/include/": "include",
+        "/share/jvmti-agents/": "scripts",
+        "/pkgconfig/": "lib/pkgconfig",
+    }
+    paths = json.loads(command("meson", "introspect", "--installed", BUILD).stdout).values()
+    for installed, archived in places.items():
+        names = [path.rpartition(installed)[2] for path in paths if installed in path]
+        assert names and not [name for name in names if not (top / archived / name).exists()]
+
+
+def test_an_archives_readme_has_every_agent_and_no_dead_link(archives):
+    top = unpacked("linux-x86_64", archives)
+    readme = (top / "README.md").read_text()
+    assert all((top / path).exists() for path in re.findall(r"\]\(([^)#]*)", readme))
+    assert all(f"| {name} |" in readme for name in set(AGENTS) - {"template"})
+
+
+def test_windows_builds_an_agent_by_the_archives_pkg_config_files(windows):
+    env = {**os.environ, "PKG_CONFIG_LIBDIR": str(windows.archive / "lib/pkgconfig")}
+    jdk = f"--define-variable=jdk_home={build_jdk().home}"
+    flags = command("pkg-config", jdk, "--cflags", "--libs", "agent_util", env=env).stdout.split()
+    source = ROOT / "template/template.c"
+    command("x86_64-w64-mingw32-gcc", "-shared", source, *flags, "-o", "mine.dll")
+    assert "threads started" in windows.run("-agentpath:./mine.dll", "Frames").stdout
 
 
 def test_windows_needs_only_system_libraries(windows):
