@@ -3,6 +3,7 @@
  * loads, which ends class data sharing, and nothing is retransformed. */
 #include <jvmti.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 static void JNICALL on_load(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobject loader,
@@ -15,7 +16,7 @@ static void JNICALL on_load(jvmtiEnv *jvmti, JNIEnv *jni, jclass redefined, jobj
     }
 }
 
-static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+static void retransform_all(jvmtiEnv *jvmti, jint batch)
 {
     jint count = 0, kept = 0;
     jclass *classes;
@@ -25,8 +26,16 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     for (jint i = 0; i < count; i++)
         if (!(*jvmti)->IsModifiableClass(jvmti, classes[i], &is_modifiable) && is_modifiable)
             classes[kept++] = classes[i];
-    if (kept)
-        (*jvmti)->RetransformClasses(jvmti, kept, classes);
+    for (jint done = 0; done < kept; done += batch) {
+        jint size = kept - done < batch ? kept - done : batch;
+        (*jvmti)->RetransformClasses(jvmti, size, classes + done);
+    }
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
+}
+
+static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    retransform_all(jvmti, INT32_MAX);
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
@@ -44,7 +53,8 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
            (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL);
 }
 
-/* Each attach retransforms once more. */
+/* Each attach retransforms once more, in batches of the size that the agents use. One call for all
+ * the classes would leave the JVM with more metaspace than the agents do. */
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
 {
     static jvmtiEnv *jvmti;
@@ -54,6 +64,6 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
                    (*jvmti)->AddCapabilities(jvmti, &capabilities) ||
                    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)))
         return JNI_ERR;
-    on_vm_init(jvmti, NULL, NULL);
+    retransform_all(jvmti, 500);
     return JNI_OK;
 }

@@ -2,8 +2,8 @@ import subprocess
 import tempfile
 from statistics import median
 
-from measure import BUILD, CLASSES, REAL, RHINO, Command, Workload
-from measure import agent, bare, compare, in_four_threads, java, samples, shortened, table
+from measure import BUILD, CLASSES, REAL, RHINO, ROOT, Command, Workload, agent, bare, compare
+from measure import each_round, in_four_threads, java, run, samples, shortened, table
 
 SHORT_RHINO = shortened(RHINO, 20).args
 TIMED = {"A twentieth of Rhino": shortened(RHINO, 20), "H2": REAL["H2"], "javac": REAL["javac"]}
@@ -58,8 +58,21 @@ def virtual_threads() -> None:
     compare("100,000 live virtual threads", commands, rounds=2)
 
 
-def dump_times(millions: int) -> dict[str, float]:
-    """Each is that of one attach to a JVM with so many objects."""
+def dump_commands(pid: str, scratch: str) -> dict[str, Command]:
+    hprof = [str(ROOT / "scripts/attach"), pid, "hprof"]
+    options = "heap=dump,format=b,duration=1ms"
+    floor = f"{BUILD}/bench/libbareFollow.so"
+    return {
+        "`jcmd GC.heap_dump`": ["jattach", pid, "jcmd", f"GC.heap_dump {scratch}/heap"],
+        "`dumper=jvm`": [*hprof, f"{options},dumper=jvm"],
+        "`track=n`": [*hprof, f"{options},track=n"],
+        "floor: a walk that tags each object": ["jattach", pid, "load", floor, "true", "tag"],
+    }
+
+
+def dump_time(name: str, millions: int) -> float:
+    """One attach to a new JVM with so many objects. A JVM cannot serve twice: after one walk has
+    tagged every object, the next such walk is slower."""
     program = ["LeakInBigHeap", "list", str(250_000 * millions)]
     command = java("-Xms1g", "-Xmx1g", "-cp", CLASSES, *program)
     pipes = subprocess.PIPE
@@ -67,19 +80,13 @@ def dump_times(millions: int) -> dict[str, float]:
         command, stdin=pipes, stdout=pipes, stderr=subprocess.DEVNULL
     ) as jvm:
         assert jvm.stdout and jvm.stdout.readline() == b"ready\n"
-        jattach = ["jattach", str(jvm.pid)]
-        hprof = [str(BUILD.parent / "scripts/attach"), str(jvm.pid), "hprof"]
-        options = "heap=dump,format=b,duration=1ms"
-        commands = {
-            "`jcmd GC.heap_dump`": [*jattach, "jcmd", f"GC.heap_dump -overwrite {scratch}/heap"],
-            "`dumper=jvm`": [*hprof, f"{options},dumper=jvm"],
-            "`track=n`": [*hprof, f"{options},track=n"],
-            "floor: a walk that tags each object": [
-                *[*jattach, "load", f"{BUILD}/bench/libbareFollow.so", "true", "tag"]
-            ],
-        }
-        found = samples(commands, rounds=1)
-    return {name: median(sample.seconds for sample in runs) for name, runs in found.items()}
+        return run(dump_commands(str(jvm.pid), scratch)[name]).seconds
+
+
+def dump_times(millions: int) -> dict[str, float]:
+    names = list(dump_commands("", ""))
+    rounds = [{name: dump_time(name, millions) for name in names} for _ in each_round(3)]
+    return {name: median(times[name] for times in rounds) for name in names}
 
 
 def attached_dump() -> None:

@@ -104,10 +104,14 @@ def run(command: Command) -> Sample:
         return Sample(seconds, usage.ru_maxrss / 1024, out.read())
 
 
-def samples(commands: dict[str, Command], rounds: int) -> dict[str, list[Sample]]:
+def each_round(rounds: int) -> range:
     """BENCH_ROUNDS overrides the number of rounds."""
+    return range(int(os.environ.get("BENCH_ROUNDS", rounds)))
+
+
+def samples(commands: dict[str, Command], rounds: int) -> dict[str, list[Sample]]:
     found: dict[str, list[Sample]] = {name: [] for name in commands}
-    for _ in range(int(os.environ.get("BENCH_ROUNDS", rounds))):
+    for _ in each_round(rounds):
         for name, command in commands.items():
             found[name].append(run(command))
     return found
