@@ -160,10 +160,6 @@ static const char *find_conflict(const char *path)
         return "A flame graph shows one of cpu=samples, cpu=times and heap=sites";
     if (settings.flame && !settings.force)
         return "A flame graph replaces its file: put %p in the name, in place of force=n";
-    const char *extension = path ? strrchr(path, '.') : NULL;
-    if (agent_format() & (AGENT_HTML | AGENT_COLLAPSED) && extension &&
-        agent_same_word(extension, ".gz"))
-        return "A flame graph cannot be compressed";
     return NULL;
 }
 

@@ -15,6 +15,10 @@
 
 #include "agent.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum {
     ALLOCATIONS_MAX_DEPTH = 1 << 16,
     /* Frames to take beyond the depth: the frames of a native method, or of the method handles that
@@ -90,5 +94,9 @@ void allocations_sweep(void);
 typedef void allocation_visitor(JNIEnv *jni, jweak object, const struct allocation_site *site,
                                 void *context);
 void allocations_visit(JNIEnv *jni, allocation_visitor *visitor, void *context);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -20,6 +20,11 @@ bool agent_init(JavaVM *vm, const char *name)
 
 bool agent_check(jvmtiError error, const char *call)
 {
+    return agent_check_with(error, "", call);
+}
+
+bool agent_check_with(jvmtiError error, const char *prefix, const char *call)
+{
     if (error == JVMTI_ERROR_NONE)
         return true;
     if (!agent_first_time(call))
@@ -33,7 +38,8 @@ bool agent_check(jvmtiError error, const char *call)
     if (jvmti)
         (*jvmti)->GetErrorName(jvmti, error, &name);
     const char *arrow = strstr(call, "->");
-    agent_fail("JVMTI: %d(%s): %s", error, name ? name : "Unknown", arrow ? arrow + 2 : call);
+    agent_fail("JVMTI: %d(%s): %s%s", error, name ? name : "Unknown", prefix,
+               arrow ? arrow + 2 : call);
     if (name)
         (*jvmti)->Deallocate(jvmti, (unsigned char *)name);
     return false;

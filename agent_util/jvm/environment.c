@@ -88,7 +88,7 @@ static const char *event_name(jvmtiEvent event)
     };
     /* clang-format on */
     size_t index = (size_t)event - JVMTI_MIN_EVENT_TYPE_VAL;
-    return index < sizeof names / sizeof *names && names[index] ? names[index] : "an unknown event";
+    return index < sizeof names / sizeof *names && names[index] ? names[index] : "(unknown)";
 }
 
 bool agent_set_events(jvmtiEnv *jvmti, jvmtiEventMode mode, const jvmtiEvent *events)
@@ -99,8 +99,8 @@ bool agent_set_events(jvmtiEnv *jvmti, jvmtiEventMode mode, const jvmtiEvent *ev
         bool is_virtual = *events == AGENT_EVENT_VIRTUAL_THREAD_START ||
                           *events == AGENT_EVENT_VIRTUAL_THREAD_END;
         if (!is_virtual || has(&held, VIRTUAL_THREADS))
-            ok = agent_check((*jvmti)->SetEventNotificationMode(jvmti, mode, *events, NULL),
-                             event_name(*events));
+            ok = agent_check_with((*jvmti)->SetEventNotificationMode(jvmti, mode, *events, NULL),
+                                  "SetEventNotificationMode for the event ", event_name(*events));
     }
     return ok;
 }

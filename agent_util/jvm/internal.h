@@ -17,6 +17,9 @@
 extern JavaVM *agent_vm;
 extern jvmtiEnv *agent_own_env;
 
+/* checks.c: agent_check, with words to put before the text. */
+bool agent_check_with(jvmtiError error, const char *prefix, const char *call);
+
 /* collection.c */
 
 /* agent_force_collection, unless a collection is of no use or would hang for this cause. */

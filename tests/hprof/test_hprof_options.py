@@ -64,7 +64,6 @@ def test_help(newest_jdk):
         ("heap=sites,track=n", "heap=sites needs tracking"),
         ("cpu=old,file=x.html", "A flame graph shows one of"),
         ("cpu=samples,file=x.html,force=n", "A flame graph replaces its file"),
-        ("cpu=samples,file=x.collapsed.gz", "A flame graph cannot be compressed"),
     ],
 )
 def test_bad_options(newest_jdk, options, reason):
@@ -183,3 +182,8 @@ def test_odd_names_stay_on_their_lines(newest_jdk):
     assert profile.only("HEAP DUMP").objects()[f"{name}[]"] == 7
     assert profile.only("SITES").sum("live")[f"{name}[]"] == 7
     assert profile.only("CPU TIME").sum("count")[f"{name}.{name}"] == 3
+
+
+def test_a_flame_graph_is_compressed_as_in_other_agents(newest_jdk):
+    newest_jdk.run(agent("hprof", "cpu=times,file=x.collapsed.gz"), "Frames")
+    assert b"Frames.main" in gzip.decompress(Path("x.collapsed.gz").read_bytes())

@@ -71,7 +71,7 @@ def test_the_rewriter_alone_from_cpp(pkg_config):
 def test_every_header_works_from_cpp(pkg_config):
     flags = ["-std=c++17", *STRICT, *pkg_config("--cflags", "agent_instrument")]
     directory = Path(*pkg_config("--variable=includedir", "agent_util"), "agent_util")
-    headers = sorted(set(directory.glob("*.h")) - {directory / "allocations.h"})  # for C alone
+    headers = sorted(directory.glob("*.h"))
     assert {"agent.h", "instrument.h", "classfile.h"} <= {header.name for header in headers}
     for header in headers:
         command("c++", *flags, "-fsyntax-only", "-xc++", header)

@@ -155,7 +155,7 @@ def test_the_template_names_what_the_jvm_refuses(newest_jdk, installed, launch):
     edit(project / "myAgent.c", "capabilities = {0}", f"capabilities = {{.{capability} = 1}}")
     library = build_without_meson(project, installed)
     assert capability in launch(newest_jdk, "Puppet").attach(str(library), status=1).stderr
-    assert re.search("ERROR.*exception.*MUST_POSSESS_CAPABILITY", no_capability, re.I)
+    assert re.search("ERROR.*MUST_POSSESS_CAPABILITY.* for the event Exception ", no_capability)
 
 
 @pytest.mark.quick
