@@ -20,16 +20,11 @@ static void JNICALL print(JNIEnv *jni, jclass klass, jstring class_name, jstring
 {
     if (!agent_enter())
         return;
-    const char *class_text = (*jni)->GetStringUTFChars(jni, class_name, NULL);
-    const char *method_text = class_text ? (*jni)->GetStringUTFChars(jni, method, NULL) : NULL;
-    if (method_text) {
+    char *class_text = agent_string(jni, class_name), *method_text = agent_string(jni, method);
+    if (class_text && method_text)
         write_entry(class_text, method_text);
-        (*jni)->ReleaseStringUTFChars(jni, method, method_text);
-    } else {
-        agent_out_of_memory();
-    }
-    if (class_text)
-        (*jni)->ReleaseStringUTFChars(jni, class_name, class_text);
+    free(class_text);
+    free(method_text);
     agent_leave();
 }
 

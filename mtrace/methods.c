@@ -23,9 +23,7 @@ static struct method *find_or_add(const struct classfile_method *its)
     struct agent_text key = {0};
     agent_append(&key, its->name, strlen(its->name) + 1);
     agent_append(&key, its->descriptor, strlen(its->descriptor));
-    if (key.failed)
-        agent_out_of_memory();
-    else if (class)
+    if (!key.failed && class)
         method = agent_table_put(&class->methods, key.bytes, key.size, sizeof *method);
     agent_text_finish(&key);
     if (method && !method->name) {

@@ -35,8 +35,6 @@ static struct method *sort(const struct agent_table *classes)
         for (struct method *m = agent_table_first(&c->methods); m; m = agent_table_next(m))
             collect(&array, m);
     }
-    if (array.failed)
-        agent_out_of_memory();
     struct method **sorted = (void *)array.bytes, *first = NULL;
     size_t count = array.size / sizeof(void *);
     if (count > 0)

@@ -24,8 +24,6 @@ static struct agent_text key_of(const char *class_name, const char *name, const 
         if (key.bytes[i] == '/')
             key.bytes[i] = '.';
     agent_appendf(&key, ";%s%s%u", name, descriptor, (unsigned)code_size);
-    if (key.failed)
-        agent_out_of_memory();
     return key;
 }
 

@@ -114,8 +114,6 @@ static int32_t number_of(const struct classfile_site *site, const char *type)
     }
     int32_t found = number ? *number : 0;
     agent_unlock(&lock);
-    if (!found)
-        agent_out_of_memory();
     agent_text_finish(&key);
     return found;
 }

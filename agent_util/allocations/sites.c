@@ -63,8 +63,6 @@ static struct site *site_of(enum allocation_flavor flavor, int32_t thread, const
     if (depth > 0)
         agent_append(&key, frames, depth * sizeof *frames);
     agent_append(&key, type, strlen(type));
-    if (key.failed)
-        agent_out_of_memory();
 
     agent_lock(&lock);
     struct site *site =

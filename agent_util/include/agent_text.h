@@ -1,5 +1,6 @@
 /* A growing buffer in which records are put together. Start from {0}. If memory runs out, the
- * buffer is marked as failed and further calls do nothing, so callers need not check each one.
+ * user is told, the buffer is marked as failed, and further calls do nothing, so callers need not
+ * check each one.
  *
  * Names may come straight from the JVM: modified UTF-8 becomes UTF-8, and control characters
  * become \uXXXX. Numbers are formatted in the C locale, whatever the host's is. */
@@ -49,14 +50,14 @@ void agent_append_name(struct agent_text *out, const char *name, const char *als
 
 /* What a user typed, in the JVM's modified UTF-8, where a character beyond U+FFFF is two of three
  * bytes each. For NewStringUTF, and to compare with the JVM's names. The caller frees it.
- * NULL if memory ran out, which is not logged. */
+ * NULL if memory ran out. */
 char *agent_modified_utf8(const char *utf8);
 
 /* Adds one line and its newline. It stays one line whatever the arguments hold. */
 AGENT_PRINTF(2) void agent_line(struct agent_text *out, const char *format, ...);
 
-/* JSON by hand, whatever the format in force. agent_rows.h is built on these, and is the usual way to
- * write a record. Inside an array the key is NULL. A NULL text gives null. */
+/* JSON by hand, whatever the format in force. agent_rows.h is built on these, and is the usual way
+ * to write a record. Inside an array the key is NULL. A NULL text gives null. */
 void agent_json_begin(struct agent_text *out, const char *type);
 void agent_json_end(struct agent_text *out);
 void agent_json_open(struct agent_text *out, const char *key, char bracket);

@@ -64,8 +64,6 @@ struct agent_field *agent_class_fields(jvmtiEnv *jvmti, jclass klass, jint *coun
         }
     }
     agent_release(jvmti, ids);
-    if (block.failed)
-        agent_out_of_memory();
     if (block.failed || !ok) {
         agent_text_finish(&block);
         *count = 0;

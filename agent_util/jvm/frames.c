@@ -34,8 +34,6 @@ static const struct agent_method *remember(jmethodID id, const char *const texts
     struct agent_text key = {0};
     for (int i = 0; i < TEXTS; i++)
         agent_append(&key, texts[i], strlen(texts[i]) + 1);
-    if (key.failed)
-        agent_out_of_memory();
 
     agent_lock(&lock);
     struct agent_method *method =

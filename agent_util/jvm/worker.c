@@ -34,8 +34,7 @@ struct agent_worker *agent_worker_start(jvmtiEnv *jvmti, jthread thread, jint pr
     struct agent_worker *worker = thread ? agent_calloc(1, sizeof *worker) : NULL;
     if (!worker)
         return NULL;
-    *worker = (struct agent_worker){work, argument, .users = 2};
-    agent_mutex_init(&worker->lock);
+    *worker = (struct agent_worker){work, argument, .users = 2, .lock = AGENT_MUTEX_INIT};
     agent_condition_init(&worker->changed);
     if (AGENT_OK((*jvmti)->RunAgentThread(jvmti, thread, run, worker, priority)))
         return worker;

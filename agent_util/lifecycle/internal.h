@@ -15,7 +15,7 @@ bool agent_cancelled(void);
 struct agent_run {
     struct agent_settings own, common;
     bool help, standby, report, stop, on_oom;
-    int64_t period, duration;
+    int64_t period, duration, end;
     const char *path, *format_name, *terminal;
     struct agent_output output;
     struct agent_scope scope;
@@ -32,17 +32,6 @@ bool agent_run_stays(const struct agent_run *run);
 /* Is any option given that says how to run? */
 bool agent_run_has_settings(const struct agent_run *run);
 bool agent_run_open(const struct agent *agent, struct agent_run *run);
-
-/* timer.c */
-
-/* Called on the timer's thread, with AGENT_PERIOD or, once, AGENT_STOP. */
-typedef void agent_tick(JNIEnv *jni, enum agent_cause cause, uint64_t timer);
-
-/* Either time may be 0 for never. Only the latest timer is current, until it is cancelled. */
-bool agent_timer_start(jvmtiEnv *jvmti, jthread thread, int64_t period, int64_t duration,
-                       agent_tick *tick);
-void agent_timer_cancel(void);
-bool agent_timer_is_current(uint64_t timer);
 
 /* exhaustion.c */
 

@@ -6,8 +6,7 @@
 
 enum {
     LOCAL_REFERENCES = 64,
-    EXIT_PATIENCE_SECONDS = 30,
-    NO_TIMER = 0
+    EXIT_PATIENCE_SECONDS = 30
 };
 
 static const struct agent *agent;
@@ -17,10 +16,11 @@ static const struct agent *agent;
 static struct agent_mutex control = AGENT_MUTEX_INIT;
 static bool is_set_up, is_dead, collected, starting_up;
 static _Atomic bool is_started, is_exiting, has_run_out;
-static _Atomic bool collects;     /* a copy of the agent's, to read without the lock */
-static char *destination;         /* of the latest report, or NULL for stdout */
-static struct agent_run *running; /* from the load or attach to the last report */
-static struct agent_run *stuck;   /* a run that has ended, but for a callback that has not */
+static _Atomic bool collects;      /* a copy of the agent's, to read without the lock */
+static char *destination;          /* of the latest report, or NULL for stdout */
+static struct agent_run *running;  /* from the load or attach to the last report */
+static struct agent_worker *timer; /* the thread behind period= and duration= */
+static struct agent_run *stuck;    /* a run that has ended, but for a callback that has not */
 
 bool agent_starting_up(void)
 {
@@ -106,7 +106,7 @@ static void clear_away(JNIEnv *jni, struct agent_run *run)
 static void finish(JNIEnv *jni, enum agent_cause cause)
 {
     agent_terminal_join(); /* whoever ends a run, its watcher gets the last report */
-    agent_timer_cancel();
+    agent_worker_cancel(&timer);
     listen(JVMTI_DISABLE, JVMTI_EVENT_DATA_DUMP_REQUEST);
     listen(JVMTI_DISABLE, JVMTI_EVENT_RESOURCE_EXHAUSTED);
     if (is_started && agent->catch_up && push_frame(jni)) {
@@ -127,12 +127,13 @@ static void finish(JNIEnv *jni, enum agent_cause cause)
     agent_terminal_close(AGENT_WATCHER);
 }
 
-/* Every report of a running agent but the one at exit. False if the agent is not running. */
-static bool report(JNIEnv *jni, enum agent_cause cause, uint64_t timer)
+/* Every report of a running agent but the one at exit. False if the agent is not running, or if the
+ * caller, which may be NULL, is the timer of an earlier run. */
+static bool report(JNIEnv *jni, enum agent_cause cause, const struct agent_worker *caller)
 {
     bool has_collected = collects && agent_collect_for_report(jni, cause);
     agent_lock(&control);
-    bool wanted = is_started && (timer == NO_TIMER || agent_timer_is_current(timer));
+    bool wanted = is_started && (!caller || caller == timer);
     collected = has_collected;
     if (wanted && cause == AGENT_STOP)
         finish(jni, cause);
@@ -144,12 +145,27 @@ static bool report(JNIEnv *jni, enum agent_cause cause, uint64_t timer)
 
 void agent_report(JNIEnv *jni)
 {
-    report(jni, AGENT_EVENT, NO_TIMER);
+    report(jni, AGENT_EVENT, NULL);
 }
 
-static void on_tick(JNIEnv *jni, enum agent_cause cause, uint64_t timer)
+/* A period begins when a report ends, so slow reports cannot take all of the host's time. */
+static void keep_time(struct agent_worker *worker, JNIEnv *jni, void *unused)
 {
-    report(jni, cause, timer);
+    agent_lock(&control);
+    bool is_current = worker == timer;
+    int64_t period = is_current ? running->period : 0, end = is_current ? running->end : 0, due;
+    agent_unlock(&control);
+    while (period && (due = agent_now() + period) < end && agent_worker_sleep_until(worker, due))
+        report(jni, AGENT_PERIOD, worker);
+    if (agent_worker_sleep_until(worker, end))
+        report(jni, AGENT_STOP, worker);
+}
+
+static bool start_timer(jthread thread)
+{
+    running->end = running->duration ? agent_now() + running->duration : INT64_MAX;
+    timer = agent_worker_start(agent_own_env, thread, JVMTI_THREAD_NORM_PRIORITY, keep_time, NULL);
+    return timer != NULL;
 }
 
 /* Runs on the thread whose allocation failed, before its OutOfMemoryError unwinds anything. The JVM
@@ -182,16 +198,15 @@ static bool start(JNIEnv *jni)
         if (agent->report)
             agent_prepare_for_exhaustion(jni, on_vm_death, &is_started);
         bool timed = running->period || running->duration;
-        jthread timer = timed ? agent_new_thread(jni, "timer") : NULL;
+        jthread thread = timed ? agent_new_thread(jni, "timer") : NULL;
         if (agent->report)
             agent_concurrent_collector(); /* reads the JVM's flags while the heap has room */
         begin_interval(running);
-        bool is_ready = (!timed || timer) && (!agent->start || agent->start(jni));
+        bool is_ready = (!timed || thread) && (!agent->start || agent->start(jni));
         collects = agent->collects;
         is_started = is_ready && (!running->on_oom || listen_for_oom(jni)) &&
                      listen(JVMTI_ENABLE, JVMTI_EVENT_DATA_DUMP_REQUEST) &&
-                     (!timed || agent_timer_start(agent_own_env, timer, running->period,
-                                                  running->duration, on_tick));
+                     (!timed || start_timer(thread));
         (*jni)->PopLocalFrame(jni, NULL);
     }
     if (!is_started) {
@@ -222,7 +237,7 @@ static void JNICALL on_data_dump_request(jvmtiEnv *jvmti)
 {
     JNIEnv *jni;
     if ((*agent_vm)->GetEnv(agent_vm, (void **)&jni, JNI_VERSION_1_8) == JNI_OK)
-        report(jni, AGENT_REQUEST, NO_TIMER);
+        report(jni, AGENT_REQUEST, NULL);
 }
 
 static bool lock_for_exit(void)
@@ -397,7 +412,7 @@ static bool attach_to_running(JNIEnv *jni, const struct agent_run *run)
     agent_lock(&control);
     bool started = is_started; /* asked first, to spare the JVM a collection for nothing */
     agent_unlock(&control);
-    bool ok = (started && report(jni, run->stop ? AGENT_STOP : AGENT_REQUEST, NO_TIMER)) ||
+    bool ok = (started && report(jni, run->stop ? AGENT_STOP : AGENT_REQUEST, NULL)) ||
               agent_fail("Not running");
     agent_terminal_serve(true); /* the rest is no longer the watcher's */
     agent_lock(&control);

@@ -6,7 +6,6 @@
 #include "agent_os.h"
 
 struct tm agent_calendar(int64_t wall_time, bool local);
-void agent_mutex_init(struct agent_mutex *mutex); /* for one that is not static */
 uintptr_t agent_thread_id(void);
 int agent_pid(void);
 const char *agent_library_path(void);

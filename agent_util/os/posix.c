@@ -55,11 +55,6 @@ void agent_sleep(int64_t nanos)
         sched_yield();
 }
 
-void agent_mutex_init(struct agent_mutex *mutex)
-{
-    pthread_mutex_init(&mutex->private_mutex, NULL);
-}
-
 void agent_lock(struct agent_mutex *mutex)
 {
     pthread_mutex_lock(&mutex->private_mutex);

@@ -62,11 +62,6 @@ void agent_sleep(int64_t nanos)
         CloseHandle(timer);
 }
 
-void agent_mutex_init(struct agent_mutex *mutex)
-{
-    InitializeSRWLock((SRWLOCK *)mutex);
-}
-
 void agent_lock(struct agent_mutex *mutex)
 {
     AcquireSRWLockExclusive((SRWLOCK *)mutex);

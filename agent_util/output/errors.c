@@ -7,21 +7,12 @@
 
 /* The life cycle makes one report at a time, and only the thread that makes it uses these. */
 static bool is_reporting, is_last;
-static struct agent_text messages; /* each ends with a NUL */
+static struct agent_table messages; /* only the keys matter */
 
 void agent_errors_begin(bool is_last_report)
 {
     is_reporting = true;
     is_last = is_last_report;
-}
-
-/* Several items may lack the same class. */
-static bool has_error(const char *message)
-{
-    const char *error = agent_next_error(NULL);
-    while (error && strcmp(error, message) != 0)
-        error = agent_next_error(error);
-    return error != NULL;
 }
 
 void agent_report_error(const char *format, ...)
@@ -31,10 +22,11 @@ void agent_report_error(const char *format, ...)
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    if (has_error(message))
+    if (agent_table_find(&messages, message,
+                         strlen(message))) /* several items may lack one class */
         return;
     if (is_reporting)
-        agent_append(&messages, message, strlen(message) + 1);
+        agent_table_put(&messages, message, strlen(message), 0);
     if (!is_reporting || is_last)
         agent_warn("%s", message);
     if (is_reporting && is_last)
@@ -43,8 +35,10 @@ void agent_report_error(const char *format, ...)
 
 const char *agent_next_error(const char *previous)
 {
-    const char *next = previous ? previous + strlen(previous) + 1 : messages.bytes;
-    return next && !messages.failed && next < messages.bytes + messages.size ? next : NULL;
+    const void *next =
+        previous ? agent_table_next(agent_table_find(&messages, previous, strlen(previous)))
+                 : agent_table_first(&messages);
+    return next ? agent_table_key(next) : NULL;
 }
 
 /* In the report's own record, where a script that reads its numbers finds them. */
@@ -68,6 +62,6 @@ void agent_errors_end(struct agent_text *out)
     for (const char *error = NULL;
          agent_format() == AGENT_TEXT && (error = agent_next_error(error));)
         agent_line(out, "Error: %s", error);
-    agent_text_finish(&messages);
+    agent_table_finish(&messages);
     is_reporting = false;
 }

@@ -1,7 +1,8 @@
 /* Compressed files, by zlib. */
 #include <limits.h>
+#include <zlib.h>
 
-#include "output/gzip.h"
+#include "output/internal.h"
 
 enum {
     GZIP_WINDOW = MAX_WBITS + 16, /* zlib's way of asking for a gzip header */
@@ -27,6 +28,8 @@ void agent_gzip(struct agent_text *text)
         result = deflate(&zlib, Z_FINISH);
         agent_append(&out, packed, sizeof packed - zlib.avail_out);
     }
+    if (out.failed)
+        agent_out_of_memory();
     deflateEnd(&zlib);
     agent_text_finish(text);
     *text = out;

@@ -17,8 +17,9 @@ AGENT_VPRINTF(2) void agent_vline(struct agent_text *out, const char *format, va
 
 void agent_lay_out(struct agent_text *out, const char *layout, const struct agent_cell *cells);
 
-/* log.c */
+/* memory.c */
 
+extern const char *agent_error_prefix;
 const char *agent_name(void);
 void agent_set_name(const char *name, const char *error_prefix);
 /* Lets agent_first_time start again. */
@@ -74,6 +75,14 @@ void agent_series_next(struct agent_series *series, struct agent_file *file);
 
 /* Gives the claimed file at this path another name. False with errno set. */
 bool agent_keep_earlier_report(const char *path);
+
+/* gzip.c */
+
+struct z_stream_s;
+/* Sets a zeroed z_stream up to write the gzip format. False if memory ran out. */
+bool agent_gzip_begin(struct z_stream_s *zlib, int level);
+/* Turns a text into one gzip member. Readers take any number of members as one file. */
+void agent_gzip(struct agent_text *text);
 
 /* wrap.c: changes a text in place. */
 

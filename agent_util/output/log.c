@@ -1,46 +1,25 @@
-#include <stdatomic.h>
+/* Errors and warnings. */
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "output/internal.h"
 
-static const char *name = "agent", *prefix = "";
-static _Atomic(const void *) said[256];
-static atomic_bool is_full;
-
-const char *agent_name(void)
+static void say(struct agent_text *line)
 {
-    return name;
-}
-
-void agent_set_name(const char *new_name, const char *error_prefix)
-{
-    prefix = error_prefix ? error_prefix : "";
-    name = new_name;
-}
-
-static void say(const char *before, const char *message, const char *after)
-{
-    struct agent_text line = {0};
-    agent_line(&line, "%s%s%s", before, message, after);
-    if (line.failed)
-        agent_out_of_memory();
-    else
-        agent_show(AGENT_STDERR, line.bytes, line.size);
-    agent_text_finish(&line);
+    if (!line->failed)
+        agent_show(AGENT_STDERR, line->bytes, line->size);
+    agent_text_finish(line);
 }
 
 bool agent_fail(const char *format, ...)
 {
-    char message[2048], label[64], suffix[128];
+    char message[2048];
     va_list args;
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    snprintf(suffix, sizeof suffix, " [%s]", name);
-    snprintf(label, sizeof label, "%sERROR: ", prefix);
-    say(label, message, suffix);
+    struct agent_text line = {0};
+    agent_line(&line, "%sERROR: %s [%s]", agent_error_prefix, message, agent_name());
+    say(&line);
     agent_terminal_fail();
     return false;
 }
@@ -52,71 +31,7 @@ void agent_warn(const char *format, ...)
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    say(name, ": ", message);
-}
-
-bool agent_first_time(const void *key)
-{
-    for (size_t i = 0; i < sizeof said / sizeof *said; i++) {
-        const void *there = NULL;
-        if (atomic_compare_exchange_strong(&said[i], &there, key))
-            return true;
-        if (there == key)
-            return false;
-    }
-    if (!atomic_exchange(&is_full, true))
-        agent_warn("there have been %zu kinds of error: further ones are not shown",
-                   sizeof said / sizeof *said);
-    return false;
-}
-
-void agent_forget_messages(void)
-{
-    for (size_t i = 0; i < sizeof said / sizeof *said; i++)
-        said[i] = NULL;
-    is_full = false;
-}
-
-/* Not by way of agent_fail, which needs memory in which to clean its line. */
-void agent_out_of_memory(void)
-{
-    if (!agent_first_time(__func__))
-        return;
-    char line[256];
-    snprintf(line, sizeof line, "%.64sERROR: Out of native memory: some data is lost [%.64s]\n",
-             prefix, name);
-    agent_show(AGENT_STDERR, line, strlen(line));
-    agent_terminal_fail();
-}
-
-void *agent_calloc(size_t count, size_t size)
-{
-    void *memory = calloc(count ? count : 1, size);
-    if (!memory)
-        agent_out_of_memory();
-    return memory;
-}
-
-char *agent_strdup(const char *text)
-{
-    size_t size = strlen(text) + 1;
-    char *copy = agent_calloc(1, size);
-    return copy ? memcpy(copy, text, size) : NULL;
-}
-
-bool agent_grow(void *array, size_t *capacity, size_t count, size_t item_size)
-{
-    if (count <= *capacity)
-        return true;
-    void *items;
-    size_t larger = count > 2 * *capacity ? count + 7 : 2 * *capacity;
-    memcpy(&items, array, sizeof items);
-    items = larger <= SIZE_MAX / item_size ? realloc(items, larger * item_size) : NULL;
-    if (!items) {
-        agent_out_of_memory();
-        return false;
-    }
-    memcpy(array, &items, sizeof items);
-    *capacity = larger;
-    return true;
+    struct agent_text line = {0};
+    agent_line(&line, "%s: %s", agent_name(), message);
+    say(&line);
 }

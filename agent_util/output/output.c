@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/gzip.h"
 #include "output/internal.h"
 
 /* Its holder never calls the JVM, so any callback may wait for it. */
@@ -111,9 +110,7 @@ static void emit(struct agent_text *out)
         agent_wrap(out, current->width);
     if (is_wanted && current->file.compressed)
         agent_gzip(out);
-    if (out->failed)
-        agent_out_of_memory();
-    else if (is_wanted)
+    if (is_wanted && !out->failed)
         write_out(&current->file, out);
     agent_text_finish(out);
 }

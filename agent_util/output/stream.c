@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
-#include "output/gzip.h"
 #include "output/internal.h"
 
 enum {

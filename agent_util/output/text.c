@@ -25,6 +25,7 @@ static bool reserve(struct agent_text *out, size_t more)
     size_t capacity = 2 * (out->size + more) + 128;
     char *bytes = realloc(out->bytes, capacity);
     if (!bytes) {
+        agent_out_of_memory();
         out->failed = true;
         return false;
     }

@@ -52,10 +52,8 @@ char *agent_type_name(const char *signature)
         agent_appendf(&name, "%s", primitive_name(*element));
     while (dimensions-- > 0)
         agent_append(&name, "[]", 2);
-    if (name.failed) {
-        agent_out_of_memory();
+    if (name.failed)
         agent_text_finish(&name);
-    }
     for (size_t i = 0; i < name.size; i++)
         if (name.bytes[i] == '/')
             name.bytes[i] = '.';

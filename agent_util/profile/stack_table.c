@@ -40,7 +40,7 @@ struct agent_stack_table *agent_stack_table_create(size_t limit)
     if (table) {
         table->limit = limit;
         table->bits = bits;
-        agent_mutex_init(&table->lock);
+        table->lock = (struct agent_mutex)AGENT_MUTEX_INIT;
     }
     return table;
 }
@@ -152,7 +152,8 @@ static struct agent_stack *insert(struct agent_stack_table *table, struct entry 
     return &entry->stack;
 }
 
-struct agent_stack *agent_stack_add(struct agent_stack_table *table, const struct agent_stack_key *key, void *data)
+struct agent_stack *agent_stack_add(struct agent_stack_table *table,
+                                    const struct agent_stack_key *key, void *data)
 {
     return insert(table, create_entry(NULL, NULL, key, data), key);
 }
@@ -269,16 +270,14 @@ struct agent_stack *agent_stack_next(const struct agent_stack_table *table,
 }
 
 void agent_draw_stack(struct agent_profile *profile, const char *root,
-                              const struct agent_stack *stack, const char *leaf,
-                              const int64_t *values)
+                      const struct agent_stack *stack, const char *leaf, const int64_t *values)
 {
     if (!(agent_format() & AGENT_PROFILES))
         return;
     root = root ? root : stack->remark;
     /* A stack beyond the limit passed under= while it had frames, and would fail it now. */
     if (stack->remark == beyond && agent_filters_stacks())
-        agent_draw_names(profile, (const char *[]){root, leaf},
-                                       leaf ? 2 : 1, values);
+        agent_draw_names(profile, (const char *[]){root, leaf}, leaf ? 2 : 1, values);
     else
         agent_profile_add_values(profile, root, stack->frames, stack->depth, leaf, values);
 }

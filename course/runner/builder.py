@@ -22,7 +22,7 @@ REFEREE, PROGRAMS = COURSE / "runner/referee", COURSE / "runner/programs"
 
 # The parts of agent_util that a lesson may use: options, error checks and critical sections.
 UTIL_FILES = """jvm/checks.c jvm/critical.c options/options.c options/words.c output/log.c
-    output/terminal.c output/text.c""".split()
+    output/memory.c output/terminal.c output/text.c""".split()
 FLAGS = ["-std=c11", "-g", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Wno-unused-parameter"]
 
 if sys.platform == "win32":

@@ -12,7 +12,7 @@ struct field {
     uint64_t value; /* of a static one */
 };
 
-/* A field's slot is its index (see agent_fields.h) less the interfaces' fields, so that it is the
+/* A field's slot is its index (see agent_names.h) less the interfaces' fields, so that it is the
  * same in all subclasses. */
 struct klass {
     char *name;

@@ -81,10 +81,8 @@ static struct site_row *row_for(const struct allocation_site *site)
 {
     while (!row_of.failed && row_of.size / sizeof(void *) <= site->number)
         agent_append(&row_of, &(void *){NULL}, sizeof(void *));
-    if (row_of.failed) {
-        agent_out_of_memory();
+    if (row_of.failed)
         return NULL;
-    }
     struct site_row **known = (struct site_row **)row_of.bytes + site->number;
     if (*known)
         return *known;

@@ -118,9 +118,7 @@ void monitors_write_dump(JNIEnv *jni)
     agent_check_jni(jni, "list monitors");
 
     traces_write_pending();
-    if (section.failed)
-        agent_out_of_memory();
-    else
+    if (!section.failed)
         output_bytes(section.bytes, section.size);
     agent_text_finish(&section);
 }

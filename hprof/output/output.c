@@ -51,8 +51,6 @@ struct agent_stream *output_open_file(const char *path)
     struct agent_target target = {name, settings.force ? NULL : other.bytes,
                                   .users_choice = path != NULL, .secret = settings.dump,
                                   .whole = settings.binary};
-    if (other.failed)
-        agent_out_of_memory();
     struct agent_stream *opened = other.failed ? NULL : agent_stream_open(&target);
     agent_text_finish(&other);
     return opened;
@@ -114,10 +112,8 @@ void output_close(void)
  * and is dropped. */
 static bool pass_on(struct agent_text *text)
 {
-    if (text->failed) {
-        agent_out_of_memory();
+    if (text->failed)
         return false;
-    }
     size_t size = text->size;
     text->size = 0;
     return stream && agent_stream_write(stream, text->bytes, size);

@@ -12,8 +12,6 @@ void tally_add(struct agent_table *tally, const struct row *amount)
     agent_append(&key, &amount->trace, sizeof(void *));
     if (amount->monitor)
         agent_append(&key, amount->monitor, strlen(amount->monitor));
-    if (key.failed)
-        agent_out_of_memory();
     struct row *row = key.failed ? NULL : agent_table_put(tally, key.bytes, key.size, sizeof *row);
     agent_text_finish(&key);
     if (!row)

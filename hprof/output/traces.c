@@ -48,8 +48,6 @@ struct frame *frame_of(const struct agent_method *method, int32_t line)
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         agent_append(&key, parts[i], strlen(parts[i]) + 1);
     agent_append(&key, &line, sizeof line);
-    if (key.failed)
-        agent_out_of_memory();
 
     agent_lock(&lock);
     struct frame *frame =
@@ -254,8 +252,6 @@ void traces_write_pending(void)
     struct agent_text taken = pending;
     pending = (struct agent_text){0};
     agent_unlock(&lock);
-    if (taken.failed)
-        agent_out_of_memory();
     output_catch_up(); /* a trace may name a thread that has only just started */
     trace_write(NULL);
     for (size_t i = 0; i < taken.size / sizeof(void *); i++)
