@@ -73,6 +73,9 @@ class WindowsJdk(ForeignJdk):
         self.settings = {
             "WINEPREFIX": str(scratch / "wine"),
             "WINEDEBUG": "-all",
+            # Each JVM would wait ten seconds for Explorer to start without a display, and
+            # another second for dbghelp, which only names the frames in a crash log.
+            "WINEDLLOVERRIDES": "explorer.exe,dbghelp=d",
             "LC_ALL": "C.UTF-8",
         }
         parent, source = scratch / "parent.exe", ROOT / "tests/ports/parent.c"
