@@ -9,7 +9,7 @@ import pytest
 from harness import ROOT, agent
 
 sys.path += [
-    str(ROOT / "tests" / name) for name in ("lessons", "hprof", "elephantTracks", "packaging")
+    str(ROOT / "tests" / name) for name in ("agents", "hprof", "elephantTracks", "packaging")
 ]
 
 BOTH = {
