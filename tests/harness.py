@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 import time
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -84,6 +84,11 @@ def wait_for(condition):
     return value
 
 
+@cache
+def accepts(java, *flags):
+    return command(java, *flags, "-version", status=None).returncode == 0
+
+
 class Jdk:
     def __init__(self, home):
         self.home = Path(home)
@@ -97,7 +102,7 @@ class Jdk:
         return int(re.search(r'version "(?:1\.)?(\d+)', text)[1])
 
     def has(self, flags):
-        return command(self.tool("java"), *flags, "-version", status=None).returncode == 0
+        return accepts(self.tool("java"), *flags)
 
     @cached_property
     def collectors(self):
@@ -175,6 +180,7 @@ class LiveJvm:
         return self.stdout
 
 
+@cache
 def build_jdk():
     return Jdk(command(ROOT / "agent_util/find-jdk").stdout.strip())
 
