@@ -1,4 +1,3 @@
-import os
 import signal
 
 import pytest
@@ -7,10 +6,11 @@ pytest.register_assert_rewrite("browser", "harness", "hprof_binary", "hprof_text
 
 import harness  # noqa: E402
 from browser import browser, page  # noqa: E402, F401
+from matrix import JDKS, is_chosen  # noqa: E402
 from platforms import archives, arm, windows  # noqa: E402, F401
 
-HOMES = [home for home in os.environ.get("TEST_JDKS", "").split(":") if home]
-JDKS = [harness.Jdk(home) for home in HOMES] or [harness.build_jdk()]
+# These directories have the long tests. They run first, so that the workers end together.
+FIRST = ["ports", "soak", "packaging", "walkthrough", "classfile", "course"]
 
 
 def pytest_configure(config):
@@ -23,6 +23,15 @@ def pytest_configure(config):
         harness.compile_programs()
 
 
+def pytest_collection_modifyitems(config, items):
+    def place(item):
+        directory = item.path.parent.name
+        return FIRST.index(directory) if directory in FIRST else len(FIRST)
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_chosen(item)])
+    items[:] = sorted(filter(is_chosen, items), key=place)
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -31,7 +40,7 @@ def in_scratch_directory(tmp_path, monkeypatch):
 
 @pytest.fixture(params=JDKS, ids=lambda jdk: f"jdk{jdk.version}")
 def jdk(request):
-    """Runs the test on each JDK."""
+    """Runs the test on the oldest and the newest JDK, or on those that matrix.py chooses."""
     return request.param
 
 
@@ -57,7 +66,7 @@ def threads(request, jdk):
 
 @pytest.fixture(params=harness.COLLECTORS)
 def collector(request, jdk):
-    """Runs the test with each collector's flags."""
+    """Runs the test with each collector's flags, on the JDKs that matrix.py pairs with it."""
     flags = harness.COLLECTORS[request.param]
     if not jdk.has(flags):
         pytest.skip(f"this JDK has no {request.param}")

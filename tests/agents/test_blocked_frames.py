@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from harness import ROOT, agent, records, wait_for
 
 SOURCE = (ROOT / "tests/java/programs/Queues.java").read_text().splitlines()
@@ -53,6 +54,7 @@ def test_from_the_start(jdk, threads, launch):
     assert set(re.findall(r"Queues.transfer\(Queues.java:(\d+)\)", traces)) == {str(LINE)}
 
 
+@pytest.mark.every_jdk
 def test_by_attach(jdk, launch):
     jvm = launch(jdk, "-Xbatch", "Queues")
     check_waiters(*records(jvm.attach("waiters", "quiet,duration=1ms,format=json").stdout))

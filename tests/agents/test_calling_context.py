@@ -27,6 +27,7 @@ def in_contexts(kind, allocator):
     return "Contexts" in allocator and re.match(r"LContexts|\[+J|\[B", kind)
 
 
+@pytest.mark.jdks(8, 21, 25)
 def test_hard_cases(jdk, threads):
     depth = 4 if jdk.version in (11, 21) else 6  # hprof's default, and heapTracker's
     args = ["-XX:-DoEscapeAnalysis", "Contexts", *threads]
@@ -55,6 +56,7 @@ def test_real_programs(jdk, real_program):
 
 
 @pytest.mark.parametrize("name, options", [("heapTracker", "probes"), ("hprof", "probes=y")])
+@pytest.mark.jdks(17, 25)
 def test_probes_on_request_leave_the_sampler_free(jdk, name, options):
     if jdk.version < 17:
         pytest.skip("there is no choice before JDK 17")
@@ -63,6 +65,7 @@ def test_probes_on_request_leave_the_sampler_free(jdk, name, options):
     assert "another agent holds" in jdk.run(agent(name), second, "Frames").stderr
 
 
+@pytest.mark.jdks(17, 21, 25)
 def test_probes_count_what_the_event_does(jdk):
     if jdk.version < 17:
         pytest.skip("there is no choice before JDK 17")
@@ -75,6 +78,7 @@ def test_probes_count_what_the_event_does(jdk):
     assert len(by_event) > 10 and by_probes == by_event
 
 
+@pytest.mark.every_jdk
 def test_a_frame_without_probes_is_not_lost(jdk, launch):
     """The relay is a lambda that was linked before the attach, so it cannot get probes."""
     shown = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+ShowHiddenFrames"]

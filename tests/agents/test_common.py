@@ -102,6 +102,7 @@ def test_duration_at_start_up(jdk, launch):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_attach_start_report_stop(jdk, launch):
     jvm = launch(jdk, "Puppet")
     assert jvm.attach("mtrace", "stop", status=1).stderr == "ERROR: Not running [mtrace]\n"
@@ -164,6 +165,7 @@ def test_attach_refuses_what_it_cannot_do(newest_jdk, launch):
     assert "at most 1000 bytes" in jvm.attach("mtrace", "include=" + "x" * 999, status=1).stderr
 
 
+@pytest.mark.jdks(11, 25)
 def test_attach_when_the_jvm_forbids_it(jdk, launch):
     if jdk.version < 11:
         pytest.skip("JDK 8 has no such flag")

@@ -57,6 +57,7 @@ def test_classic_file(jdk):
     assert [line for line in text.splitlines() if not LINE.fullmatch(line)] == []
 
 
+@pytest.mark.every_jdk
 def test_json_has_each_compilation_once(jdk):
     flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=log.xml"]
     jdk.run(*flags, agent(NAME, "format=json"), *SAMPLE)
@@ -85,6 +86,7 @@ def test_attach_replays_earlier_code(jdk, launch):
     jvm.finish()
 
 
+@pytest.mark.every_jdk
 def test_unloaded_code(jdk):
     jdk.run("-Xbatch", agent(NAME, "file=out.json"), "Unload")
     live, unloaded = {}, Counter()
@@ -98,6 +100,7 @@ def test_unloaded_code(jdk):
     assert unloaded["LUnload$Guest;"] > 0
 
 
+@pytest.mark.every_jdk
 def test_code_of_retransformed_classes(jdk, launch):
     jvm = launch(jdk, "-Xbatch", agent(NAME, "file=out.json"), "Puppet")
     jvm.tell("call 100000")
@@ -117,6 +120,7 @@ def test_code_of_retransformed_classes(jdk, launch):
     assert jdk.version < 21 or "work" not in [code["method"] for code in live.values()]
 
 
+@pytest.mark.every_jdk
 def test_perfmap_agrees_with_the_jvms_own(jdk, launch):
     jvm = launch(jdk, "-Xbatch", agent(NAME, "file=ours.map"), "Puppet")
     jvm.tell("call 100000")

@@ -80,6 +80,7 @@ def test_wall_time_counts_every_thread(jdk, launch):
 
 
 @pytest.mark.parametrize("how", ["mode=cpu", "async"])
+@pytest.mark.jdks(21, 25)
 def test_virtual_threads(jdk, how):
     if jdk.version < 21:
         pytest.skip("this JDK has no virtual threads")
@@ -111,6 +112,7 @@ def test_async_shares_the_signal_with_no_one_and_gives_it_back(jdk, launch):
     jvm.finish()
 
 
+@pytest.mark.every_jdk
 def test_async_beside_collections_class_loading_and_the_jit(jdk, real_program):
     flag = agent("cpuSampler", "async,interval=1ms,max=9999,file=out.json")
     jdk.run("-Xmn2m", "-Xmx128m", flag, *real_program)

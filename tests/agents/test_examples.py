@@ -63,6 +63,7 @@ def run(name, jdk, headers_jdk):
 
 
 @pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.every_jdk
 def test_example(jdk, name):
     if jdk.version < OLDEST.get(name, 8):
         pytest.skip(f"needs JDK {OLDEST[name]}")
@@ -77,5 +78,6 @@ def test_example(jdk, name):
         assert f"\n{count} constants\n" in output and " = Long " in listing
 
 
+@pytest.mark.every_jdk
 def test_newer_headers_than_the_jvm(jdk, newest_jdk):
     assert ("frame 1 ends" in run("framePops", jdk, newest_jdk)) == (jdk.version < 25)

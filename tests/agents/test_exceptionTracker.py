@@ -26,6 +26,7 @@ def counts(report):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_each_exception_counts_once_with_its_last_handler(jdk):
     report, errors = track(jdk, "class=Throws$Base", "Throws", "kinds")
     found = counts(report)
@@ -108,6 +109,7 @@ def test_real_program(jdk, real_program):
     assert report["count"] == sum(counts(report).values()) > 0
 
 
+@pytest.mark.every_jdk
 def test_throws_without_an_event_and_failures_that_are_passed_on(jdk, threads):
     classes = "Escapes$Declined;java.lang.NoClassDefFoundError;java.lang.ClassNotFoundException"
     options = f"class={classes};java.lang.UnsupportedOperationException,include=Escapes"

@@ -16,6 +16,7 @@ def live(report, name):
 
 
 @pytest.mark.parametrize("collector", ["Serial", "Parallel", "G1"])
+@pytest.mark.every_jdk
 def test_a_critical_region_hides_no_garbage(jdk, collector):
     flags = ["-Xmn100m", f"-XX:+Use{collector}GC", agent("heapViewer", "max=9999,file=out.json")]
     jdk.run(*flags, "CriticalRegion")
@@ -49,6 +50,7 @@ def test_a_filter_with_a_character_beyond_u_ffff(jdk):
     assert "Class WideNames 7 calls" in result.stdout and result.stderr == ""
 
 
+@pytest.mark.every_jdk
 def test_lambdas_are_named_alike_in_every_run(jdk):
     """The flags show the frames of lambdas, which the JVM mostly hides."""
     flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+ShowHiddenFrames"]

@@ -115,6 +115,7 @@ def test_standby_with_compiled_code_and_classes_that_come_and_go(jdk, launch):
     assert jvm.finish().count("unloaded") == 2
 
 
+@pytest.mark.jdks(8, 21, 25)
 def test_threads_that_were_parked_in_compiled_code_at_the_attach(jdk, launch):
     virtual = ["virtual"] * (jdk.version >= 21)
     jvm = launch(jdk, "-Xmx64m", "-Xbatch", agent(NAME, "standby"), "Parked", *virtual)
@@ -146,5 +147,6 @@ def test_real_program(jdk, real_program):
     assert events and all(event["stack"][0]["class"].startswith("org.") for event in events)
 
 
+@pytest.mark.every_jdk
 def test_standby_leaves_escape_analysis_on(jdk):
     assert jdk.run("-Xbatch", "-Xmx64m", agent(NAME, "standby"), "Unescaped").stdout == "0 MB\n"

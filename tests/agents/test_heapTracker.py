@@ -107,6 +107,7 @@ def test_classic_report_leads_to_the_leak(jdk):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_frames_are_those_of_the_original_class(jdk, depth):
     report = only_report(jdk.run("-Xverify:all", tracker(depth), "Frames"))
     (box,) = sites(report, "LFrames$Box;")
@@ -130,6 +131,7 @@ def test_frames_are_those_of_the_original_class(jdk, depth):
     assert "JvmtiHook" not in str([site["stack"] for site in report["sites"]])
 
 
+@pytest.mark.jdks(8, 17, 25)
 def test_allocations_without_a_plain_new(jdk, depth):
     # With -Xbatch, the caller of Arrays.copyOf is sure to be compiled in time.
     report = only_report(jdk.run("-Xbatch", "-Xverify:all", tracker(depth), "Invisible"))
@@ -158,6 +160,7 @@ def test_allocations_without_a_plain_new(jdk, depth):
         "depth=2,stackMemory=1",
     ],
 )
+@pytest.mark.every_jdk
 def test_lambda_is_charged_to_its_line(jdk, options):
     if "sample" in options:
         needs_sampler(jdk)
@@ -179,6 +182,7 @@ def test_lambda_is_charged_to_its_line(jdk, options):
     assert site["live_objects"] == pytest.approx(50000, rel=0.5 if "sample" in options else 0)
 
 
+@pytest.mark.every_jdk
 def test_an_object_made_during_reflection_counts_once(jdk):
     report = only_report(jdk.run("-Xmx256m", tracker("depth=1"), "LoadsInReflection"))
     assert counts(report, "[LLoadsInReflection;") == (20, 20)
@@ -308,6 +312,7 @@ def test_request_and_diff(jdk, launch):
     jvm.finish()
 
 
+@pytest.mark.every_jdk
 def test_attach_exact_then_by_default_then_exact(jdk, launch):
     jvm = launch(jdk, "Puppet")
     jvm.tell("keep 40")
@@ -332,6 +337,7 @@ def test_attach_exact_then_by_default_then_exact(jdk, launch):
     assert counts(records(jvm.finish())[-1], ITEM) == (5, 5)
 
 
+@pytest.mark.every_jdk
 def test_estimates_are_within_five_percent(jdk):
     """For each figure, 5% is at least five standard deviations of the sampling."""
     needs_sampler(jdk)
@@ -348,6 +354,7 @@ def test_estimates_are_within_five_percent(jdk):
         assert site["live_bytes"] == pytest.approx(live, rel=error), method
 
 
+@pytest.mark.every_jdk
 def test_estimates_where_large_arrays_mix_with_small_objects(jdk):
     """Each site has about 2,000 samples, so 12% is over five standard deviations."""
     needs_sampler(jdk)
@@ -359,6 +366,7 @@ def test_estimates_where_large_arrays_mix_with_small_objects(jdk):
         assert site["allocated_bytes"] == pytest.approx(1e9, rel=0.12)
 
 
+@pytest.mark.every_jdk
 def test_estimates_that_cannot_be_corrected_are_called_biased(jdk):
     needs_sampler(jdk)
     result = jdk.run("--limit-modules=java.base", tracker("sample=512k"), "Frames")
@@ -381,6 +389,7 @@ def test_sampled_stacks_are_deep_and_labelled(jdk):
     assert "biased" not in output
 
 
+@pytest.mark.every_jdk
 def test_sampler_is_missing_or_taken(jdk):
     other = (
         "-agentpath:" + shutil.copy(library("heapTracker"), Path.cwd() / "libother.so").as_posix()

@@ -78,6 +78,7 @@ def test_more_than_four_gigabytes(newest_jdk):
     assert 4320000016 <= int(size) < 4320001016  # the JDK has a few small ones of its own
 
 
+@pytest.mark.every_jdk
 def test_agrees_with_class_histogram(jdk, launch):
     def histogram():
         text = command(jdk.tool("jcmd"), jvm.pid, "GC.class_histogram").stdout
@@ -129,6 +130,7 @@ def test_arrays_of_many_sizes(newest_jdk):
     assert counts(report, "bytes")["[LBusyHeap$Junk;"] == expected
 
 
+@pytest.mark.every_jdk
 def test_a_threads_name_is_not_taken_for_a_collector(jdk):
     args = ["-XX:+UseG1GC", "-Dchild=-XX:+UseZGC", agent("heapViewer", ALL), "BusyHeap"]
     report = only_report(jdk.run(*args, "ZWorker-1", input=""))
@@ -136,6 +138,7 @@ def test_a_threads_name_is_not_taken_for_a_collector(jdk):
 
 
 @pytest.mark.parametrize("collector", ["G1", "Serial"])
+@pytest.mark.every_jdk
 def test_gaps_in_the_heap_are_not_objects(jdk, collector):
     report = only_report(jdk.run(f"-XX:+Use{collector}GC", agent("heapViewer", ALL), "Gaps"))
     found = counts(report)

@@ -54,6 +54,7 @@ def test_attach_swaps_what_changed_in_every_loader(jdk, launch, versions):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_a_refusal_names_class_and_reason_and_changes_nothing(jdk, launch, versions):
     jvm = launch(jdk, "Swapped", versions / "1")
     good = (versions / "2/p/B.class").read_bytes()
@@ -196,6 +197,7 @@ def test_a_new_class_must_be_on_the_class_path(newest_jdk, launch, versions):
     jvm.finish()
 
 
+@pytest.mark.every_jdk
 def test_agents_with_probes_do_not_undo_a_swap(jdk, launch, versions):
     def count_calls(name):
         """The agent runs; hotSwap may need a moment to let it put its probes back."""
@@ -241,6 +243,7 @@ def test_sample_keeps_its_state(newest_jdk):
     ]
 
 
+@pytest.mark.every_jdk
 def test_all_of_a_running_rhino(jdk, launch):
     with zipfile.ZipFile(JARS / "js.jar") as jar:
         jar.extractall("rhino")

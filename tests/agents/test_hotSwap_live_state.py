@@ -58,6 +58,7 @@ def try_cases(jvm, cases, new):
             assert says(jvm, name) == (before if isinstance(after, Refused) else after), name
 
 
+@pytest.mark.jdks(8, 17, 25)
 def test_java(jdk, launch, java):
     jvm = launch(jdk, "-Xmx128m", "Applications", java[0])
     try_cases(jvm, JAVA, java[1])

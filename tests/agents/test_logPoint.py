@@ -78,6 +78,7 @@ def test_many_threads_and_some_busy_at_exit(jdk, threads):
     assert (seen, counts[0]) == (dict.fromkeys(range(1, 251), 8), (2000, 0))
 
 
+@pytest.mark.every_jdk
 def test_a_string_that_is_still_being_made(jdk):
     hits, _, _ = log(jdk, "at=java.lang.String.<init>", "Watched", "plugin")
     assert {hit["locals"]["this"]["class"] for hit in hits} == {"java.lang.String"}
@@ -142,6 +143,7 @@ def test_standby_with_compiled_code_and_several_loaders(jdk, launch):
     assert jvm.finish().count("unloaded") == 2
 
 
+@pytest.mark.every_jdk
 def test_calls_and_runs_of_a_line_count_once(jdk):
     source = (PROGRAMS / "Counted.java").read_text().splitlines()
     lines = {"while": 6 + 1, "for": 1 + 3, "call": 3, "anonymous": 3}
@@ -156,6 +158,7 @@ def test_calls_and_runs_of_a_line_count_once(jdk):
     assert not any(point["not_counted"] for point in points)
 
 
+@pytest.mark.jdks(8, 21, 25)
 def test_threads_that_were_parked_at_the_attach(jdk, launch):
     virtual = ["virtual"] * (jdk.version >= 21)
     jvm = launch(jdk, "-Xmx64m", "-Xbatch", agent(NAME, "standby"), "Parked", *virtual)
@@ -165,6 +168,7 @@ def test_threads_that_were_parked_at_the_attach(jdk, launch):
     assert records(Path("out.json"))[-1]["points"][0]["count"] == 3000
 
 
+@pytest.mark.every_jdk
 def test_a_class_that_native_agents_change(jdk, launch, stripped):
     jvm = launch(jdk, agent(NAME, f"{at('hot')},at=Watched.tick,max=0,format=json"), "Watched")
     changes = [("mtrace", "include=Watched,file=calls.txt"), ("mtrace", "stop")]
@@ -179,6 +183,7 @@ def test_a_class_that_native_agents_change(jdk, launch, stripped):
     jvm.finish()
 
 
+@pytest.mark.every_jdk
 def test_a_class_that_a_java_agent_changes(jdk):
     manifest = "Premain-Class: Changer\nCan-Retransform-Classes: true\nCan-Redefine-Classes: true\n"
     with zipfile.ZipFile("changer.jar", "w") as jar:
@@ -200,6 +205,7 @@ def test_real_program(jdk, real_program):
     assert any(real_program[-1] in hit["locals"].values() for hit in hits)
 
 
+@pytest.mark.every_jdk
 def test_what_standby_does_to_escape_analysis(jdk):
     output = jdk.run("-Xbatch", "-Xmx64m", agent(NAME, "standby"), "Unescaped").stdout
     assert output == ("0 MB\n" if jdk.version >= 17 else "240 MB\n")

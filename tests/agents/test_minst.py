@@ -23,6 +23,7 @@ def test_classic_lines(jdk):
 
 
 @pytest.mark.parametrize("kind", ["platform", "virtual"])
+@pytest.mark.every_jdk
 def test_unfiltered_does_not_hang(jdk, kind):
     if kind == "virtual" and jdk.version < 21:
         pytest.skip("no virtual threads")
@@ -48,6 +49,7 @@ def test_a_hook_that_calls_probed_code_does_not_recurse(jdk):
 
 
 @pytest.mark.quick
+@pytest.mark.jdks(8, 21, 25)
 def test_a_hook_that_prints_from_a_jar(jdk):
     kind = "virtual" if jdk.version >= 21 else "platform"
     result = jdk.run(agent("minst", f"hook=MyHook,classpath={SAMPLE}"), "Crowd", kind, 200, 10)

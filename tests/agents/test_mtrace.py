@@ -53,6 +53,7 @@ def test_classic_lines(jdk):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_every_class_is_verified_and_counted(jdk):
     report, _ = traced(jdk, "", "-Xverify:all", "Frames")
     assert counts(report)["Frames$Kid.<init>"] == (1000, 800)
@@ -61,6 +62,7 @@ def test_every_class_is_verified_and_counted(jdk):
     assert report["skipped"] == []
 
 
+@pytest.mark.every_jdk
 def test_program_behaves_the_same_and_early_classes_count(jdk):
     reports = {}
     for calls in 0, 777:
@@ -87,6 +89,7 @@ def test_recovery_from_a_full_heap(jdk):
     "kind, threads, calls",
     [("platform", 4, 5_000_000), ("platform", 1500, 1000), ("virtual", 20_000, 500)],
 )
+@pytest.mark.jdks(8, 21, 25)
 def test_threads_lose_no_count(jdk, kind, threads, calls):
     if kind == "virtual" and jdk.version < 21:
         pytest.skip("no virtual threads")
@@ -110,6 +113,7 @@ def test_a_loader_that_refuses_the_hook(jdk):
 
 
 @pytest.mark.parametrize("thread", ["same", "other"])
+@pytest.mark.every_jdk
 def test_a_class_that_is_defined_before_its_loader_has_refused(jdk, thread):
     report, output = traced(jdk, "include=SlowRefusal$", "SlowRefusal", thread)
     assert output == "ran 1 2\n"
@@ -122,6 +126,7 @@ def test_unloaded_classes(jdk):
     assert found["Unload$Guest.mix"] == (200000, 200000)
 
 
+@pytest.mark.every_jdk
 def test_intrinsics_are_lower_bounds(jdk):
     options = "include=Invisible;java.lang.Integer.bitCount;java.lang.Math.sqrt"
     report, _ = traced(jdk, options, "Invisible")
@@ -200,6 +205,7 @@ def test_counts_are_cumulative_over_requests(jdk, launch):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_attach_counts_afresh_and_restores_the_bytecode(jdk, launch):
     def code_size():
         command("jattach", jvm.pid, "load", BUILD / "tests/native/libcode_size.so", "true")

@@ -22,6 +22,7 @@ def check(report):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_exact_from_the_start(jdk, threads):
     check(*records(jdk.run(agent("parkers", JSON), "Parks", *threads, input="\n").stdout))
 
@@ -35,6 +36,7 @@ def test_attach_twice(jdk, threads, launch):
     assert "Blockers" not in jvm.finish()
 
 
+@pytest.mark.every_jdk
 def test_idle_workers_on_request_and_collapsed(jdk):
     jdk.run(agent("parkers", "idle,file=out.collapsed"), "Parks", input="\n")
     rows = dict(line.rsplit(" ", 1) for line in Path("out.collapsed").read_text().splitlines())
@@ -61,6 +63,7 @@ def test_real_programs(jdk, real_program):
 
 
 @pytest.mark.parametrize("how", ["start", "attach"])
+@pytest.mark.every_jdk
 def test_classes_that_go_round_lock_support_on_jdk_8(jdk, launch, how):
     jvm = launch(jdk, *([agent("parkers", JSON)] if how == "start" else []), "Stamps")
     if how == "attach":

@@ -52,6 +52,7 @@ def reflection(jvm):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_reflection_sees_no_change(jdk, launch):
     expected = reflection(launch(jdk, SMALL, "Mirror"))
     assert sum(", customer, 0]" in line or ", minutes, 0]" in line for line in expected) == 2
@@ -80,6 +81,7 @@ def test_an_attach_tells_what_retransforming_costs(jdk, launch):
     assert "breakpoints" not in told
 
 
+@pytest.mark.every_jdk
 def test_classes_are_retransformed_in_batches(jdk, launch):
     log = "-XX:+PrintGCApplicationStoppedTime" if jdk.version == 8 else "-Xlog:safepoint"
     jvm = launch(jdk, SMALL, log, "Hosts")
@@ -116,6 +118,7 @@ def test_a_long_attach_shows_progress_and_can_be_cancelled(jdk, launch):
     assert 10 < changed < 100 and jvm.finish().count("retransforming") == 2 * changed
 
 
+@pytest.mark.every_jdk
 def test_a_stopped_loader_is_not_asked_to_link(jdk, launch):
     jvm = launch(jdk, SMALL, "Hosts")
     for line in f"deploy {CLASSES}", "load Hosts$Page", "stop it":
@@ -132,6 +135,7 @@ def test_a_stopped_loader_is_not_asked_to_link(jdk, launch):
     assert "made by size\n" in jvm.stdout and "asked" not in jvm.finish()
 
 
+@pytest.mark.every_jdk
 def test_a_stopped_loader_of_linked_classes_is_asked_once(jdk, launch):
     jvm = launch(jdk, SMALL, "Hosts")
     for line in f"deploy {CLASSES}", "make Hosts$Page", "stop it", f"deploy {CLASSES}":
@@ -144,6 +148,7 @@ def test_a_stopped_loader_of_linked_classes_is_asked_once(jdk, launch):
     assert re.findall("asked for (.*)", jvm.finish()) == ["java.lang.JvmtiHook_mtrace"]
 
 
+@pytest.mark.every_jdk
 def test_probes_go_from_a_class_that_is_linked_after_the_stop(jdk, launch):
     jvm = launch(jdk, SMALL, "Hosts")
     jvm.attach("minst", "include=Hosts$Page")
@@ -238,12 +243,14 @@ def test_recursions_keep_most_of_their_depth(newest_jdk, tier):
             assert found[recursion] >= least * depth, (label, recursion)
 
 
+@pytest.mark.every_jdk
 def test_a_recursion_that_fits_the_default_stack_still_does(jdk):
     flags = [agent("heapTracker", "file=out"), agent("hprof", "heap=sites,verbose=n")]
     assert jdk.run(SMALL, flags[jdk.version in (11, 21)], "Recurse").stdout == "8000\n"
 
 
 @pytest.mark.parametrize("flags", [[], ["-XX:StartFlightRecording"]])
+@pytest.mark.every_jdk
 def test_jfr_records_as_before(jdk, launch, flags):
     if jdk.version < 11:
         pytest.skip("not every JDK 8 has JFR")

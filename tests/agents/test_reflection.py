@@ -1,7 +1,9 @@
-"""Every agent over a real program for which the JDK makes classes as it runs."""
+"""Every agent on every JDK, over a real program for which the JDK makes classes as it runs."""
 
 import pytest
-from harness import BUILD, CLASSES, COMMON_AGENTS, JARS, agent, command
+from harness import AGENTS, BUILD, CLASSES, JARS, agent, command
+
+pytestmark = pytest.mark.every_jdk
 
 # Rhino calls Java by reflection, and implements an interface with a proxy. The JDK generates an
 # accessor at about the 16th call of a method, and a class at the 128th of a method handle.
@@ -26,7 +28,7 @@ NEEDED = {
 HPROF_MODES = ["heap=all,format=b", "cpu=samples,cpu=times,monitor=y", "cpu=old"]
 
 
-@pytest.mark.parametrize("name", COMMON_AGENTS)
+@pytest.mark.parametrize("name", sorted(AGENTS.keys() - {"hprof", "elephantTracks"}))
 def test_agent(jdk, name):
     assert RESULT in jdk.run(agent(name, f"file=out,{NEEDED.get(name, '')}"), *PROGRAM).stdout
 

@@ -21,6 +21,7 @@ def check_knots(report):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_a_mixed_deadlock_by_plain_attach(jdk, launch):
     jvm = launch(jdk, "Knots")
     check_knots(*records(jvm.attach("threadViewer", "format=json").stdout))
@@ -34,6 +35,7 @@ def test_a_mixed_deadlock_by_plain_attach(jdk, launch):
     assert jvm.finish() == "ready\n"
 
 
+@pytest.mark.every_jdk
 def test_with_the_capabilities_of_start_up(jdk, threads, launch):
     jvm = launch(jdk, agent("threadViewer", "standby"), "Knots", *threads)
     (report,) = records(jvm.attach("threadViewer", "format=json").stdout)
@@ -44,6 +46,7 @@ def test_with_the_capabilities_of_start_up(jdk, threads, launch):
     jvm.finish()
 
 
+@pytest.mark.jdks(21, 25)
 def test_a_plain_attach_says_what_it_cannot_see(jdk, launch):
     if jdk.version < 21:
         pytest.skip("this JDK has no virtual threads")
@@ -78,6 +81,7 @@ def test_real_programs(jdk, real_program):
 
 
 @pytest.mark.parametrize("start", ["plain", "standby", "own ids"])
+@pytest.mark.every_jdk
 def test_deadlocks_are_neither_missed_nor_invented(jdk, launch, start):
     if start == "standby" and jdk.version < 16:
         pytest.skip("on this JDK, standby changes nothing")
@@ -108,6 +112,7 @@ def test_deadlocks_are_neither_missed_nor_invented(jdk, launch, start):
     assert jvm.finish() == "ready\n"  # and nothing from getId
 
 
+@pytest.mark.jdks(21, 25)
 def test_virtual_threads_that_have_ended_or_have_no_name(jdk, launch):
     if jdk.version < 21:
         pytest.skip("this JDK has no virtual threads")
@@ -124,6 +129,7 @@ def test_virtual_threads_that_have_ended_or_have_no_name(jdk, launch):
     assert re.search(rf" held by #{ids[0]}\b", jvm.attach("threadViewer").stdout)
 
 
+@pytest.mark.every_jdk
 def test_standby_leaves_escape_analysis_on(jdk):
     flags = [agent(name, "standby") for name in ("threadViewer", "exceptionTracker")]
     assert jdk.run("-Xbatch", "-Xmx64m", *flags, "Unescaped").stdout == "0 MB\n"

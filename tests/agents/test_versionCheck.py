@@ -3,8 +3,8 @@ import re
 import signal
 
 import pytest
-from conftest import JDKS
 from harness import BUILD, ROOT, agent, command, records, wait_for
+from matrix import JDKS
 
 VERSIONS = re.compile(
     r"Compile Time JVMTI Version: (\d+\.\d+\.\d+) \((0x[0-9a-f]{8})\)\n"
@@ -26,6 +26,7 @@ def version_of(jdk):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_classic_lines(jdk):
     output = jdk.run(agent("versionCheck"), *SAMPLE).stdout
     found = VERSIONS.match(output)
@@ -50,6 +51,7 @@ def test_built_on_the_newest_and_run_on_the_oldest(newest_jdk, tmp_path):
     assert versions["compile_time_accepted"] is False
 
 
+@pytest.mark.every_jdk
 def test_capabilities_are_those_of_the_jdks_own_header(jdk):
     output = jdk.run(agent("versionCheck", "capabilities"), *SAMPLE).stdout
     rows = re.findall(r"^(yes|no) +(yes|no) +(can_\w+)$", output, re.M)
@@ -60,6 +62,7 @@ def test_capabilities_are_those_of_the_jdks_own_header(jdk):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_the_live_column_foretells_an_attach(jdk, launch):
     options = "capabilities,format=json"
     _, at_start = records(jdk.run(agent("versionCheck", options), *SAMPLE).stdout)

@@ -57,6 +57,7 @@ def test_threads_alive_at_exit(jdk, threads):
     assert door["stack"][0]["method"] == "pass"
 
 
+@pytest.mark.every_jdk
 def test_freed_monitors_keep_their_rank(jdk):
     jdk.run(JSON, "Jams", "freed")
     doors = found("monitor", class_=DOOR)
@@ -118,6 +119,7 @@ def test_sample(newest_jdk):
     assert re.search(r"ms, LSample\$AuditLog;.*\n +at Sample\$AuditLog.write\(Sample.java:", output)
 
 
+@pytest.mark.every_jdk
 def test_attach_to_a_deadlock(jdk, launch):
     jvm = launch(jdk, "OldStalls")
     jvm.attach("waiters", "duration=50ms,top=9,file=out.json")
@@ -139,6 +141,7 @@ def test_stalls_that_end_after_an_attach(jdk, launch):
     assert not found("monitor", class_="LOldStalls$Unowned;")
 
 
+@pytest.mark.every_jdk
 def test_a_stalled_reader_holds_up_no_collection(jdk, launch):
     """The lines of the freed monitors overfill the pipe. ObjectFree must not wait for room."""
     os.mkfifo("pipe")

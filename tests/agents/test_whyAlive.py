@@ -12,6 +12,7 @@ def chains(report):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_each_object_is_in_the_row_of_its_holder(jdk, launch):
     jvm = launch(jdk, "Holders")
     (report,) = records(jvm.attach("whyAlive", ITEMS).stdout)
@@ -43,6 +44,7 @@ def test_each_object_is_in_the_row_of_its_holder(jdk, launch):
     assert jvm.finish() == "ready\n"
 
 
+@pytest.mark.every_jdk
 def test_the_pin_of_a_loader(jdk, launch):
     jvm = launch(jdk, "Holders")
     for options in "loaders", "class=Holders$PluginLoader":
@@ -97,6 +99,7 @@ def test_a_leak_in_a_large_heap(jdk, launch, more):
     assert chains(report) == right
 
 
+@pytest.mark.every_jdk
 def test_holders_that_the_walk_leaves_out_in_a_busy_program(jdk, launch):
     jvm = launch(jdk, "-Xmx128m", "HiddenHolders")
 

@@ -133,6 +133,7 @@ def test_probes_get_their_operands_and_the_program_notices_nothing(jdk, tools):
     )
 
 
+@pytest.mark.every_jdk
 def test_every_version_and_code_that_javac_never_writes(jdk, tools):
     versions = range(45, jdk.version + 45)
     jdk.run("-cp", tools, "Unusual", versions[-1])

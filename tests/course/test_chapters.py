@@ -27,6 +27,7 @@ def blocks(chapter, language):
 
 @each_chapter
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_a_lesson_gives_the_right_numbers(chapter, jdk):
     exercise = next(e for e in EXERCISES if e.chapter == chapter)
     builder = Builder()

@@ -51,13 +51,15 @@ def test_solutions_go_together(chapter, jdk):
     work = copy(three[0])
     original = texts_of(three[0], work)
     orders = [sum(map(solution, order), []) for order in itertools.permutations(three)]
-    write(three[0], work, [edited(original, edits) for edits in orders][jdk.version % len(orders)])
+    solved = [edited(original, edits) for edits in orders]
     for exercise in three:
+        # An even and an odd version of the JDK together check all six orders.
+        write(exercise, work, solved[(jdk.version + 2 * exercise.number) % len(solved)])
         assert_result("right", exercise, work, jdk)
 
 
 @pytest.mark.parametrize("exercise", [e for e in EXERCISES if e.chapter not in CHAPTERS], ids=str)
-def test_a_repair_or_project_is_right_on_each_jdk(exercise, jdk):
+def test_a_repair_or_project_is_right(exercise, jdk):
     work = copy(exercise)
     write(exercise, work, edited(texts_of(exercise, work), solution(exercise)))
     assert_result("right", exercise, work, jdk)

@@ -68,6 +68,7 @@ def test_deaths_that_miss_their_batch_are_counted_and_marked(newest_jdk):
     assert totals(result)["late deaths"] == len(marks) > 0
 
 
+@pytest.mark.every_jdk
 def test_no_store_goes_unseen(jdk):
     compiled_early = ["-XX:-TieredCompilation", "-XX:CompileThreshold=500", "-Xbatch"]
     compiled_early += ["-XX:CompileCommand=quiet", "-XX:CompileCommand=compileonly,*::grow"]
@@ -110,6 +111,7 @@ def test_no_store_goes_unseen(jdk):
 
 
 @pytest.mark.parametrize("kind", ["platform", "virtual"])
+@pytest.mark.jdks(8, 21, 25)
 def test_racing_stores_are_in_their_true_order(jdk, kind):
     if kind == "virtual" and jdk.version < 21:
         pytest.skip("this JDK has no virtual threads")
@@ -128,6 +130,7 @@ def test_racing_stores_are_in_their_true_order(jdk, kind):
     assert {events.types[thread] for thread in racers} == {expected}
 
 
+@pytest.mark.jdks(21, 25)
 def test_classes_that_load_while_a_virtual_thread_parks(jdk):
     if jdk.version < 21:
         pytest.skip("this JDK has no virtual threads")
@@ -139,6 +142,7 @@ def test_classes_that_load_while_a_virtual_thread_parks(jdk):
         assert "did not offer" not in result.stderr
 
 
+@pytest.mark.every_jdk
 def test_survivors_are_those_that_heapViewer_counts(jdk):
     viewer = agent("heapViewer", "max=100000,format=json")
     result = trace(jdk, viewer, "RacingStores", "platform", options=CANONICAL)
@@ -181,8 +185,8 @@ def test_hard_cases(newest_jdk, case):
 
 @pytest.mark.parametrize("program", ["rhino", "h2", "javac"])
 def test_real_programs(jdk, program):
-    if jdk.version not in (8, 25) or (program, jdk.version) == ("h2", 8):
-        pytest.skip("the oldest and the newest JDK suffice")
+    if (program, jdk.version) == ("h2", 8):
+        pytest.skip("h2 needs JDK 11")
     if program == "javac":
         shutil.copy(ROOT / "bench/programs/Hello.java", ".")
         args = ["-cp", jdk.home / "lib/tools.jar", "com.sun.tools.javac.Main", "Hello.java"]

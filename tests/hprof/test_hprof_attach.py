@@ -7,6 +7,7 @@ from hprof_binary import DUMP_END, SITES, read_all
 from hprof_text import Profile, call_pairs, hprof, request_dump
 
 
+@pytest.mark.jdks(8, 21, 25)
 def test_every_mode_again_and_again(jdk, launch):
     jvm = launch(jdk, "Puppet")
     jvm.tell("keep 3")

@@ -24,6 +24,7 @@ def sample_spinner(launch, jdk, options, *args):
     return jvm.directory, 1000 * (time.monotonic() - start)
 
 
+@pytest.mark.every_jdk
 def test_samples_name_the_running_thread(jdk, launch, threads):
     directory, _ = sample_spinner(launch, jdk, "thread=y,interval=1,cutoff=0", *threads)
     profile = Profile(directory / "out")
@@ -160,6 +161,7 @@ def test_no_line_is_written_while_the_monitor_is_held(jdk, launch):
     assert "WAIT: MONITOR LStalls$Silent;" in (jvm.directory / "out").read_text()
 
 
+@pytest.mark.every_jdk
 def test_monitor_dump(jdk, launch, threads):
     profile = dump_known(jdk, launch, "monitor=y", *threads)
     dump, holder = profile.only("MONITOR DUMP"), profile.threads["holder"]

@@ -15,6 +15,7 @@ def statics(dump, name):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_q2_q3_q4_a_known_heap(jdk, launch):
     profile = dump_known(jdk, launch, "heap=dump")
     dump = profile.only("HEAP DUMP")
@@ -77,6 +78,7 @@ def test_an_untracked_dump_without_array_contents(newest_jdk, launch):
     assert {record[3] for record in dump.all("primitives")} == {0}
 
 
+@pytest.mark.jdks(21, 25)
 def test_virtual_threads_in_a_dump(jdk, launch):
     if jdk.version < 21:
         pytest.skip("this JDK has no virtual threads")
@@ -152,6 +154,7 @@ def test_a_dump_of_a_full_heap(jdk):
     assert Path("out").read_text().count(" nelems=1000, ") > 1000
 
 
+@pytest.mark.every_jdk
 def test_the_jvms_own_dumper(jdk, launch):
     jvm = launch(jdk, "-Xmx64m", "Workout")
     jvm.tell("go")

@@ -1,9 +1,11 @@
 """A lambda's class is named without its address, so several classes can share a name."""
 
+import pytest
 from hprof_binary import jhat
 from hprof_text import Profile, hprof
 
 
+@pytest.mark.every_jdk
 def test_monitors_and_objects_of_lambdas(jdk):
     jdk.run(hprof("monitor=y,heap=dump,track=n"), "LambdaMonitor")
     profile, name = Profile(), "LambdaMonitor$$Lambda"

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import JDKS
 from harness import BUILD, ROOT, command
+from matrix import JDKS
 
 PATTERNS = "README.md", "*/README.md", "agent_util/*/*/README.md", "docs/**/*.md", "course/**/*.md"
 PAGES = sorted({path for pattern in PATTERNS for path in ROOT.glob(pattern)})

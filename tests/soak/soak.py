@@ -6,7 +6,6 @@ import struct
 from pathlib import Path
 
 import pytest
-from conftest import JDKS
 from harness import BUILD, records
 
 FULL = os.environ.get("SOAK") == "full"
@@ -58,13 +57,6 @@ def teams(alone=True):
     both = [pytest.param(AGENTS, id="profilers"), pytest.param(DEBUGGERS, id="debuggers")]
     singles = [pytest.param([name], id=name) for name in OPTIONS if alone and FULL]
     return pytest.mark.parametrize("names", both + singles)
-
-
-def jdks(*versions):
-    """Runs a test on every JDK, but in the short form only on these, or else on the newest."""
-    chosen = [jdk for jdk in JDKS if FULL or jdk.version in versions]
-    chosen = chosen or [max(JDKS, key=lambda jdk: jdk.version)]
-    return pytest.mark.parametrize("jdk", chosen, ids=lambda jdk: f"jdk{jdk.version}")
 
 
 def need(jdk, version):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import agent
-from soak import OPTIONS, Team, jdks, need
+from soak import OPTIONS, Team, need
 
 NAMES = ["mtrace", "heapTracker", "hprof"]
 
@@ -29,7 +29,7 @@ def visit(jvm, name, more):
     return team
 
 
-@jdks(8, 25)
+@pytest.mark.jdks(8, 25)
 @pytest.mark.parametrize("name", NAMES)
 def test_a_class_changes_once(jdk, launch, name):
     jvm = start(jdk, launch)
@@ -42,7 +42,7 @@ def test_a_class_changes_once(jdk, launch, name):
     assert changes(jvm)["Workout"] == 2
 
 
-@jdks(17)
+@pytest.mark.jdks(17)
 @pytest.mark.parametrize(
     "name, other",
     [("mtrace", "include=Workout"), ("heapTracker", "depth=1"), ("hprof", "cpu=times")],
@@ -57,7 +57,7 @@ def test_other_probes_replace_them(jdk, launch, name, other):
         assert {row["class"][:7] for row in team.reports(name)[-1]["classes"]} == {"Workout"}
 
 
-@jdks(21)
+@pytest.mark.jdks(21)
 def test_a_class_that_lost_them_gets_them_again(jdk, launch):
     jvm = start(jdk, launch)
     visit(jvm, "mtrace", "dormant")
@@ -66,7 +66,7 @@ def test_a_class_that_lost_them_gets_them_again(jdk, launch):
     jvm.finish()
 
 
-@jdks(8, 25)
+@pytest.mark.jdks(8, 25)
 def test_a_loop_that_was_compiled_meanwhile_is_counted(jdk, launch):
     jvm = launch(jdk, "-Xbatch", "-XX:-TieredCompilation", "Spins")
     jvm.attach("mtrace", "dormant,duration=1ms")
@@ -77,7 +77,7 @@ def test_a_loop_that_was_compiled_meanwhile_is_counted(jdk, launch):
     assert {row["method"]: row["calls"] for row in spins["methods"]}["step"] > 1000
 
 
-@jdks(11, 25)
+@pytest.mark.jdks(11, 25)
 def test_a_lambda_that_links_before_its_loader_has_refused(jdk, launch):
     jvm = launch(jdk, "LateLambda")
     for _ in range(2):
@@ -86,7 +86,7 @@ def test_a_lambda_that_links_before_its_loader_has_refused(jdk, launch):
     assert "sum 14 done" in jvm.finish()
 
 
-@jdks(25)
+@pytest.mark.jdks(25)
 @pytest.mark.parametrize(
     "name, options",
     [("mtrace", "include=Workout"), ("heapTracker", "sample=1m"), ("hprof", "cpu=samples")],

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from harness import PATIENCE, agent, records, wait_for
-from soak import AGENTS, SILENT, Famine, Team, jdks, size, teams
+from soak import AGENTS, SILENT, Famine, Team, size, teams
 
 PROBES = dict(minst="include=Brink", heapTracker="depth=1,maxDump=1000000")
 
@@ -18,7 +18,7 @@ def complaints(stderr, cause):
     return sorted(re.findall(rf"ERROR: .*{cause}.* \[(\w+)\]$", stderr, re.M))
 
 
-@jdks(8, 25)
+@pytest.mark.jdks(8, 25)
 @teams()
 def test_stack_overflow(jdk, names):
     team = Team("Brink", names, **PROBES)
@@ -29,7 +29,7 @@ def test_stack_overflow(jdk, names):
     team.check("exit")
 
 
-@jdks(11, 25)
+@pytest.mark.jdks(11, 25)
 @teams()
 def test_full_heap(jdk, launch, names):
     team = Team("Brink", names, **PROBES)
@@ -42,7 +42,7 @@ def test_full_heap(jdk, launch, names):
     team.check("request", "exit")
 
 
-@jdks(21)
+@pytest.mark.jdks(21)
 def test_attach_to_a_full_heap(jdk, launch):
     team = Team("Brink", **PROBES)
     jvm = launch(jdk, "-Xmx16m", "-XX:+UseSerialGC", "-XX:+StartAttachListener", "Brink", "heap")
@@ -56,7 +56,7 @@ def test_attach_to_a_full_heap(jdk, launch):
     assert jvm.finish(clean=False).endswith("OK\n")
 
 
-@jdks(8, 25)
+@pytest.mark.jdks(8, 25)
 @teams(alone=False)
 @pytest.mark.parametrize("one_in", size([1, 30], [1, 2, 5, 30, 300]))
 def test_failed_native_allocations(jdk, launch, names, one_in):
@@ -74,7 +74,7 @@ def test_failed_native_allocations(jdk, launch, names, one_in):
         assert team.count(name) == 1000, f"{name} lost data, and did not say so"
 
 
-@jdks(17)
+@pytest.mark.jdks(17)
 @teams(alone=False)
 def test_full_disk(jdk, names):
     team = Team("Workout", names)
@@ -83,7 +83,7 @@ def test_full_disk(jdk, names):
     assert complaints(result.stderr, "No space left on device") == sorted(set(names) - SILENT)
 
 
-@jdks(11)
+@pytest.mark.jdks(11)
 def test_a_disk_that_fills_and_is_cleared(jdk, launch):
     """A limit on the size of files stands in for the disk: it too cuts a write short."""
     team = Team("Workout", ["heapViewer", "mtrace", "heapTracker"])
@@ -109,7 +109,7 @@ def test_a_pipe_that_nobody_reads(newest_jdk):
     assert complaints(result.stderr, "timed out") == ["minst"]
 
 
-@jdks(8)
+@pytest.mark.jdks(8)
 def test_closed_stdout(jdk):
     names = ["versionCheck", "gctest", "heapViewer", "waiters", "minst", "mtrace", "heapTracker"]
     names += ["exceptionTracker", "fieldWatch", "logPoint"]

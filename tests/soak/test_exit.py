@@ -5,9 +5,9 @@ import signal
 from pathlib import Path
 
 import pytest
-from conftest import JDKS
 from harness import BUILD, COLLECTORS, PATIENCE, agent, assert_no_trouble, wait_for
-from soak import Team, jdks, need, repeats, teams
+from matrix import JDKS
+from soak import Team, need, repeats, teams
 
 ENDINGS = ["exit", "halt", "return", "sigterm"]
 # JDK 8's G1 hangs if the program's new classes begin a cycle during the exit: see docs/limits.md.
@@ -40,7 +40,7 @@ def test_one_whole_report(launch, names, ending):
         team.check("exit")
 
 
-@jdks(11, 17, 25)
+@pytest.mark.jdks(11, 17, 25)
 @pytest.mark.parametrize("collector", ["ZGC", "Shenandoah"])
 @pytest.mark.parametrize("attached", [False, True])
 def test_a_heap_that_fills_after_its_collector_has_stopped(jdk, launch, collector, attached):
@@ -59,7 +59,7 @@ def test_a_heap_that_fills_after_its_collector_has_stopped(jdk, launch, collecto
     assert len(team.reports("threadViewer")[0]["deadlocks"]) == 1
 
 
-@jdks(17)
+@pytest.mark.jdks(17)
 def test_the_jvms_own_dumper_after_its_collector_has_stopped(jdk):
     need(jdk, 11)
     flags = [*FULL_AT_EXIT, *COLLECTORS["ZGC"], agent("hprof", "heap=dump,format=b,dumper=jvm")]
@@ -67,7 +67,7 @@ def test_the_jvms_own_dumper_after_its_collector_has_stopped(jdk):
     assert b"Glutton$Kept" in Path("java.hprof").read_bytes()
 
 
-@jdks(17)
+@pytest.mark.jdks(17)
 @teams(alone=False)
 def test_reports_outlive_sigkill(jdk, launch, names):
     team = Team("Workout", names)

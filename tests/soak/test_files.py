@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import agent, command, wait_for
-from soak import OPTIONS, Team, jdks, teams
+from soak import OPTIONS, Team, teams
 
 # The agent, its options, and the name that it then chooses. "taken" is in use by another JVM.
 CHOSEN_NAMES = [
@@ -72,7 +72,7 @@ def signals(jvm):
     return re.findall(r"^Sig(?:Ign|Cgt):.*", Path(f"/proc/{jvm.pid}/status").read_text(), re.M)
 
 
-@jdks(8)
+@pytest.mark.jdks(8)
 @teams(alone=False)
 def test_descriptors_and_signal_handlers(jdk, launch, names):
     """-Xcheck:jni would also complain of a handler that was replaced."""

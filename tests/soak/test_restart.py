@@ -2,7 +2,7 @@
 
 import pytest
 from harness import BUILD, records
-from soak import Team, jdks
+from soak import Team
 
 # The first options put probes in, and the others are for the runs that follow.
 RUNS = {
@@ -11,7 +11,7 @@ RUNS = {
 }
 
 
-@jdks(11, 25)
+@pytest.mark.jdks(11, 25)
 @pytest.mark.parametrize("name", RUNS)
 def test_probes_of_an_earlier_start_do_no_harm(jdk, launch, name):
     first, *others = [Team("Workout", [name], **{name: options}) for options in RUNS[name]]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, command, wait_for
-from soak import AGENTS, Famine, Team, jdks, repeats, size, teams
+from soak import AGENTS, Famine, Team, repeats, size, teams
 
 SANITIZED = Path(f"{BUILD}-sanitized")
 # The JVM handles its own SIGSEGV, and keeps much for good. A leak counts if an agent called malloc.
@@ -32,7 +32,7 @@ def sanitized(leaks=False):
     }
 
 
-@jdks(8, 25)
+@pytest.mark.jdks(8, 25)
 @teams(alone=False)
 def test_start_report_stop_and_attach(jdk, launch, names):
     team = Team("Workout", names, SANITIZED)
@@ -51,7 +51,7 @@ def test_start_report_stop_and_attach(jdk, launch, names):
     jvm.finish()
 
 
-@jdks(21)
+@pytest.mark.jdks(21)
 def test_stopping_and_exiting_while_threads_are_busy(jdk, launch):
     team = Team("ExitRace", build=SANITIZED)
     jvm = launch(jdk, "-Xmx256m", "Linger", env=sanitized())
@@ -66,7 +66,7 @@ def test_stopping_and_exiting_while_threads_are_busy(jdk, launch):
         team.check("exit")
 
 
-@jdks(8, 21)
+@pytest.mark.jdks(8, 21)
 def test_whyAlive_meets_classes_that_are_newer_than_its_list(jdk, launch):
     team = Team("NewClasses", ["whyAlive"], SANITIZED)
     jvm = launch(jdk, "-Xmx256m", "NewClasses", env=sanitized())
@@ -76,7 +76,7 @@ def test_whyAlive_meets_classes_that_are_newer_than_its_list(jdk, launch):
     assert jvm.finish() == "ready\n"
 
 
-@jdks(17)
+@pytest.mark.jdks(17)
 @teams(alone=False)
 @pytest.mark.parametrize("one_in", size([20], [2, 5, 20, 100, 1000]))
 def test_the_paths_that_failed_allocations_take(jdk, launch, names, one_in):
@@ -99,7 +99,7 @@ def test_the_paths_that_failed_allocations_take(jdk, launch, names, one_in):
     assert jvm.finish(clean=False).endswith("done 2\n")
 
 
-@jdks(11)
+@pytest.mark.jdks(11)
 @pytest.mark.parametrize("hprof", size(["heap=all"], ["heap=all", "format=b", "cpu=times"]))
 def test_the_other_formats(jdk, hprof):
     options = {name: f"file={name}.txt" for name in AGENTS}

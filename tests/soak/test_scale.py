@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from harness import assert_no_trouble, command
-from soak import AGENTS, Team, full_only, jdks, need, size, teams
+from soak import AGENTS, Team, full_only, need, size, teams
 
 # What is large, and how large in the short form and in the full one.
 SHAPES = {
@@ -32,7 +32,7 @@ def measure(jdk, team, shape, count):
     return user + system, kilobytes / 1024
 
 
-@jdks(21)
+@pytest.mark.jdks(21)
 @teams(alone=False)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_all_at_once(jdk, names, shape):
@@ -64,7 +64,7 @@ def test_growth(jdk, shape, name):
         assert large[0] < 2 * bare[1] or large[0] / small[0] < 1.5 * bare[1] / bare[0]
 
 
-@jdks(21, 25)
+@pytest.mark.jdks(21, 25)
 def test_virtual_threads_lose_no_return(jdk):
     """Each yields between two calls, and goes on with the counters of another carrier."""
     need(jdk, 21)
@@ -85,7 +85,7 @@ def test_virtual_threads_lose_no_return(jdk):
     assert found["java/lang/VirtualThread", "tryYield", "()V"] == (threads,) * 2
 
 
-@jdks(25)
+@pytest.mark.jdks(25)
 def test_stacks_5000_deep_are_kept_or_marked(jdk):
     deep = dict(
         heapTracker="depth=6000,include=Scale.marker,maxDump=9999", waiters="top=9,depth=256"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import CLASSES, JARS, command
 from soak import OPTIONS as EXACT
-from soak import AGENTS, DEBUGGERS, Team, full_only, jdks, need, repeats
+from soak import AGENTS, DEBUGGERS, Team, full_only, need, repeats
 
 CLASS_PATH = ["-cp", f"{CLASSES}:{JARS}/h2.jar"]
 # The heap is resident from the start, so that what grows is native memory.
@@ -53,7 +53,7 @@ def footprint(server):
     return kilobytes / 1024, threads, len(list(Path(f"/proc/{server.pid}/fd").iterdir()))
 
 
-@jdks(17)
+@pytest.mark.jdks(17)
 def test_each_in_turn(launch, jdk):
     team = Team("", AGENTS + DEBUGGERS, **OPTIONS)
     server, client = serve(launch, jdk, 1, *team.standing_by())
@@ -65,7 +65,7 @@ def test_each_in_turn(launch, jdk):
     server.finish()
 
 
-@jdks(11, 25)
+@pytest.mark.jdks(11, 25)
 @pytest.mark.parametrize("options", ["include=java.lang.Float.", "include=java.lang.Float.absent"])
 def test_a_class_with_a_nan_does_not_swell(launch, jdk, options):
     """HotSpot adds one constant for each retransformation. Left alone, it doubles them."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import CLASSES, ROOT, Jdk, command
-from soak import FULL, Team, jdks, need
+from soak import FULL, Team, need
 
 
 def exercise(launch, jdk, *args, main="Workout", attach=FULL):
@@ -26,7 +26,7 @@ def test_collectors(launch, jdk, collector):
     exercise(launch, jdk, "-Xmx256m", *collector, "Workout")
 
 
-@jdks(8, 25)
+@pytest.mark.jdks(8, 25)
 @pytest.mark.parametrize("flag", ["-Xint", "-Xshare:off", "-XX:+UseCompactObjectHeaders"])
 def test_flags(launch, jdk, flag):
     if not jdk.has([flag]):
@@ -34,7 +34,7 @@ def test_flags(launch, jdk, flag):
     exercise(launch, jdk, flag, "Workout")
 
 
-@jdks(17)
+@pytest.mark.jdks(17)
 def test_application_class_archive(launch, jdk):
     need(jdk, 11)
     classes = [arg for path in CLASSES.glob("Workout*") for arg in ("-C", CLASSES, path.name)]
@@ -48,7 +48,7 @@ def test_application_class_archive(launch, jdk):
     exercise(launch, jdk, *args)
 
 
-@jdks(21)
+@pytest.mark.jdks(21)
 def test_modular_application_on_an_image_of_java_base(launch, jdk):
     need(jdk, 11)
     source = (ROOT / "tests/java/programs/Workout.java").read_text()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from harness import CLASSES, assert_no_trouble, command, wait_for
-from soak import AGENTS, DEBUGGERS, Team, jdks, size, teams
+from soak import AGENTS, DEBUGGERS, Team, size, teams
 
 REWRITERS = ["minst", "mtrace", "heapTracker"]
 
@@ -21,7 +21,7 @@ def own_numbers(team):
     )
 
 
-@jdks(8, 25)
+@pytest.mark.jdks(8, 25)
 @pytest.mark.parametrize("main", ["Frames", "LiveHeap"])
 def test_company_changes_no_number(jdk, main):
     found = []
@@ -32,14 +32,14 @@ def test_company_changes_no_number(jdk, main):
     assert any(found[0]) and all(numbers == found[0] for numbers in found)
 
 
-@jdks(11, 21)
+@pytest.mark.jdks(11, 21)
 def test_every_class_is_rewritten_by_all(jdk):
     team = Team("Workout", minst="", heapTracker="depth=1,maxDump=1000000")
     jdk.run(*team.flags(), "Workout", input="go\n")
     team.check_workout("exit")
 
 
-@jdks(8, 25)
+@pytest.mark.jdks(8, 25)
 def test_both_teams_in_one_jvm(jdk, launch):
     """The probes go in and come out while the breakpoint and the field watch are set."""
     debuggers, profilers = Team("Workout", DEBUGGERS), Team("Workout")
@@ -53,7 +53,7 @@ def test_both_teams_in_one_jvm(jdk, launch):
     debuggers.check_workout("exit", rounds=2)
 
 
-@jdks(17)
+@pytest.mark.jdks(17)
 @teams(alone=False)
 def test_given_twice(jdk, names):
     team = Team("Workout", names)
@@ -67,7 +67,7 @@ def test_given_twice(jdk, names):
     team.check_workout("exit")
 
 
-@jdks(25)
+@pytest.mark.jdks(25)
 @teams(alone=False)
 def test_beside_flight_recorder(jdk, names):
     team = Team("Workout", names)
@@ -78,7 +78,7 @@ def test_beside_flight_recorder(jdk, names):
     assert re.search(r"jdk.GarbageCollection +[1-9]", summary)
 
 
-@jdks(11, 17)
+@pytest.mark.jdks(11, 17)
 def test_beside_a_java_agent(jdk, launch):
     with zipfile.ZipFile("agent.jar", "w") as jar:
         manifest = "Premain-Class: Retransformer\nCan-Retransform-Classes: true\n"
@@ -130,7 +130,7 @@ def after_retransformation(jdk):
     return "other" if jdk.version >= 21 else "first"
 
 
-@jdks(8, 25)
+@pytest.mark.jdks(8, 25)
 def test_a_debuggers_change_while_the_agents_run(jdk, launch):
     team = Team("Workout", minst="include=Workout")
     jvm = debugged(launch, jdk, *team.flags())
@@ -145,7 +145,7 @@ def test_a_debuggers_change_while_the_agents_run(jdk, launch):
     finish(jvm)
 
 
-@jdks(21)
+@pytest.mark.jdks(21)
 def test_a_debuggers_change_between_two_attaches(jdk, launch):
     team = Team("Workout", REWRITERS, minst="include=Workout")
     jvm = debugged(launch, jdk)
