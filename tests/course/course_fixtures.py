@@ -2,16 +2,26 @@
 
 import shutil
 import sys
+from functools import cache
 from pathlib import Path
 
 from harness import ROOT, command
 
 sys.path.append(str(ROOT / "course"))
 
+from runner.builder import Builder  # noqa: E402
 from runner.exercises import all_exercises  # noqa: E402
 
 EXERCISES = all_exercises()
 CHAPTERS = {e.chapter: e.home for e in EXERCISES if e.is_of_a_lesson}
+
+
+@cache
+def builder_for(jdk=None):
+    """The tests share builders, since each new one searches for the compiler and the JDK."""
+    builder = Builder()
+    builder.java = jdk.tool("java") if jdk else builder.java
+    return builder
 
 
 def copy(exercise, work="work"):

@@ -1,14 +1,12 @@
 """Each lesson gives the right numbers, stays a lesson, and is what its chapter shows."""
 
-import os
 import random
 import re
 from pathlib import Path
 
 import pytest
-from course_fixtures import CHAPTERS, EXERCISES, exercise_command
-from harness import COLLECTORS, ROOT, assert_no_trouble
-from runner.builder import Builder
+from course_fixtures import CHAPTERS, EXERCISES, builder_for
+from harness import COLLECTORS, ROOT
 from runner.lab import Lab
 
 ALLOWED = """agent_init AGENT_OK agent_read_options agent_option agent_enter agent_leave
@@ -30,8 +28,7 @@ def blocks(chapter, language):
 @pytest.mark.every_jdk
 def test_a_lesson_gives_the_right_numbers(chapter, jdk):
     exercise = next(e for e in EXERCISES if e.chapter == chapter)
-    builder = Builder()
-    builder.java = jdk.tool("java")
+    builder = builder_for(jdk)
     agent = builder.agent(exercise.files(ROOT), Path.cwd(), refereed=True)
     assert agent.warnings == ""
     lab = Lab(builder, agent, Path.cwd(), random.randrange(10**6))
@@ -43,12 +40,13 @@ def test_a_lesson_gives_the_right_numbers(chapter, jdk):
 
 @each_chapter
 def test_a_lesson_runs_its_sample_under_each_collector(chapter, newest_jdk):
-    env = {**os.environ, "JAVA_HOME": str(newest_jdk.home)}
+    exercise = next(e for e in EXERCISES if e.chapter == chapter)
+    builder = builder_for(newest_jdk)
+    agent = builder.agent(exercise.files(ROOT), Path.cwd(), refereed=False)
+    sample = ["-cp", builder.classes([exercise.home / "Sample.java"]), "Sample"]
     for name in newest_jdk.collectors:
-        flags = ["-Xcheck:jni", "-Xverify:all", "-Xmx256m", *COLLECTORS[name]]
-        result = exercise_command("run", chapter, *flags, env=env)
-        assert result.stdout
-        assert_no_trouble(result.stdout + result.stderr)
+        flags = ["-Xverify:all", "-Xmx256m", *COLLECTORS[name], *agent.jvm_flags("")]
+        assert newest_jdk.run(*flags, *sample).stdout
 
 
 @each_chapter

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from course_fixtures import EXERCISES, exercise_command, repository
-from harness import ROOT, command
+from harness import ROOT, assert_no_trouble, command
 
 HELLO = "course/01-hello/lesson.c"
 NAME_BY_HAND = """
@@ -107,6 +107,14 @@ def test_names_as_people_type_them():
         "as in template=limit=2" in exercise_command("run", "template", "limit=2", status=2).stderr
     )
     assert "name one, as in broken/1" in exercise_command("run", "broken", status=2).stderr
+
+
+def test_run_gives_flags_to_the_jvm_of_java_home(newest_jdk):
+    env = {**os.environ, "JAVA_HOME": str(newest_jdk.home)}
+    result = exercise_command("run", "hello", "-Xcheck:jni", "-XshowSettings:properties", env=env)
+    assert "A thread is blocked on LSample$Printer;" in result.stdout
+    assert f"java.home = {newest_jdk.home.resolve()}" in result.stderr
+    assert_no_trouble(result.stdout + result.stderr)
 
 
 def test_a_seed_repeats_the_numbers():

@@ -5,8 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from course_fixtures import CHAPTERS, EXERCISES, copy
-from runner.builder import Builder
+from course_fixtures import CHAPTERS, EXERCISES, builder_for, copy
 from runner.edits import edited, read_parts, solution
 from runner.marking import check
 
@@ -21,9 +20,7 @@ def write(exercise, work, texts):
 
 
 def assert_result(expected, exercise, work, jdk=None):
-    builder = Builder()
-    builder.java = jdk.tool("java") if jdk else builder.java
-    result = check(exercise, work, builder, Path.cwd(), random.randrange(10**6))
+    result = check(exercise, work, builder_for(jdk), Path.cwd(), random.randrange(10**6))
     assert result["result"] == expected, "\n".join(f"{k}: {v}" for k, v in result.items())
     if expected == "right":
         assert "warnings" not in result, result["warnings"]
