@@ -11,6 +11,7 @@ from harness import BUILD, JARS, ROOT, build_jdk, command
 
 SOURCES = ROOT / "tests/languages"
 CLOJURE = JARS / "clojure.jar"
+SHORT_RUN = "-Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # C2 would cost more than it saves
 
 
 @cache
@@ -44,7 +45,7 @@ def compiled(source):
             unfinished.mkdir()
             # Debian's Scala and Groovy do not compile on a recent JDK.
             home = build_jdk().home if source.suffix == ".kt" else jdk8_home()
-            env = {**os.environ, "JAVA_HOME": str(home), "JAVA_OPTS": "-Xmx512m"}
+            env = {**os.environ, "JAVA_HOME": str(home), "JAVA_OPTS": SHORT_RUN}
             command(*compiler_and_library(source.suffix)[0], "-d", unfinished, source, env=env)
             unfinished.rename(classes)
     return classes
