@@ -196,6 +196,8 @@ def extract_boot_classes(jdk, prefix=""):
 
 def verify(jdk, *flags):
     """Returns the error of each class in `classes` that has one."""
+    if jdk.version == 8:  # whose table of symbols does not grow, and gets slow
+        flags += "-XX:+UnlockExperimentalVMOptions", "-XX:SymbolTableSize=1000003"
     output = jdk.run("-Xverify:all", "-Xshare:off", *flags, "Verify", "classes").stdout
     failures = dict(re.findall(r"^failed (\S+) (.*)", output, re.M))
     assert output.count("verified ") + len(failures) == len(list(Path("classes").rglob("*.class")))
