@@ -43,6 +43,7 @@ def test_the_released_heapViewer(jdk, pkg_config):
 
 
 @pytest.mark.quick
+@pytest.mark.every_jdk
 def test_an_agent_with_a_hook(jdk, pkg_config):
     tool = [
         pkg_config(f"--variable={v}", "agent_instrument")[0] for v in ("embed_hook", "jdk_home")
