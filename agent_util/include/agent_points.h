@@ -55,8 +55,9 @@ struct agent_site {
     const struct agent_site *next;
 };
 
-/* Reads the value of a list option into a chain, which starts as NULL. The points of an earlier
- * call that got no sites are freed. On bad input it logs the cause, and leaves the chain empty. */
+/* Reads the value of a list option into a chain, which starts as NULL. Any points that the chain
+ * still has are freed, and must have no sites. On bad input this logs the cause, and leaves the
+ * chain empty. */
 bool agent_points_init(struct agent_point **points, const char *option, const char *list,
                        int forms);
 /* Leaves the chain empty. jni may be NULL if no site was added. */
@@ -91,7 +92,8 @@ void agent_point_misses(struct agent_point *point, const char *what);
 void agent_points_report(struct agent_text *out, JNIEnv *jni, const struct agent_point *points,
                          enum agent_cause cause, const char *events, int64_t max);
 
-/* For the record of an event: adds the thread's name, which in text ends a line, and its stack. */
+/* For the record of an event: adds the thread's name, which in text ends a line, and its stack.
+ * `thread` is the current thread, and `depth` is at most AGENT_MAX_DEPTH. */
 void agent_write_thread_here(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
                              jint depth);
 

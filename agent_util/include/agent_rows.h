@@ -16,7 +16,7 @@
  *   {n:8.3ms}     a number of nanoseconds as milliseconds; with s, as seconds
  *   {n:x} {n:.8x} a number in hexadecimal; with eight digits
  *   {n: and }     an AGENT_STRINGS, joined by what follows the colon
- *   [ of {n}]     this part, unless its first cell is 0, false, NULL, empty or left out
+ *   [ of {n}]     this part, unless its first cell is 0, false, NULL, an empty list or left out
  *
  * A layout is a constant of the agent's, or NULL for no text. Names from the program go in cells,
  * which keep them on one line. The cells end with {0}, or are NULL for none. */

@@ -103,8 +103,8 @@ struct agent_stack *agent_stack_next(const struct agent_stack_table *table,
 /* Reads a value for a report. With the option delta, the next report begins from 0. */
 int64_t agent_stack_take(struct agent_stack *stack, int value);
 /* For the end of a report: frees each stack that nobody holds and whose values are all 0. No other
- * thread may be in agent_stack_next. Until the sweep, the reporting thread may use any stack without
- * holding it. */
+ * thread may be in agent_stack_next. Until the sweep, the reporting thread may use any stack
+ * without holding it. */
 void agent_stack_table_sweep(struct agent_stack_table *table);
 
 /* Profiles: flame graphs, collapsed stacks and pprof. */
@@ -140,18 +140,20 @@ struct agent_profile {
 };
 
 /* Frames run from the innermost. `root` goes below the outermost, and `leaf` on top of the
- * innermost: a thread and a type, say. Either may be NULL. There is a value for each of the profile's
- * measures, or with no measures just the weight. A weight below 1 adds nothing. */
+ * innermost: a thread and a type, say. Either may be NULL. There is a value for each of the
+ * profile's measures, or with no measures just the weight. A weight below 1 adds nothing. */
 void agent_profile_add_values(struct agent_profile *profile, const char *root,
                               const struct agent_frame *frames, size_t count, const char *leaf,
                               const int64_t *values);
 /* These two add nothing unless the format is one of AGENT_PROFILES, so a report can draw each row
- * where it writes the row. A NULL root stands for the stack's remark. Names run from the outermost. */
+ * where it writes the row. A NULL root stands for the stack's remark. Names run from the outermost.
+ */
 void agent_draw_stack(struct agent_profile *profile, const char *root,
                       const struct agent_stack *stack, const char *leaf, const int64_t *values);
 void agent_draw_names(struct agent_profile *profile, const char *const *names, size_t count,
                       const int64_t *values);
-/* Writes a profile in the output's format, and frees its stacks. */
+/* Writes a profile in the output's format, and frees its stacks. Beside rows in text or JSON,
+ * nothing has been drawn, and so this adds nothing. */
 void agent_write_profile(struct agent_text *out, struct agent_profile *profile);
 
 #ifdef __cplusplus
