@@ -9,9 +9,7 @@
  * samples, the program runs at full speed. */
 #include <stdlib.h>
 
-#include "allocations.h"
-#include "report.h"
-#include "weights.h"
+#include "heapTracker.h"
 
 enum {
     ATTACH_INTERVAL = 512 << 10,

@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "report.h"
+#include "heapTracker.h"
 
 static const char *const flavors[] = {
     [ALLOCATION_BYTECODE] = "",         [ALLOCATION_VM] = "VM_OBJECT",

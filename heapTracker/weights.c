@@ -8,7 +8,7 @@
  * chosen without bias. */
 #include <stdlib.h>
 
-#include "weights.h"
+#include "heapTracker.h"
 
 enum {
     FINE_INTERVAL = 32 << 10

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
-#include "bridge.h"
-#include "names.h"
+#include "minst.h"
 
 #define STRING "Ljava/lang/String;"
 

@@ -4,9 +4,7 @@
  *
  * The numbers stand for the names of the class and of the method. The native code only puts that
  * call in. What happens then is plain Java, which the JIT compiles like any other. */
-#include "bridge.h"
-#include "instrument.h"
-#include "names.h"
+#include "minst.h"
 
 static jvmtiEnv *jvmti;
 static const jvmtiEvent events[] = {JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, 0};

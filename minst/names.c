@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "names.h"
+#include "minst.h"
 
 struct name {
     int32_t number;
