@@ -10,7 +10,7 @@ public final class Hook extends HookBase {
 
     private Hook() {}
 
-    /** The event is a frame's number times four, plus what happens to it: see calls.h. */
+    /** The event is a frame's number times four, plus what happens to it: see cpu.h. */
     @Hidden
     @DontInline
     public static void call(int event) {

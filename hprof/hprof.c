@@ -1,11 +1,8 @@
 /* hprof: the profiler that JDK 9 removed. This file starts and stops its modes, and puts each dump
  * together from their sections. README.md has a map of the other files. */
 #include "allocations.h"
-#include "cpu/calls.h"
-#include "cpu/samples.h"
-#include "cpu/times.h"
+#include "cpu/cpu.h"
 #include "heap/dump.h"
-#include "heap/jvm_dump.h"
 #include "heap/sites.h"
 #include "monitor/monitors.h"
 #include "output/net.h"
@@ -119,11 +116,13 @@ static bool setup(JavaVM *vm)
 /* Each mode asks for its own capabilities, because some cost the host even while unused. */
 static bool open_run(const char *path)
 {
+    static const jvmtiCapabilities retransforms = {.can_retransform_classes = 1};
     if (!options_check(path))
         return false;
     if (settings.jvm_dumps)
         return jvm_dump_open(path);
-    return (!settings.monitor || monitors_prepare()) && (!is_timing() || times_prepare()) &&
+    return (!settings.monitor || monitors_prepare()) &&
+           (!is_timing() || agent_add_capabilities(jvmti, &retransforms)) &&
            (!settings.track || heap_sites_prepare(java_vm)) && output_open(path);
 }
 

@@ -4,8 +4,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "calls.h"
 #include "clock.h"
+#include "cpu.h"
 #include "instrument.h"
 #include "options.h"
 #include "output/tally.h"

@@ -1,9 +1,9 @@
 #include <string.h>
 
+#include "cpu.h"
 #include "options.h"
 #include "output/tally.h"
 #include "output/threads.h"
-#include "samples.h"
 
 static struct agent_worker *sampler;
 static _Atomic bool paused;

@@ -1,11 +1,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "calls.h"
+#include "cpu.h"
 #include "instrument.h"
 #include "options.h"
 #include "output/traces.h"
-#include "times.h"
 
 static const struct agent_filter everything;
 static const jvmtiEvent events[] = {JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, 0};
@@ -97,12 +96,6 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
 void times_listen(jvmtiEventCallbacks *callbacks)
 {
     callbacks->ClassFileLoadHook = on_class_file_load;
-}
-
-bool times_prepare(void)
-{
-    jvmtiCapabilities capabilities = {.can_retransform_classes = 1};
-    return agent_add_capabilities(jvmti, &capabilities);
 }
 
 bool times_start(JNIEnv *jni)

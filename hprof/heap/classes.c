@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "classes.h"
+#include "dump.h"
 #include "output/output.h"
 
 struct survey {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "jvm_dump.h"
+#include "dump.h"
 #include "output/output.h"
 #include "system/system.h"
 
