@@ -177,13 +177,6 @@ static bool section(bool wanted, const char *piece)
     return wanted;
 }
 
-static void write_samples(double cutoff)
-{
-    struct agent_table samples = samples_take();
-    tally_write_samples(&samples, cutoff);
-    agent_table_finish(&samples);
-}
-
 static bool write_sections(JNIEnv *jni, enum agent_cause cause)
 {
     bool whole = true;
@@ -199,7 +192,7 @@ static bool write_sections(JNIEnv *jni, enum agent_cause cause)
     if (section(settings.sites, " allocation sites ..."))
         heap_sites_write(jni, 0, settings.cutoff, agent_collected());
     if (section(settings.samples, " CPU usage by sampling running threads ..."))
-        write_samples(settings.cutoff);
+        tally_write_samples(samples_take(), settings.cutoff);
     struct agent_table callers = tally_callers(&calls);
     if (section(settings.times, " CPU usage by timing methods ..."))
         tally_write_times(&calls);
@@ -287,7 +280,7 @@ static void obey(JNIEnv *jni, const struct command *command)
     else if (command->tag == COMMAND_TRACES)
         traces_write_pending();
     else if (command->tag == COMMAND_SAMPLES)
-        write_samples(command->cutoff);
+        tally_write_samples(samples_take(), command->cutoff);
     else if (command->tag == COMMAND_CONTROL)
         obey_control(jni, command);
     output_end();

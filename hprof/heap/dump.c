@@ -37,9 +37,11 @@ static void mark_threads(struct dump *dump, JNIEnv *jni)
     free(known);
 }
 
-static void mark_allocated(void *walk, jweak handle, uint32_t trace)
+static void mark_allocated(JNIEnv *jni, jweak handle, const struct allocation_site *site,
+                           void *walk)
 {
-    struct object *object = walk_mark(walk, handle, 0);
+    uint32_t trace = heap_sites_trace(site);
+    struct object *object = trace ? walk_mark(walk, handle, 0) : NULL;
     if (object)
         object->trace = trace;
 }
@@ -52,7 +54,7 @@ static bool prepare(struct dump *dump, JNIEnv *jni)
         return agent_check_jni(jni, "make local references");
     mark_threads(dump, jni);
     if (settings.track)
-        heap_sites_visit(jni, mark_allocated, &dump->walk);
+        allocations_visit(jni, mark_allocated, &dump->walk);
     (*jni)->PopLocalFrame(jni, NULL);
     return true;
 }

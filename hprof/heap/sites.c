@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "allocations.h"
 #include "output/output.h"
 #include "output/threads.h"
 #include "output/traces.h"
@@ -21,11 +20,6 @@ struct site_row {
 
 struct totals {
     struct agent_amount live, allocated;
-};
-
-struct visit {
-    tracked_visitor *visitor;
-    void *context;
 };
 
 /* Only dumps touch these. */
@@ -99,17 +93,10 @@ static struct site_row *row_for(const struct allocation_site *site)
     return *known;
 }
 
-static void show_object(JNIEnv *jni, jweak object, const struct allocation_site *site, void *data)
+uint32_t heap_sites_trace(const struct allocation_site *site)
 {
-    const struct visit *visit = data;
     const struct site_row *row = row_for(site);
-    if (row)
-        visit->visitor(visit->context, object, trace_serial(row->trace));
-}
-
-void heap_sites_visit(JNIEnv *jni, tracked_visitor *visitor, void *context)
-{
-    allocations_visit(jni, show_object, &(struct visit){visitor, context});
+    return row ? trace_serial(row->trace) : 0;
 }
 
 /* Brings the rows up to date. */

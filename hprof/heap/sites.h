@@ -2,7 +2,7 @@
 #ifndef HPROF_SITES_H
 #define HPROF_SITES_H
 
-#include "agent.h"
+#include "allocations.h"
 
 /* As in the binary record, and in the command that asks for one. */
 enum sites_flag {
@@ -18,9 +18,8 @@ void heap_sites_track(bool on);
  * Here and below, `collected` says that a collection has just been forced. */
 void heap_sites_clear(JNIEnv *jni, bool collected);
 
-/* Shows each tracked object, with the serial of its trace. */
-typedef void tracked_visitor(void *context, jweak object, uint32_t trace);
-void heap_sites_visit(JNIEnv *jni, tracked_visitor *visitor, void *context);
+/* The serial of a site's trace. 0 if memory ran out. */
+uint32_t heap_sites_trace(const struct allocation_site *site);
 
 /* For the owner of the output. */
 void heap_sites_write(JNIEnv *jni, unsigned flags, double cutoff, bool collected);

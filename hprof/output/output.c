@@ -199,7 +199,8 @@ const char *output_date(void)
     static const char days[] = "SunMonTueWedThuFriSat",
                       months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
     static char date[64];
-    struct tm now = system_local_time();
+    struct tm now;
+    localtime_r(&(time_t){time(NULL)}, &now);
     snprintf(date, sizeof date, "%.3s %.3s %2d %02d:%02d:%02d %d", &days[3L * now.tm_wday],
              &months[3L * now.tm_mon], now.tm_mday, now.tm_hour, now.tm_min, now.tm_sec,
              now.tm_year + 1900);

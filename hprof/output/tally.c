@@ -98,17 +98,18 @@ static void write_cpu_table(const struct agent_table *tally, const char *name, i
     agent_line(output, "%s END", name);
 }
 
-void tally_write_samples(struct agent_table *tally, double cutoff)
+void tally_write_samples(struct agent_table tally, double cutoff)
 {
-    int64_t total = rank(tally, cutoff);
-    if (!settings.binary) {
-        write_cpu_table(tally, "CPU SAMPLES", total, 1);
-        return;
+    int64_t total = rank(&tally, cutoff);
+    if (settings.binary) {
+        put_record(output, RECORD_CPU_SAMPLES, 8 + 8 * agent_table_count(&tally));
+        PUT_U4(output, saturated(total), agent_table_count(&tally));
+        for (const struct row *row = agent_table_first(&tally); row; row = agent_table_next(row))
+            PUT_U4(output, saturated(row->count), trace_serial(row->trace));
+    } else {
+        write_cpu_table(&tally, "CPU SAMPLES", total, 1);
     }
-    put_record(output, RECORD_CPU_SAMPLES, 8 + 8 * agent_table_count(tally));
-    PUT_U4(output, saturated(total), agent_table_count(tally));
-    for (const struct row *row = agent_table_first(tally); row; row = agent_table_next(row))
-        PUT_U4(output, saturated(row->count), trace_serial(row->trace));
+    agent_table_finish(&tally);
 }
 
 void tally_write_times(struct agent_table *tally)

@@ -25,7 +25,7 @@ struct agent_table tally_callers(const struct agent_table *tally);
 
 /* The rest is for the owner of the output. */
 
-void tally_write_samples(struct agent_table *tally, double cutoff);
+void tally_write_samples(struct agent_table tally, double cutoff); /* and finishes the tally */
 void tally_write_times(struct agent_table *tally);
 void tally_write_callers(struct agent_table *pairs);
 void tally_write_monitors(struct agent_table *tally);

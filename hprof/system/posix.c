@@ -78,13 +78,6 @@ void system_close(int socket)
     close(socket);
 }
 
-struct tm system_local_time(void)
-{
-    struct tm calendar;
-    localtime_r(&(time_t){time(NULL)}, &calendar);
-    return calendar;
-}
-
 void system_remove_file(const char *path)
 {
     unlink(path);

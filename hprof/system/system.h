@@ -5,9 +5,10 @@
 
 #include "agent_os.h"
 
-/* A heap dump passes each byte through its scratch file, so stdio's lock would be much of the cost.
- */
+/* Functions that have another name on some systems. A heap dump passes each byte through its
+ * scratch file, so stdio's lock would be much of the cost. */
 #ifdef _WIN32
+#define localtime_r(time, calendar) _localtime64_s(calendar, time)
 #define ferror_unlocked ferror
 #define getc_unlocked _getc_nolock
 #define putc_unlocked _putc_nolock
@@ -30,7 +31,6 @@ bool system_receive(int socket, void *bytes, size_t size);
 void system_shut_down(int socket);
 void system_close(int socket);
 
-struct tm system_local_time(void);
 void system_remove_file(const char *path);
 /* Writes to stderr, with the line ends as they are. */
 void system_tell(const char *text);

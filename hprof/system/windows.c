@@ -106,13 +106,6 @@ void system_close(int fd)
     closesocket(fd);
 }
 
-struct tm system_local_time(void)
-{
-    struct tm calendar;
-    _localtime64_s(&calendar, &(__time64_t){_time64(NULL)});
-    return calendar;
-}
-
 void system_remove_file(const char *path)
 {
     wchar_t *wide = agent_wide_path(path);
