@@ -16,7 +16,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "context.h"
+#include "tracking.h"
 
 /* As in HookBase.java. */
 #define ROW_BITS 11
@@ -229,8 +229,10 @@ enum context_probes context_probe_entry(struct classfile_site *site, uint32_t gr
     return size > CLASSFILE_HUGE_METHOD ? CONTEXT_FRAME_ONLY : CONTEXT_SITES;
 }
 
-void context_probe_site(struct classfile_site *site)
+void context_probe_site(void *progress, struct classfile_site *site)
 {
+    if (((struct progress *)progress)->context != CONTEXT_SITES)
+        return;
     if (site->member.class_name && instrument_is_hook(site->member.class_name))
         return; /* another agent's probe */
     /* A 16-bit number needs no entry in the constant pool. That matters because a
@@ -239,20 +241,24 @@ void context_probe_site(struct classfile_site *site)
     call(site, "at", "(I)V");
 }
 
-void context_probe_return(struct classfile_site *site)
+void context_probe_return(void *progress, struct classfile_site *site)
 {
-    call(site, "leave", "()V");
+    if (((struct progress *)progress)->context != CONTEXT_NONE)
+        call(site, "leave", "()V");
 }
 
 /* A throw invalidates the thread's top entry. The method that catches the exception may have no
  * probes, and its callees would otherwise take the thrower's entry for their caller's. */
-void context_probe_throw(struct classfile_site *site)
+void context_probe_throw(void *progress, struct classfile_site *site)
 {
-    call(site, "lose", "()V");
+    if (((struct progress *)progress)->context != CONTEXT_NONE)
+        call(site, "lose", "()V");
 }
 
-void context_probe_handler(struct classfile_site *site)
+void context_probe_handler(void *progress, struct classfile_site *site)
 {
+    if (((struct progress *)progress)->context == CONTEXT_NONE)
+        return;
     classfile_push_int_local(site, LEVEL);
     call(site, "caught", "(I)V");
 }

@@ -28,13 +28,6 @@ enum {
     GROWTH = 22 /* the most bytes that the probes of one allocation take */
 };
 
-/* What is known of the method that is being rewritten. */
-struct progress {
-    bool wants_objects;
-    enum context_probes context;
-    uint32_t code_size;
-};
-
 /* These get probes whatever the filter says: a lambda is charged to the method that has it. */
 static const struct agent_filter lambda_makers = {.include =
                                                       LAMBDA_MAKER ";" HANDLE ".allocateInstance"};
@@ -217,35 +210,11 @@ static void probe_entry(void *context, struct classfile_site *site)
                             : CONTEXT_NONE;
 }
 
-static void probe_before_call(void *context, struct classfile_site *site)
-{
-    if (((struct progress *)context)->context == CONTEXT_SITES)
-        context_probe_site(site);
-}
-
 /* An object's own probe knows its site, and needs only the callers. */
 static void probe_before_allocation(void *context, struct classfile_site *site)
 {
     if (!(purposes & FOR_OBJECTS))
-        probe_before_call(context, site);
-}
-
-static void probe_return(void *context, struct classfile_site *site)
-{
-    if (((struct progress *)context)->context != CONTEXT_NONE)
-        context_probe_return(site);
-}
-
-static void probe_athrow(void *context, struct classfile_site *site)
-{
-    if (((struct progress *)context)->context != CONTEXT_NONE)
-        context_probe_throw(site);
-}
-
-static void probe_handler(void *context, struct classfile_site *site)
-{
-    if (((struct progress *)context)->context != CONTEXT_NONE)
-        context_probe_handler(site);
+        context_probe_site(context, site);
 }
 
 /* The calling context is of use only if every method keeps it. */
@@ -300,11 +269,11 @@ static struct classfile_probes probes_with(struct progress *progress)
         .context = progress,
         .select = select_method,
         .on_entry = probe_entry,
-        .before_invoke = probe_before_call,
+        .before_invoke = context_probe_site,
         .before_allocation = probe_before_allocation,
-        .on_return = probe_return,
-        .before_athrow = probe_athrow,
-        .on_handler = purposes & FOR_CONTEXT ? probe_handler : NULL,
+        .on_return = context_probe_return,
+        .before_athrow = context_probe_throw,
+        .on_handler = purposes & FOR_CONTEXT ? context_probe_handler : NULL,
         .on_new = wants_objects ? probe_new : NULL,
         .on_constructed = wants_objects ? probe_constructed : NULL,
         .on_array = wants_objects ? probe_array : NULL,
