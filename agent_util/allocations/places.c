@@ -44,21 +44,21 @@ void places_keep(const struct classfile_method *method, uint32_t code_size,
     agent_text_finish(&key);
 }
 
-static uint32_t size_of_code(jmethodID method)
+/* The key of a method as its code is now. */
+static struct agent_text key_of_loaded(const struct agent_method *method, jmethodID id)
 {
     jvmtiEnv *jvmti = tracking_env;
     jlocation first, last;
-    jvmtiError error = (*jvmti)->GetMethodLocation(jvmti, method, &first, &last);
-    return error == JVMTI_ERROR_NONE ? (uint32_t)last + 1 : 0;
+    jvmtiError error = (*jvmti)->GetMethodLocation(jvmti, id, &first, &last);
+    return key_of(method->class_name, method->name, method->descriptor,
+                  error == JVMTI_ERROR_NONE ? (uint32_t)last + 1 : 0);
 }
 
 int32_t places_original_bci(const struct agent_frame *frame, jmethodID id)
 {
     if (frame->bci < 0)
         return frame->bci;
-    const struct agent_method *method = frame->method;
-    struct agent_text key =
-        key_of(method->class_name, method->name, method->descriptor, size_of_code(id));
+    struct agent_text key = key_of_loaded(frame->method, id);
     agent_lock(&lock);
     const struct places *kept = key.failed ? NULL : agent_table_find(&places, key.bytes, key.size);
     int32_t bci =
@@ -68,11 +68,9 @@ int32_t places_original_bci(const struct agent_frame *frame, jmethodID id)
     return bci;
 }
 
-bool places_has_probes(JNIEnv *jni, jmethodID id)
+bool places_has_probes(const struct agent_method *method, jmethodID id)
 {
-    const struct agent_method *method = agent_method_of(tracking_env, jni, id);
-    struct agent_text key =
-        key_of(method->class_name, method->name, method->descriptor, size_of_code(id));
+    struct agent_text key = key_of_loaded(method, id);
     agent_lock(&lock);
     bool is_known = !key.failed && agent_table_find(&places, key.bytes, key.size);
     agent_unlock(&lock);

@@ -141,7 +141,7 @@ struct site *shortcuts_site_of_probe(JNIEnv *jni, int32_t probe);
 void places_keep(const struct classfile_method *method, uint32_t code_size,
                  const struct classfile_place *all, size_t count);
 int32_t places_original_bci(const struct agent_frame *frame, jmethodID id);
-bool places_has_probes(JNIEnv *jni, jmethodID id);
+bool places_has_probes(const struct agent_method *method, jmethodID id);
 void places_forget(void);
 
 /* unseen.c: the methods whose frames the calling context cannot see. */

@@ -60,7 +60,7 @@ static void add_class(JNIEnv *jni, jclass klass)
         return; /* one that is not prepared yet comes again */
     for (jint i = 0; i < count; i++) {
         const struct agent_method *method = agent_method_of(jvmti, jni, ids[i]);
-        if (!places_has_probes(jni, ids[i]))
+        if (!places_has_probes(method, ids[i]))
             unseen_add_method(method->name, method->descriptor);
     }
     agent_release(jvmti, ids);

@@ -14,7 +14,7 @@ enum loader_tag {
 
 jvmtiEnv *instrument_env;
 int instrument_java_version;
-bool instrument_archiving, instrument_compiles_huge_methods;
+bool instrument_archiving, instrument_allows_huge_methods;
 
 /* Set before any event is enabled, and then never changed. */
 static char hook_name[128];
@@ -62,7 +62,7 @@ static void read_flags(JNIEnv *jni)
     const char *flags = agent_jvm_flags(instrument_env, jni);
     if (!flags)
         return;
-    instrument_compiles_huge_methods = strstr(flags, "-XX:-DontCompileHugeMethods");
+    instrument_allows_huge_methods |= strstr(flags, "-XX:-DontCompileHugeMethods") != NULL;
     instrument_archiving =
         strstr(flags, "-XX:AOTMode=record") || strstr(flags, "-XX:AOTCacheOutput");
     if (instrument_archiving)

@@ -42,12 +42,9 @@ bool instrument_answer(const struct instrument_load *load, const void *data, siz
     return true;
 }
 
-/* Set by an agent whose results are wrong without every probe. */
-static bool probes_at_any_cost;
-
 void instrument_probe_at_any_cost(void)
 {
-    probes_at_any_cost = true;
+    instrument_allows_huge_methods = true;
 }
 
 bool instrument_rewrite_bytes(const unsigned char *data, size_t size,
@@ -55,7 +52,7 @@ bool instrument_rewrite_bytes(const unsigned char *data, size_t size,
 {
     struct classfile_probes gentle = *probes;
     gentle.small_frames = true;
-    gentle.stay_compilable = !instrument_compiles_huge_methods && !probes_at_any_cost;
+    gentle.stay_compilable = !instrument_allows_huge_methods;
     return classfile_rewrite(data, size, &gentle, out);
 }
 

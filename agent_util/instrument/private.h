@@ -17,7 +17,8 @@ extern jvmtiEnv *instrument_env;
 extern int instrument_java_version;
 /* Is the JVM recording an AOT cache? It crashes at the end if boot classes have been changed. */
 extern bool instrument_archiving;
-extern bool instrument_compiles_huge_methods;
+/* Does the JVM compile huge methods, or the agent want its probes at any cost? */
+extern bool instrument_allows_huge_methods;
 /* Is it one of the JDK's own loaders? Those are never closed, and never hide the hook class. */
 bool instrument_is_built_in(JNIEnv *jni, jobject loader);
 /* NULL if a class of this loader can call the hook class, or else why it must get no probes. */
