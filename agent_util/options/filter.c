@@ -57,7 +57,8 @@ enum match {
 
 /* Matches a pattern against the subject from position i on. A mismatch only ever goes back to
  * the latest star, so the time is at most the product of the two lengths. */
-static enum match match_from(struct agent_filter_item pattern, const struct subject *subject, size_t i)
+static enum match match_from(struct agent_filter_item pattern, const struct subject *subject,
+                             size_t i)
 {
     const char *at = pattern.start, *after_star = NULL;
     size_t star_i = 0;
@@ -89,9 +90,12 @@ static size_t length_in_source(const char *class_name)
     return last && is_object_suffix(last) ? (size_t)(last - class_name) : strlen(class_name);
 }
 
+/* With NULL for the method, the name is that of a type, and is matched as it stands. */
 static enum match match(struct agent_filter_item item, const char *class_name, const char *method)
 {
-    struct subject subject = {class_name, method, strlen(class_name)};
+    struct subject subject = {class_name, method ? method : "", strlen(class_name)};
+    if (!method)
+        return match_from(item, &subject, 0);
     if (*item.start == '*' && item.start + strcspn(item.start, "./") >= item.end) {
         item.start++; /* an item with no dot is about the method alone */
         return match_from(item, &subject, subject.dot + 1);
@@ -116,12 +120,6 @@ static bool includes_all(const struct agent_filter *filter)
     return !next_item(&(struct agent_filter_item){.end = filter->include});
 }
 
-static void mark_used(const struct agent_filter *filter, struct agent_filter_item item)
-{
-    if (filter->used && !filter->used[item.start - filter->include])
-        filter->used[item.start - filter->include] = true;
-}
-
 bool agent_filter_is_empty(const struct agent_filter *filter)
 {
     return !filter->include && !filter->exclude;
@@ -132,33 +130,19 @@ bool agent_filter_method(const struct agent_filter *filter, const char *class_na
 {
     bool included = includes_all(filter);
     for (struct agent_filter_item item = {.end = filter->include}; next_item(&item);) {
-        if (match(item, class_name, method) == YES) {
-            included = true;
-            mark_used(filter, item);
-        }
+        if (match(item, class_name, method) != YES)
+            continue;
+        included = true;
+        if (filter->used && !filter->used[item.start - filter->include])
+            filter->used[item.start - filter->include] = true;
     }
     return included && !excluded(filter, class_name, method);
-}
-
-static bool type_passes(const struct agent_filter *filter, const char *name)
-{
-    const struct subject type = {name, "", strlen(name)};
-    bool passes = includes_all(filter);
-    for (struct agent_filter_item item = {.end = filter->include}; next_item(&item);) {
-        if (match_from(item, &type, 0) == YES) {
-            passes = true;
-            mark_used(filter, item);
-        }
-    }
-    for (struct agent_filter_item item = {.end = filter->exclude}; passes && next_item(&item);)
-        passes = match_from(item, &type, 0) != YES;
-    return passes;
 }
 
 bool agent_filter_class(const struct agent_filter *filter, const char *class_name)
 {
     if (filter->of_types)
-        return type_passes(filter, class_name);
+        return agent_filter_method(filter, class_name, NULL);
     bool included = includes_all(filter);
     for (struct agent_filter_item item = {.end = filter->include}; !included && next_item(&item);)
         included = match(item, class_name, "") != NO;
