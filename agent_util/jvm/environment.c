@@ -62,6 +62,14 @@ bool agent_add_capabilities(jvmtiEnv *jvmti, const jvmtiCapabilities *wanted)
     return agent_check(error, "AddCapabilities");
 }
 
+bool agent_add_virtual_threads(jvmtiEnv *jvmti)
+{
+    jvmtiCapabilities capabilities = {0};
+    ((unsigned char *)&capabilities)[VIRTUAL_THREADS / 8] = 1 << VIRTUAL_THREADS % 8;
+    return agent_java_version(jvmti) >= 19 &&
+           AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities));
+}
+
 bool agent_set_up_env(JavaVM *vm, jvmtiEnv **jvmti, const jvmtiCapabilities *capabilities,
                       const jvmtiEventCallbacks *callbacks)
 {

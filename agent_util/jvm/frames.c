@@ -12,16 +12,12 @@ enum {
     TEXTS = 5
 };
 
-struct known {
-    const struct agent_method *method;
-};
-
 static const struct agent_method unknown = {"Lunknown;", "unknown", "unknown", "()V", NULL, false};
 
 /* Its holder never calls the JVM, so no thread can be suspended with it. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
 static struct agent_table by_name; /* struct agent_method; guarded by lock */
-static struct agent_table by_id;   /* the same for struct known. HotSpot never reuses a jmethodID */
+static struct agent_table by_id;   /* the same for pointers. HotSpot never reuses a jmethodID */
 
 static const char *after(const char *text)
 {
@@ -46,9 +42,10 @@ static const struct agent_method *remember(jmethodID id, const char *const texts
         method->source = *after(method->descriptor) ? after(method->descriptor) : NULL;
         method->is_hook = strncmp(key.bytes, HOOK_PREFIX, strlen(HOOK_PREFIX)) == 0;
     }
-    struct known *known = agent_table_put(&by_id, &id, sizeof(jmethodID), sizeof *known);
+    const struct agent_method **known =
+        agent_table_put(&by_id, &id, sizeof(jmethodID), sizeof(void *));
     if (known)
-        known->method = method;
+        *known = method;
     agent_unlock(&lock);
     agent_text_finish(&key);
     return method;
@@ -85,8 +82,8 @@ static const struct agent_method *ask_jvm(jvmtiEnv *jvmti, JNIEnv *jni, jmethodI
 const struct agent_method *agent_method_of(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
 {
     agent_lock(&lock);
-    const struct known *known = agent_table_find(&by_id, &id, sizeof(jmethodID));
-    const struct agent_method *method = known ? known->method : NULL;
+    const struct agent_method **known = agent_table_find(&by_id, &id, sizeof(jmethodID));
+    const struct agent_method *method = known ? *known : NULL;
     agent_unlock(&lock);
     if (!method)
         method = ask_jvm(jvmti, jni, id);

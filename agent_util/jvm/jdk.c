@@ -11,19 +11,6 @@ int agent_java_version(jvmtiEnv *jvmti)
     return major < 9 ? 8 : major; /* JVMTI has had the JDK's number since 9 */
 }
 
-bool agent_add_virtual_threads(jvmtiEnv *jvmti)
-{
-    union {
-        struct {
-            unsigned : 32, : 12, can_support_virtual_threads : 1;
-        } newer;
-        jvmtiCapabilities all;
-    } capabilities = {.all = {0}};
-    capabilities.newer.can_support_virtual_threads = 1;
-    return agent_java_version(jvmti) >= 19 &&
-           AGENT_OK((*jvmti)->AddCapabilities(jvmti, &capabilities.all));
-}
-
 jvmtiError agent_set_callbacks(jvmtiEnv *jvmti, const jvmtiEventCallbacks *callbacks,
                                jvmtiEventThreadStart virtual_start, jvmtiEventThreadEnd virtual_end)
 {

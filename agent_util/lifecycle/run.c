@@ -44,21 +44,13 @@ static void list_formats(const struct agent *agent, struct agent_text *out)
     }
 }
 
-static bool has_extension(const char *path, int format)
-{
-    for (size_t i = 0; i < sizeof formats->extensions / sizeof *formats->extensions; i++) {
-        if (agent_has_extension(path, formats[format].extensions[i]))
-            return true;
-    }
-    return false;
-}
-
 /* The format that format= names, or else the file's extension suggests. -1 if it is unknown. */
 static int wanted_format(const struct agent_run *run)
 {
     for (int i = 0; i < FORMAT_COUNT; i++) {
         if (run->format_name ? agent_same_word(run->format_name, formats[i].name)
-                             : has_extension(run->path, i))
+                             : agent_has_extension(run->path, formats[i].extensions[0]) ||
+                                   agent_has_extension(run->path, formats[i].extensions[1]))
             return i;
     }
     return run->format_name ? -1 : 0;
@@ -218,8 +210,6 @@ struct agent_run *agent_run_create(const struct agent *agent, const char *args)
 
 void agent_run_destroy(struct agent_run *run)
 {
-    if (!run)
-        return;
     agent_output_finish(&run->output);
     agent_filter_finish(&run->scope.stacks);
     agent_settings_finish(&run->own);

@@ -22,16 +22,8 @@ static bool reserve(struct agent_text *out, size_t more)
         return false;
     if (out->bytes && more < out->capacity - out->size)
         return true;
-    size_t capacity = 2 * (out->size + more) + 128;
-    char *bytes = realloc(out->bytes, capacity);
-    if (!bytes) {
-        agent_out_of_memory();
-        out->failed = true;
-        return false;
-    }
-    out->bytes = bytes;
-    out->capacity = capacity;
-    return true;
+    out->failed = !agent_grow(&out->bytes, &out->capacity, 2 * (out->size + more) + 128, 1);
+    return !out->failed;
 }
 
 void agent_append(struct agent_text *out, const void *bytes, size_t size)

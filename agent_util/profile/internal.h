@@ -32,8 +32,8 @@ void agent_pprof_name(struct agent_profile *profile, const char *name);
 void agent_pprof_end(struct agent_profile *profile, const char *tag, const int64_t *values,
                      size_t count);
 
+/* Writes the samples, and frees them. */
 void agent_pprof_write(struct agent_text *out, struct agent_profile *profile);
-void agent_pprof_finish(struct agent_profile *profile);
 
 /* report.c: which time and which stacks the reports of one run cover. */
 

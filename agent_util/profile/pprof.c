@@ -192,13 +192,7 @@ void agent_pprof_write(struct agent_text *out, struct agent_profile *profile)
     out->failed |= pprof->body.failed;
     if (!out->failed)
         agent_append(out, pprof->body.bytes, pprof->body.size);
-}
 
-void agent_pprof_finish(struct agent_profile *profile)
-{
-    struct agent_pprof *pprof = profile->pprof;
-    if (!pprof)
-        return;
     agent_text_finish(&pprof->body);
     agent_text_finish(&pprof->stack);
     agent_table_finish(&pprof->strings);

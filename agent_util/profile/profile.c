@@ -84,8 +84,8 @@ void agent_profile_add_values(struct agent_profile *profile, const char *root,
     agent_pprof_end(profile, leaf, values, count_measures(profile));
 }
 
-void agent_draw_names(struct agent_profile *profile, const char *const *names,
-                                    size_t count, const int64_t *values)
+void agent_draw_names(struct agent_profile *profile, const char *const *names, size_t count,
+                      const int64_t *values)
 {
     if (!(agent_format() & AGENT_PROFILES) || count == 0 || is_empty(profile, values))
         return;
@@ -139,5 +139,4 @@ void agent_write_profile(struct agent_text *out, struct agent_profile *profile)
         write_collapsed(out, profile);
     agent_table_finish(&profile->names);
     agent_table_finish(&profile->nodes);
-    agent_pprof_finish(profile);
 }
