@@ -66,18 +66,14 @@ static void skipped(void *context, const char *class_name, const struct classfil
                method ? method->name : "", reason);
 }
 
-static struct classfile_probes probes(int32_t *frame)
-{
-    return (struct classfile_probes){
-        .context = frame,
-        .select = select_method,
-        .on_entry = probe_entry,
-        .on_return = probe_return,
-        .on_throw = probe_throw,
-        .on_handler = probe_catch,
-        .skipped = skipped,
-    };
-}
+static const struct classfile_probes probes = {
+    .select = select_method,
+    .on_entry = probe_entry,
+    .on_return = probe_return,
+    .on_throw = probe_throw,
+    .on_handler = probe_catch,
+    .skipped = skipped,
+};
 
 static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
                                        const char *name, jobject domain, jint size,
@@ -87,7 +83,8 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
     if (!agent_enter())
         return;
     int32_t frame;
-    struct classfile_probes timing = probes(&frame);
+    struct classfile_probes timing = probes;
+    timing.context = &frame;
     instrument_rewrite(jni, &everything, &timing,
                        &(struct instrument_load){loader, name, size, data, new_size, new_data});
     agent_leave();
@@ -102,9 +99,8 @@ bool times_start(JNIEnv *jni)
 {
     instrument_wake(jni, 0);
     jclass hook = instrument_define_hook(jni);
-    struct classfile_probes timing = probes(NULL);
     started = hook && calls_start(jni, hook) && agent_set_events(jvmti, JVMTI_ENABLE, events);
-    return started && instrument_retransform(jni, &everything, &timing);
+    return started && instrument_retransform(jni, &everything, &probes);
 }
 
 void times_stop(JNIEnv *jni)

@@ -4,25 +4,19 @@
 #include "dump.h"
 #include "output/output.h"
 
-struct survey {
-    struct agent_table *classes;
-    struct walk *walk;
-    JNIEnv *jni;
-};
-
 struct klass *classes_find(const struct agent_table *classes, uint32_t place)
 {
     return agent_table_find(classes, &place, sizeof place);
 }
 
 /* A class that is not linked lists no fields or interfaces. It has no instances or statics. */
-static void add_fields(const struct survey *survey, jclass handle, struct klass *klass)
+static void add_fields(struct dump *dump, jclass handle, struct klass *klass)
 {
     jint count;
     klass->declared = agent_class_fields(jvmti, handle, &count);
     klass->fields = agent_calloc(count, sizeof *klass->fields);
     if (!klass->declared || !klass->fields) {
-        survey->walk->failure = "a class's fields cannot be read";
+        dump->walk.failure = "a class's fields cannot be read";
         return;
     }
     for (const struct agent_field *at = klass->declared; at < klass->declared + count; at++) {
@@ -31,35 +25,34 @@ static void add_fields(const struct survey *survey, jclass handle, struct klass 
             (struct field){at->name, type, (char)value_size(type), .is_static = at->is_static};
         klass->instance_size += at->is_static ? 0 : value_size(type);
     }
-    klass->interface_fields = agent_interface_field_count(jvmti, survey->jni, handle);
+    klass->interface_fields = agent_interface_field_count(jvmti, dump->jni, handle);
 }
 
-static void add_names(const struct survey *survey, jclass handle, struct klass *klass)
+static void add_names(struct dump *dump, jclass handle, struct klass *klass)
 {
     char *signature = agent_class_signature(jvmti, handle);
     klass->name = signature ? agent_type_name(signature) : NULL;
     if (!klass->name)
-        survey->walk->failure = "a class cannot be named";
+        dump->walk.failure = "a class cannot be named";
     else if (signature[0] == '[')
         klass->element = (char)(signature[1] == '[' ? 'L' : signature[1]);
     free(signature);
 
     jobject loader;
     if (AGENT_OK((*jvmti)->GetClassLoader(jvmti, handle, &loader)) && loader) {
-        const struct object *object = walk_find(survey->walk, loader);
+        const struct object *object = walk_find(&dump->walk, loader);
         klass->loader = object && object->words ? object->id : 0;
     }
 }
 
-static struct klass *add_class(const struct survey *survey, uint32_t place,
-                               const struct klass *super)
+static struct klass *add_class(struct dump *dump, uint32_t place, const struct klass *super)
 {
-    struct klass *klass = agent_table_put(survey->classes, &place, sizeof place, sizeof *klass);
+    struct klass *klass = agent_table_put(&dump->classes, &place, sizeof place, sizeof *klass);
     if (!klass) {
-        survey->walk->failure = "out of native memory";
+        dump->walk.failure = "out of native memory";
         return NULL;
     }
-    const struct object *object = &survey->walk->objects[place];
+    const struct object *object = &dump->walk.objects[place];
     *klass =
         (struct klass){.place = place, .id = object->id, .trace = object->trace, .super = super};
     if (super) {
@@ -70,14 +63,14 @@ static struct klass *add_class(const struct survey *survey, uint32_t place,
 }
 
 /* Also takes in superclasses that the walk passed by. */
-static struct klass *describe(const struct survey *survey, jclass handle)
+static struct klass *describe(struct dump *dump, jclass handle)
 {
-    JNIEnv *jni = survey->jni;
-    struct object *object = walk_mark(survey->walk, handle, 0);
+    JNIEnv *jni = dump->jni;
+    struct object *object = walk_mark(&dump->walk, handle, 0);
     if (!object)
         return NULL;
-    uint32_t place = object - survey->walk->objects;
-    struct klass *klass = classes_find(survey->classes, place);
+    uint32_t place = object - dump->walk.objects;
+    struct klass *klass = classes_find(&dump->classes, place);
     if (klass || (*jni)->PushLocalFrame(jni, 8) != JNI_OK)
         return klass;
     jlong size;
@@ -85,10 +78,10 @@ static struct klass *describe(const struct survey *survey, jclass handle)
         object->words = size / WORD_SIZE;
 
     jclass super = (*jni)->GetSuperclass(jni, handle);
-    klass = add_class(survey, place, super ? describe(survey, super) : NULL);
+    klass = add_class(dump, place, super ? describe(dump, super) : NULL);
     if (klass) {
-        add_names(survey, handle, klass);
-        add_fields(survey, handle, klass);
+        add_names(dump, handle, klass);
+        add_fields(dump, handle, klass);
     }
     (*jni)->PopLocalFrame(jni, NULL);
     return klass;
@@ -115,36 +108,36 @@ static void link_class(JNIEnv *jni, jclass handle)
     (*jni)->DeleteLocalRef(jni, class_class);
 }
 
-static void describe_loaded(const struct survey *survey)
+static void describe_loaded(struct dump *dump)
 {
     jint count, reached = 0;
-    jclass *handles = agent_loaded_classes(jvmti, survey->jni, &count);
+    jclass *handles = agent_loaded_classes(jvmti, dump->jni, &count);
     if (!handles)
-        survey->walk->failure = "the classes cannot be listed";
+        dump->walk.failure = "the classes cannot be listed";
     for (jint i = 0; handles && i < count; i++) {
-        const struct object *object = walk_find(survey->walk, handles[i]);
+        const struct object *object = walk_find(&dump->walk, handles[i]);
         if (object && object->has_instances)
-            link_class(survey->jni, handles[i]);
+            link_class(dump->jni, handles[i]);
         if (object && object->words)
             handles[reached++] = handles[i];
     }
     for (jint i = 0; i < reached; i++)
-        describe(survey, handles[i]);
+        describe(dump, handles[i]);
     agent_release(jvmti, handles);
 }
 
 /* A class can be unloaded just after the walk. Its instances still need one. */
-static void describe_unloaded(const struct survey *survey)
+static void describe_unloaded(struct dump *dump)
 {
-    const struct klass *object_class = agent_table_first(survey->classes);
+    const struct klass *object_class = agent_table_first(&dump->classes);
     while (object_class && strcmp(object_class->name, "java.lang.Object") != 0)
         object_class = agent_table_next(object_class);
-    for (uint32_t place = 0; place < survey->walk->object_count; place++) {
-        if (!survey->walk->objects[place].has_instances || classes_find(survey->classes, place))
+    for (uint32_t place = 0; place < dump->walk.object_count; place++) {
+        if (!dump->walk.objects[place].has_instances || classes_find(&dump->classes, place))
             continue;
-        struct klass *klass = add_class(survey, place, object_class);
+        struct klass *klass = add_class(dump, place, object_class);
         if (klass && !(klass->name = agent_strdup("<unloaded class>")))
-            survey->walk->failure = "out of native memory";
+            dump->walk.failure = "out of native memory";
     }
 }
 
@@ -168,21 +161,22 @@ static void add_fact(struct klass *klass, const struct fact *fact)
         klass->domain = fact->value;
 }
 
-void classes_describe(struct agent_table *classes, struct walk *walk, JNIEnv *jni)
+void classes_describe(struct dump *dump)
 {
-    struct survey survey = {classes, walk, jni};
+    JNIEnv *jni = dump->jni;
+    struct walk *walk = &dump->walk;
     if ((*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
-        describe_loaded(&survey);
+        describe_loaded(dump);
         (*jni)->PopLocalFrame(jni, NULL);
     }
     if (!agent_check_jni(jni, "describe the classes"))
         walk->failure = "the classes cannot be described";
     if (walk->failure)
         return;
-    describe_unloaded(&survey);
+    describe_unloaded(dump);
     qsort(walk->facts, walk->fact_count, sizeof *walk->facts, by_class);
     for (size_t i = 0; i < walk->fact_count; i++) {
-        struct klass *klass = classes_find(classes, walk->facts[i].klass);
+        struct klass *klass = classes_find(&dump->classes, walk->facts[i].klass);
         if (klass)
             add_fact(klass, &walk->facts[i]);
     }

@@ -171,9 +171,9 @@ static void write_objects(struct dump *dump, const struct dump_format *format)
     }
 }
 
-static bool write_dump(struct dump *dump, JNIEnv *jni)
+static bool write_dump(struct dump *dump)
 {
-    classes_describe(&dump->classes, &dump->walk, jni);
+    classes_describe(dump);
     if (dump->walk.failure)
         return agent_fail("No heap dump: %s", dump->walk.failure);
     if (!make_slots(dump))
@@ -193,9 +193,9 @@ static bool write_dump(struct dump *dump, JNIEnv *jni)
 
 bool dump_write(JNIEnv *jni, bool last)
 {
-    struct dump dump = {0};
+    struct dump dump = {.jni = jni};
     bool ok = walk_init(&dump.walk, jni) && prepare(&dump, jni) && walk_heap(&dump.walk) &&
-              write_dump(&dump, jni);
+              write_dump(&dump);
     free(dump.slots);
     agent_table_finish(&dump.threads);
     classes_finish(&dump.classes);

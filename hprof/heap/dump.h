@@ -16,6 +16,20 @@ bool jvm_dump_start(JNIEnv *jni);
 bool jvm_dump_write(JNIEnv *jni);
 void jvm_dump_stop(JNIEnv *jni);
 
+struct dumped_thread {
+    uint32_t id, serial, trace;
+    uint32_t place; /* of its object, if it was known before the walk */
+};
+
+/* One dump in the making. */
+struct dump {
+    JNIEnv *jni;
+    struct walk walk;
+    struct agent_table classes;
+    struct agent_table threads; /* of struct dumped_thread, by tid */
+    uint64_t *slots;            /* the fields of the instance at hand */
+};
+
 /* classes.c: the classes that a walk met: their names, their fields, and what JVMTI's field indices
  * mean. */
 
@@ -44,25 +58,13 @@ struct klass {
     size_t fact_count;
 };
 
-/* A table of struct klass by place, with superclasses first. Failures go to walk->failure. */
-void classes_describe(struct agent_table *classes, struct walk *walk, JNIEnv *jni);
+/* Fills `classes` with a struct klass by place, superclasses first. Failures go to walk.failure. */
+void classes_describe(struct dump *dump);
 /* NULL if the object is no class, or stands for one that is not loaded, such as int.class. */
 struct klass *classes_find(const struct agent_table *classes, uint32_t place);
 void classes_finish(struct agent_table *classes);
 
 /* The rest is what dump.c shares with the two formats. */
-
-struct dumped_thread {
-    uint32_t id, serial, trace;
-    uint32_t place; /* of its object, if it was known before the walk */
-};
-
-struct dump {
-    struct walk walk;
-    struct agent_table classes;
-    struct agent_table threads; /* of struct dumped_thread, by tid */
-    uint64_t *slots;            /* the fields of the instance at hand */
-};
 
 struct dump_format {
     void (*begin)(struct dump *dump);

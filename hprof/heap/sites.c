@@ -18,10 +18,6 @@ struct site_row {
     bool shown;
 };
 
-struct totals {
-    struct agent_amount live, allocated;
-};
-
 /* Only dumps touch these. */
 static struct agent_table rows;  /* by trace and type */
 static struct agent_text row_of; /* an array of struct site_row *, by the tracker's site number */
@@ -99,8 +95,8 @@ uint32_t heap_sites_trace(const struct allocation_site *site)
     return row ? trace_serial(row->trace) : 0;
 }
 
-/* Brings the rows up to date. */
-static struct totals take_census(JNIEnv *jni, bool collected)
+/* Brings the rows up to date, and returns their sum. */
+static struct site_row take_census(JNIEnv *jni, bool collected)
 {
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
         row->live = (struct agent_amount){0};
@@ -117,7 +113,7 @@ static struct totals take_census(JNIEnv *jni, bool collected)
         }
     }
     free(sites);
-    struct totals totals = {0};
+    struct site_row totals = {0};
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
         if (row->allocated.objects < 0) /* objects of no known site count only while they live */
             row->allocated = (struct agent_amount){0};
@@ -149,14 +145,14 @@ static int by_live(const void *a, const void *b)
     return order ? order : by_allocated(a, b);
 }
 
-static double share_of(const struct site_row *row, const struct totals *totals, unsigned flags)
+static double share_of(const struct site_row *row, const struct site_row *totals, unsigned flags)
 {
     int64_t part = flags & SITES_BY_ALLOCATED ? row->allocated.bytes : row->live.bytes;
     int64_t whole = flags & SITES_BY_ALLOCATED ? totals->allocated.bytes : totals->live.bytes;
     return whole ? (double)part / (double)whole : 0;
 }
 
-static void write_text(const struct totals *totals, unsigned flags)
+static void write_text(const struct site_row *totals, unsigned flags)
 {
     agent_line(output, "SITES BEGIN (ordered by %s bytes) %s",
                flags & SITES_BY_ALLOCATED ? "allocated" : "live", output_date());
@@ -180,7 +176,7 @@ static void write_text(const struct totals *totals, unsigned flags)
     agent_line(output, "SITES END");
 }
 
-static void put_totals(const struct totals *totals)
+static void put_totals(const struct site_row *totals)
 {
     PUT_U4(output, saturated(totals->live.bytes), saturated(totals->live.objects));
     put(output, 8, totals->allocated.bytes);
@@ -195,7 +191,7 @@ static uint32_t class_serial(const struct site_row *row)
     return serial;
 }
 
-static void write_binary(const struct totals *totals, unsigned flags, float cutoff)
+static void write_binary(const struct site_row *totals, unsigned flags, float cutoff)
 {
     struct agent_text body = {0}; /* apart, as the records of its classes have to come first */
     uint32_t count = 0;
@@ -220,7 +216,7 @@ static void write_binary(const struct totals *totals, unsigned flags, float cuto
 
 void heap_sites_write(JNIEnv *jni, unsigned flags, double cutoff, bool collected)
 {
-    struct totals totals = take_census(jni, collected);
+    struct site_row totals = take_census(jni, collected);
     agent_table_sort(&rows, flags & SITES_BY_ALLOCATED ? by_allocated : by_live);
     for (struct site_row *row = agent_table_first(&rows); row; row = agent_table_next(row)) {
         row->shown = (row->live.objects || row->allocated.objects) &&
@@ -239,7 +235,7 @@ void heap_sites_write(JNIEnv *jni, unsigned flags, double cutoff, bool collected
 
 void heap_sites_write_summary(JNIEnv *jni, bool collected)
 {
-    struct totals totals = take_census(jni, collected);
+    struct site_row totals = take_census(jni, collected);
     if (settings.binary) {
         put_record(output, RECORD_HEAP_SUMMARY, 24);
         put_totals(&totals);

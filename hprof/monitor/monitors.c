@@ -71,7 +71,8 @@ static const char *name_of(JNIEnv *jni, enum stall_kind kind, jobject monitor)
 /* Under the lock. */
 static void add_to_tally(struct stall *stall, int64_t now)
 {
-    const char *name = stall->monitor ? stall->monitor : "<unknown>";
+    static const char unknown[] = "<unknown>"; /* a tally tells names apart by their addresses */
+    const char *name = stall->monitor ? stall->monitor : unknown;
     tally_add(&tally, &(struct row){stall->trace, name, 1, .weight = now - stall->since});
     stall->since = now;
 }

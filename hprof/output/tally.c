@@ -8,16 +8,12 @@
 
 void tally_add(struct agent_table *tally, const struct row *amount)
 {
-    struct agent_text key = {0};
-    agent_append(&key, &amount->trace, sizeof(void *));
-    if (amount->monitor)
-        agent_append(&key, amount->monitor, strlen(amount->monitor));
-    struct row *row = key.failed ? NULL : agent_table_put(tally, key.bytes, key.size, sizeof *row);
-    agent_text_finish(&key);
+    const void *key[] = {amount->trace, amount->monitor};
+    struct row *row = agent_table_put(tally, key, sizeof key, sizeof *row);
     if (!row)
         return;
     row->trace = amount->trace;
-    row->monitor = amount->monitor ? (const char *)agent_table_key(row) + sizeof(void *) : NULL;
+    row->monitor = amount->monitor;
     row->count += amount->count;
     row->weight += amount->weight;
     row->inclusive += amount->inclusive;

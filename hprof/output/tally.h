@@ -7,7 +7,7 @@
 /* A tally is an agent_table of these. Locking is the caller's. */
 struct row {
     struct trace *trace;
-    const char *monitor; /* a class name, in monitor time */
+    const char *monitor; /* in monitor time: a class name, of which monitors.c keeps one copy */
     int64_t count;
     int64_t weight;    /* what ranks the rows: samples, or nanoseconds */
     int64_t inclusive; /* in CPU time: nanoseconds with those of callees */
