@@ -90,10 +90,11 @@ const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, s
 void allocations_sweep(void);
 
 /* Shows each recorded object that has not been collected, so that a heap dump can tag it with its
- * site. The reference is weak. Give it to JVMTI alone: see is_collected in live.c. */
-typedef void allocation_visitor(JNIEnv *jni, jweak object, const struct allocation_site *site,
+ * site. The reference is weak. Give it to JVMTI alone: see is_collected in live.c. An object for
+ * which the visitor returns false is forgotten. */
+typedef bool allocation_visitor(JNIEnv *jni, jweak object, struct allocation_site *site,
                                 void *context);
-void allocations_visit(JNIEnv *jni, allocation_visitor *visitor, void *context);
+void allocations_visit(JNIEnv *jni, allocation_visitor *keep, void *context);
 
 #ifdef __cplusplus
 }

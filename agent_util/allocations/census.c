@@ -47,7 +47,7 @@ void census_adopt_heap(JNIEnv *jni)
     AGENT_OK((*jvmti)->DisposeEnvironment(jvmti));
 }
 
-static bool was_reached(JNIEnv *jni, jweak object, struct site *site, void *context)
+static bool was_reached(JNIEnv *jni, jweak object, struct allocation_site *site, void *context)
 {
     jvmtiEnv *jvmti = context;
     jlong tag;
@@ -101,14 +101,14 @@ static void subtract_recorded(void)
     free(all);
 }
 
-static bool count_object(JNIEnv *jni, jweak object, struct site *site, void *context)
+static bool count_object(JNIEnv *jni, jweak object, struct allocation_site *site, void *context)
 {
     jvmtiEnv *jvmti = tracking_env;
     jlong size;
     if ((*jvmti)->GetObjectSize(jvmti, object, &size) != JVMTI_ERROR_NONE)
         return false; /* collected a moment ago */
     double weight = tracking.weight ? tracking.weight(size) : 1;
-    add_live(site, (int64_t)(weight * WHOLE), (int64_t)(weight * (double)size));
+    add_live((struct site *)site, (int64_t)(weight * WHOLE), (int64_t)(weight * (double)size));
     return true;
 }
 
@@ -165,21 +165,4 @@ const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, s
     }
     free(all);
     return shown;
-}
-
-struct visit {
-    allocation_visitor *visitor;
-    void *context;
-};
-
-static bool show_object(JNIEnv *jni, jweak object, struct site *site, void *context)
-{
-    struct visit *visit = context;
-    visit->visitor(jni, object, &site->shown, visit->context);
-    return true;
-}
-
-void allocations_visit(JNIEnv *jni, allocation_visitor *visitor, void *context)
-{
-    live_visit_all(jni, show_object, &(struct visit){visitor, context});
 }

@@ -79,11 +79,12 @@ static bool is_collected(JNIEnv *jni, jweak object)
                : (*jvmti)->GetObjectSize(jvmti, object, &size) == JVMTI_ERROR_INVALID_OBJECT;
 }
 
-static void sweep(JNIEnv *jni, struct batch *batch, live_keeper *keep, void *context)
+static void sweep(JNIEnv *jni, struct batch *batch, allocation_visitor *keep, void *context)
 {
     unsigned kept = 0;
     for (struct record *at = batch->records; at < batch->records + batch->count; at++) {
-        if (!is_collected(jni, at->object) && (!keep || keep(jni, at->object, at->site, context))) {
+        if (!is_collected(jni, at->object) &&
+            (!keep || keep(jni, at->object, &at->site->shown, context))) {
             batch->records[kept++] = *at;
         } else {
             (*jni)->DeleteWeakGlobalRef(jni, at->object);
@@ -221,7 +222,8 @@ void live_cut(void)
 }
 
 /* Returns the batches that are left, packed. */
-static struct queue sweep_all(JNIEnv *jni, struct queue batches, live_keeper *keep, void *context)
+static struct queue sweep_all(JNIEnv *jni, struct queue batches, allocation_visitor *keep,
+                              void *context)
 {
     struct queue kept = {0};
     for (struct batch *batch = batches.first, *next; batch; batch = next) {
@@ -237,7 +239,7 @@ static struct queue sweep_all(JNIEnv *jni, struct queue batches, live_keeper *ke
     return kept;
 }
 
-void live_visit(JNIEnv *jni, live_keeper *keep, void *context)
+void live_visit(JNIEnv *jni, allocation_visitor *keep, void *context)
 {
     agent_lock(&lock);
     struct queue batches = set_aside;
@@ -246,7 +248,7 @@ void live_visit(JNIEnv *jni, live_keeper *keep, void *context)
     put_all(&set_aside, sweep_all(jni, batches, keep, context));
 }
 
-void live_visit_all(JNIEnv *jni, live_keeper *keep, void *context)
+void allocations_visit(JNIEnv *jni, allocation_visitor *keep, void *context)
 {
     put_all(&young, sweep_all(jni, cut(), keep, context));
     live_visit(jni, keep, context);

@@ -172,7 +172,7 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
     return ok;
 }
 
-static bool forget(JNIEnv *jni, jweak object, struct site *site, void *context)
+static bool forget(JNIEnv *jni, jweak object, struct allocation_site *site, void *context)
 {
     return false;
 }
@@ -188,6 +188,6 @@ void allocations_stop(JNIEnv *jni)
     agent_set_events(tracking_env, JVMTI_DISABLE, pauses);
     rewriting_stop(jni, stays);
     shortcuts_stop(jni);
-    live_visit_all(jni, forget, NULL);
+    allocations_visit(jni, forget, NULL);
     sites_stop();
 }

@@ -163,11 +163,8 @@ void live_add(JNIEnv *jni, jobject object, struct site *site);
 /* Sets the objects added so far aside for live_visit, which sees no later ones. Any thread
  * may call this, at any time. */
 void live_cut(void);
-/* Forgets the objects that were collected, and those for which `keep` returns false. */
-typedef bool live_keeper(JNIEnv *jni, jweak object, struct site *site, void *context);
-void live_visit(JNIEnv *jni, live_keeper *keep, void *context);
-/* The same for every object, set aside or not. */
-void live_visit_all(JNIEnv *jni, live_keeper *keep, void *context);
+/* allocations_visit, for the objects that are set aside. */
+void live_visit(JNIEnv *jni, allocation_visitor *keep, void *context);
 /* For GarbageCollectionFinish. */
 void JNICALL live_on_pause(jvmtiEnv *env);
 

@@ -37,13 +37,13 @@ static void mark_threads(struct dump *dump, JNIEnv *jni)
     free(known);
 }
 
-static void mark_allocated(JNIEnv *jni, jweak handle, const struct allocation_site *site,
-                           void *walk)
+static bool mark_allocated(JNIEnv *jni, jweak handle, struct allocation_site *site, void *walk)
 {
     uint32_t trace = heap_sites_trace(site);
     struct object *object = trace ? walk_mark(walk, handle, 0) : NULL;
     if (object)
         object->trace = trace;
+    return true;
 }
 
 /* Works in a JNI local frame of its own, or the walk would take the agent's references for
