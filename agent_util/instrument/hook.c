@@ -88,7 +88,7 @@ static jclass define_class(JNIEnv *jni, const char *name, const unsigned char *d
 static jclass define_as(JNIEnv *jni, const char *suffix)
 {
     char base_name[sizeof hook_name + 8];
-    snprintf(hook_name, sizeof hook_name, HOOK_PREFIX "%s%s", agent_name(), suffix);
+    snprintf(hook_name, sizeof hook_name, HOOK_PREFIX "%s%s", agent_name, suffix);
     snprintf(base_name, sizeof base_name, "%s_base", hook_name);
     struct classfile_rename renames[OLDER_NAMES + 3] = {{"java/lang/Hook", hook_name},
                                                         {"java/lang/HookBase", base_name}};

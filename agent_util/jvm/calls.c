@@ -75,7 +75,7 @@ char *agent_string(JNIEnv *jni, jstring string)
 jthread agent_new_thread(JNIEnv *jni, const char *role)
 {
     char name[128];
-    snprintf(name, sizeof name, "%s %s", agent_name(), role);
+    snprintf(name, sizeof name, "%s %s", agent_name, role);
     jclass klass = (*jni)->FindClass(jni, "java/lang/Thread");
     jmethodID init = klass ? (*jni)->GetMethodID(jni, klass, "<init>", "(Ljava/lang/String;)V") : 0;
     jstring text = init ? (*jni)->NewStringUTF(jni, name) : NULL;

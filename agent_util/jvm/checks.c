@@ -10,8 +10,7 @@ JavaVM *agent_vm;
 bool agent_init(JavaVM *vm, const char *name)
 {
     agent_vm = vm;
-    if (name != agent_name())
-        agent_set_name(name, NULL);
+    agent_name = name;
     /* JVMTI_VERSION would mean the build JDK's version, which an older JVM refuses. */
     return agent_own_env ||
            (*vm)->GetEnv(vm, (void **)&agent_own_env, JVMTI_VERSION_1_2) == JNI_OK ||

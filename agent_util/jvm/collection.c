@@ -31,10 +31,9 @@ const char *agent_cause_name(enum agent_cause cause)
 
 bool agent_can_run_java(JNIEnv *jni, enum agent_cause cause)
 {
-    jvmtiEnv *jvmti = agent_own_env;
     if (cause != AGENT_EXIT)
         return true;
-    bool is_old_g1 = agent_java_version(jvmti) == 8 && agent_jvm_flag(jvmti, jni, "UseG1GC");
+    bool is_old_g1 = agent_java_version(agent_own_env) == 8 && agent_jvm_flag(jni, "UseG1GC");
     return !is_old_g1 && !agent_concurrent_collector();
 }
 
@@ -72,10 +71,8 @@ static jweak new_witness(JNIEnv *jni)
 
 static bool never_collects(JNIEnv *jni)
 {
-    jvmtiEnv *jvmti = agent_own_env;
-    return agent_jvm_flag(jvmti, jni, "UseEpsilonGC") ||
-           (agent_jvm_flag(jvmti, jni, "UseShenandoahGC") &&
-            agent_jvm_flag(jvmti, jni, "DisableExplicitGC"));
+    return agent_jvm_flag(jni, "UseEpsilonGC") ||
+           (agent_jvm_flag(jni, "UseShenandoahGC") && agent_jvm_flag(jni, "DisableExplicitGC"));
 }
 
 /* Makes one try. A second pause may be a young collection, which takes the witness too. A witness

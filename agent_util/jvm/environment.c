@@ -57,7 +57,7 @@ bool agent_add_capabilities(jvmtiEnv *jvmti, const jvmtiCapabilities *wanted)
                 agent_capability_name(bit));
         return agent_fail("The JVM refuses %s to an agent that attaches: start it with "
                           "-agentlib:%s=standby, and attach then",
-                          agent_capability_name(bit), agent_name());
+                          agent_capability_name(bit), agent_name);
     }
     return agent_check(error, "AddCapabilities");
 }

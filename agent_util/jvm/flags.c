@@ -73,10 +73,10 @@ const char *agent_jvm_flags(jvmtiEnv *jvmti, JNIEnv *jni)
     return known_flags;
 }
 
-bool agent_jvm_flag(jvmtiEnv *jvmti, JNIEnv *jni, const char *name)
+bool agent_jvm_flag(JNIEnv *jni, const char *name)
 {
     bool is_set = false; /* the last mention counts */
-    const char *flags = agent_jvm_flags(jvmti, jni);
+    const char *flags = agent_jvm_flags(agent_own_env, jni);
     for (const char *at = flags; at && *at; at = strchr(at, ' ') + 1) {
         const char *sign = strncmp(at, "-XX:", 4) == 0 ? at + 4 : at; /* a file of flags has none */
         if ((*sign == '+' || *sign == '-') && strncmp(sign + 1, name, strlen(name)) == 0 &&
@@ -93,6 +93,6 @@ bool agent_concurrent_collector(void)
     jvmtiEnv *jvmti = agent_own_env;
     JNIEnv *jni;
     return !jvmti || (*agent_vm)->GetEnv(agent_vm, (void **)&jni, JNI_VERSION_1_8) != JNI_OK ||
-           !agent_jvm_flags(jvmti, jni) || agent_jvm_flag(jvmti, jni, "UseZGC") ||
-           agent_jvm_flag(jvmti, jni, "UseShenandoahGC");
+           !agent_jvm_flags(jvmti, jni) || agent_jvm_flag(jni, "UseZGC") ||
+           agent_jvm_flag(jni, "UseShenandoahGC");
 }

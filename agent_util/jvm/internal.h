@@ -37,7 +37,7 @@ void agent_check_filter_as(JNIEnv *jni, const struct agent_filter *filter, const
                            const char *exclude);
 
 /* flags.c: was the JVM started with -XX:+NAME? Live phase only. */
-bool agent_jvm_flag(jvmtiEnv *jvmti, JNIEnv *jni, const char *name);
+bool agent_jvm_flag(JNIEnv *jni, const char *name);
 
 /* heap.c: a new environment in which each object that agent_count_reachable would count has the tag
  * AGENT_REACHED, or NULL. This takes many times as long as counting. The caller disposes of the

@@ -121,7 +121,7 @@ void agent_warn_if_oom_ends_jvm(JNIEnv *jni)
 {
     static const char *const flags[] = {"ExitOnOutOfMemoryError", "CrashOnOutOfMemoryError"};
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
-        if (agent_jvm_flag(agent_own_env, jni, flags[i]))
+        if (agent_jvm_flag(jni, flags[i]))
             agent_warn("onOOM cannot report: with -XX:+%s the JVM ends before it tells agents. Use "
                        "period= with append, or -XX:+HeapDumpOnOutOfMemoryError",
                        flags[i]);

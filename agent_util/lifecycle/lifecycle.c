@@ -314,7 +314,9 @@ static void introduce(const struct agent *description, JavaVM *vm)
 {
     agent = description;
     agent_vm = vm;
-    agent_set_name(agent->name, agent_stand_in_of(agent)->error_prefix);
+    agent_name = agent->name;
+    if (agent_stand_in_of(agent)->error_prefix)
+        agent_error_prefix = agent_stand_in_of(agent)->error_prefix;
 }
 
 jint agent_load(const struct agent *description, JavaVM *vm, const char *args)

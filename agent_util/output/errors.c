@@ -45,7 +45,7 @@ const char *agent_next_error(const char *previous)
 static void write_json(struct agent_text *out)
 {
     if (out->size > 0 && !out->failed)
-        agent_json_reopen(out);
+        out->size -= strlen("}\n"); /* undoes agent_json_end, so that a field can follow */
     else
         agent_json_begin(out, "report");
     agent_json_open(out, "errors", '[');

@@ -19,9 +19,8 @@ void agent_lay_out(struct agent_text *out, const char *layout, const struct agen
 
 /* memory.c */
 
-extern const char *agent_error_prefix;
-const char *agent_name(void);
-void agent_set_name(const char *name, const char *error_prefix);
+/* For messages. The life cycle sets both, and agent_init the name. */
+extern const char *agent_name, *agent_error_prefix;
 /* Lets agent_first_time start again. */
 void agent_forget_messages(void);
 
@@ -136,8 +135,6 @@ char *agent_emit_report(struct agent_text *out);
 void agent_json_real(struct agent_text *out, const char *key, double number);
 /* From now on each record has "since", this time on the wall clock. 0 for none. */
 void agent_json_since(int64_t wall_time);
-/* Undoes the agent_json_end with which the text ends, so that more fields can follow. */
-void agent_json_reopen(struct agent_text *out);
 
 /* errors.c: what agent_report_error is given between these two belongs to one report. */
 

@@ -41,7 +41,7 @@ static void write_time(struct agent_text *out, const char *key, int64_t time)
 void agent_json_begin(struct agent_text *out, const char *type)
 {
     agent_json_open(out, NULL, '{');
-    agent_json_text(out, "agent", agent_name());
+    agent_json_text(out, "agent", agent_name);
     agent_json_number(out, "pid", agent_pid());
     write_time(out, "time", agent_wall_time());
     agent_json_text(out, "type", type);
@@ -52,11 +52,6 @@ void agent_json_begin(struct agent_text *out, const char *type)
 void agent_json_end(struct agent_text *out)
 {
     agent_append(out, "}\n", 2);
-}
-
-void agent_json_reopen(struct agent_text *out)
-{
-    out->size -= strlen("}\n");
 }
 
 void agent_json_open(struct agent_text *out, const char *key, char bracket)

@@ -18,7 +18,7 @@ bool agent_fail(const char *format, ...)
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     struct agent_text line = {0};
-    agent_line(&line, "%sERROR: %s [%s]", agent_error_prefix, message, agent_name());
+    agent_line(&line, "%sERROR: %s [%s]", agent_error_prefix, message, agent_name);
     say(&line);
     agent_terminal_fail();
     return false;
@@ -32,6 +32,6 @@ void agent_warn(const char *format, ...)
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     struct agent_text line = {0};
-    agent_line(&line, "%s: %s", agent_name(), message);
+    agent_line(&line, "%s: %s", agent_name, message);
     say(&line);
 }

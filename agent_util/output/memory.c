@@ -6,21 +6,10 @@
 
 #include "output/internal.h"
 
-static const char *name = "agent";
+const char *agent_name = "agent";
 const char *agent_error_prefix = "";
 static _Atomic(const void *) said[256];
 static atomic_bool is_full;
-
-const char *agent_name(void)
-{
-    return name;
-}
-
-void agent_set_name(const char *new_name, const char *error_prefix)
-{
-    agent_error_prefix = error_prefix ? error_prefix : "";
-    name = new_name;
-}
 
 bool agent_first_time(const void *key)
 {
@@ -34,8 +23,8 @@ bool agent_first_time(const void *key)
     if (!atomic_exchange(&is_full, true)) {
         char line[256];
         snprintf(line, sizeof line,
-                 "%.64s: there have been %zu kinds of error: further ones are not shown\n", name,
-                 sizeof said / sizeof *said);
+                 "%.64s: there have been %zu kinds of error: further ones are not shown\n",
+                 agent_name, sizeof said / sizeof *said);
         agent_show(AGENT_STDERR, line, strlen(line));
     }
     return false;
@@ -55,7 +44,7 @@ void agent_out_of_memory(void)
         return;
     char line[256];
     snprintf(line, sizeof line, "%.64sERROR: Out of native memory: some data is lost [%.64s]\n",
-             agent_error_prefix, name);
+             agent_error_prefix, agent_name);
     agent_show(AGENT_STDERR, line, strlen(line));
     agent_terminal_fail();
 }

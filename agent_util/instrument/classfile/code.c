@@ -53,7 +53,7 @@ static void lay_out(struct code *code)
         return;
     memset(moved, 0xff, size * sizeof *moved); /* NOT_AN_INSTRUCTION */
 
-    cf_probe_entry(code);
+    cf_emit(code, code->file->probes->on_entry, (struct classfile_site){0}, 0);
     struct instruction instruction;
     for (uint32_t bci = 0; bci < size && !code->error; bci += instruction.size) {
         if (!cf_decode(&code->bytes, bci, &instruction)) {

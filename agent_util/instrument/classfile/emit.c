@@ -108,11 +108,6 @@ void classfile_call(struct classfile_site *site, const char *class_name, const c
     cf_account(probe, cf_call_effect(descriptor));
 }
 
-int32_t classfile_line(const struct classfile_site *site)
-{
-    return cf_line(((const struct probe *)site)->code, site->bci);
-}
-
 /* The holder and index are copied, never reloaded, so that the message of a NullPointerException
  * still names the expression that they came from. */
 static void save_operands(struct probe *probe, struct buffer *out)

@@ -57,8 +57,9 @@ uint32_t classfile_original_bci(const struct classfile_place *places, size_t cou
 }
 
 /* There may be several tables, each in any order. Ties are broken as HotSpot breaks them. */
-int32_t cf_line(const struct code *code, uint32_t bci)
+int32_t classfile_line(const struct classfile_site *site)
 {
+    const struct code *code = cf_site_code(site);
     int32_t best_line = -1;
     uint32_t best_start = 0;
     struct reader in = code->attributes;
@@ -69,9 +70,9 @@ int32_t cf_line(const struct code *code, uint32_t bci)
         for (read_u2(&table.body); table.body.left >= 4;) {
             uint32_t start = read_u2(&table.body);
             int32_t line = read_u2(&table.body);
-            if (start == bci)
+            if (start == site->bci)
                 return line;
-            if (start < bci && start >= best_start) {
+            if (start < site->bci && start >= best_start) {
                 best_start = start;
                 best_line = line;
             }

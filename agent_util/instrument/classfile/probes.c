@@ -34,11 +34,6 @@ static void offer(struct code *code, classfile_probe *callback, struct classfile
     cf_emit(code, callback, site, code->depth_at_probe);
 }
 
-void cf_probe_entry(struct code *code)
-{
-    cf_emit(code, code->file->probes->on_entry, (struct classfile_site){0}, 0);
-}
-
 static bool allocates(uint8_t opcode)
 {
     return opcode == OP_NEW || opcode == OP_NEWARRAY || opcode == OP_ANEWARRAY ||

@@ -192,7 +192,6 @@ struct handling cf_handling(const struct code *code, const struct instruction *i
 uint32_t cf_handler_end(const struct code *code, const uint8_t *entry);
 
 /* probes.c: the cf_probe functions append to NEW_CODE. */
-void cf_probe_entry(struct code *code);
 void cf_probe_before(struct code *code, const struct instruction *instruction);
 void cf_probe_after(struct code *code, const struct instruction *instruction);
 void cf_probe_throw(struct code *code);
@@ -211,7 +210,6 @@ uint32_t cf_moved_end(struct code *code, uint32_t bci);
 uint32_t cf_moved_new(struct code *code, uint32_t bci);
 bool cf_is_instruction(const struct code *code, uint32_t bci);
 void cf_list_places(struct code *code);
-int32_t cf_line(const struct code *code, uint32_t bci);
 
 /* tables.c */
 void cf_write_handlers(struct code *code, struct buffer *out);
