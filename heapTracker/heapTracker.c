@@ -20,7 +20,6 @@ enum {
 static jvmtiEnv *jvmti;
 static bool attached;    /* did this start come by attach? */
 static bool has_sampler; /* only start and stop touch it */
-static int64_t interval; /* in force: bytes between samples, or 0 for exact tracking */
 static jint max_frames;
 
 static struct agent_filter filter;
@@ -87,17 +86,17 @@ static bool take_sampler(jint jvm_interval)
 static struct allocation_options choose_mode(void)
 {
     bool by_default = attached && !exact && agent_java_version(jvmti) >= 11;
-    view.interval = interval = sample ? sample : by_default ? ATTACH_INTERVAL : 0;
+    view.interval = sample ? sample : by_default ? ATTACH_INTERVAL : 0;
     return (struct allocation_options){
-        .depth = depth                                ? (int)depth
-                 : interval || agent_filters_stacks() ? SAMPLED_DEPTH
-                                                      : EXACT_DEPTH,
+        .depth = depth                                     ? (int)depth
+                 : view.interval || agent_filters_stacks() ? SAMPLED_DEPTH
+                                                           : EXACT_DEPTH,
         .stack_memory = stack_memory,
         .filter = &filter,
         .always_walk = walk,
         .always_probe = probes,
         .dormant = dormant,
-        .weight = interval ? weights_of_sample : NULL,
+        .weight = view.interval ? weights_of_sample : NULL,
     };
 }
 
@@ -109,7 +108,7 @@ static bool setup(JavaVM *vm)
     struct allocation_options mode = choose_mode();
     /* Take the sampler now, before a later agent on the command line takes it for exact tracking.
      * If the JVM refuses, `start` reports that. */
-    if (interval && !attached)
+    if (view.interval && !attached)
         (*jvmti)->AddCapabilities(jvmti, &sampler);
     return allocations_setup(vm, &mode);
 }
@@ -132,13 +131,13 @@ static bool start(JNIEnv *jni)
     struct allocation_options mode = choose_mode();
     view.allocated |= agent_is_delta() && !view.diff; /* live bytes belong to no interval */
     max_frames = mode.depth + ALLOCATIONS_EXTRA_FRAMES;
-    jint jvm_interval = interval ? weights_start(jvmti, jni, (jint)interval) : 0;
-    view.biased = interval && weights_are_biased();
+    jint jvm_interval = view.interval ? weights_start(jvmti, jni, (jint)view.interval) : 0;
+    view.biased = view.interval && weights_are_biased();
     if (view.biased)
         agent_warn("%s; use exact to be sure", BIAS);
     if (!agent_filter_init(&filter) || !allocations_start(jni, &mode))
         return false;
-    return !interval ||
+    return !view.interval ||
            (take_sampler(jvm_interval) && agent_set_events(jvmti, JVMTI_ENABLE, events));
 }
 

@@ -193,24 +193,17 @@ static void draw_sites(struct agent_text *out, const struct allocation_site **si
     agent_write_profile(out, &profile);
 }
 
-/* Makes the sites copies that have only what was allocated since the previous report. */
-static void take_recent(const struct allocation_site **sites, size_t count,
-                        struct allocation_site *copies)
-{
-    for (size_t i = 0; i < count; i++) {
-        copies[i] = *sites[i];
-        copies[i].allocated = copies[i].recent;
-        sites[i] = &copies[i];
-    }
-}
-
 void write_report(struct agent_text *out, const struct allocation_site **sites, size_t count,
                   const struct view *view)
 {
     struct allocation_site *copies = agent_is_delta() ? agent_calloc(count, sizeof *copies) : NULL;
     out->failed |= agent_is_delta() && !copies;
-    if (copies)
-        take_recent(sites, count, copies);
+    /* With delta, the sites become copies with only what was allocated since the last report. */
+    for (size_t i = 0; copies && i < count; i++) {
+        copies[i] = *sites[i];
+        copies[i].allocated = copies[i].recent;
+        sites[i] = &copies[i];
+    }
     if (agent_format() & AGENT_PROFILES)
         draw_sites(out, sites, count, view);
     else

@@ -59,12 +59,13 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     struct census census = {0};
     agent_check_filter(jni, &filter);
-    if (take_census(jni, &census))
-        write_census(out, &census, &previous, &(struct view){cause, max_rows, diff, &filter});
-    if (census.rows) {
-        census_finish(&previous);
-        previous = census;
-    }
+    if (!take_census(jni, &census))
+        return;
+    write_census(out, &census, &previous, &(struct view){cause, max_rows, diff, &filter});
+    for (size_t i = 0; i < previous.count; i++)
+        free(previous.rows[i].signature);
+    free(previous.rows);
+    previous = census;
 }
 
 static bool setup(JavaVM *vm)

@@ -11,13 +11,6 @@ struct line {
     struct agent_amount ranked; /* the same, or with diff the growth */
 };
 
-void census_finish(struct census *census)
-{
-    for (size_t i = 0; i < census->count; i++)
-        free(census->rows[i].signature);
-    free(census->rows);
-}
-
 static bool passes(const struct row *row, const struct agent_filter *filter)
 {
     if (agent_filter_is_empty(filter))

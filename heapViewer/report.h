@@ -25,7 +25,6 @@ struct view {
     const struct agent_filter *filter;
 };
 
-void census_finish(struct census *census);
 void write_census(struct agent_text *out, const struct census *census,
                   const struct census *previous, const struct view *view);
 

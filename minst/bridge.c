@@ -27,9 +27,10 @@ static void JNICALL print(JNIEnv *jni, jclass klass, jstring class_name, jstring
     agent_leave();
 }
 
-/* Calls a method of the hook that returns a complaint or null, and logs the complaint. */
+/* Calls a method of the hook that returns a complaint or null, and logs the complaint after the
+ * context and its subject. */
 static bool call(JNIEnv *jni, const char *name, const char *descriptor, const jvalue *arguments,
-                 const char *context)
+                 const char *context, const char *subject)
 {
     jmethodID method = (*jni)->GetStaticMethodID(jni, hook, name, descriptor);
     jstring complaint = method ? (*jni)->CallStaticObjectMethodA(jni, hook, method, arguments) : 0;
@@ -37,7 +38,7 @@ static bool call(JNIEnv *jni, const char *name, const char *descriptor, const jv
         return false;
     char *text = agent_string(jni, complaint);
     if (text)
-        agent_fail("%s: %s", context, text);
+        agent_fail("%s%s: %s", context, subject, text);
     free(text);
     return !complaint;
 }
@@ -60,13 +61,9 @@ static bool use(JNIEnv *jni, const char *user_class, const char *class_path)
         arguments[1].l = new_string(jni, class_path);
     if (arguments[1].l)
         arguments[2].l = new_string(jni, agent_user_directory());
-    struct agent_text context = {0};
-    agent_appendf(&context, "Cannot use hook=%s", user_class ? user_class : "");
-    bool ok = agent_check_jni(jni, "pass the hook's name") &&
-              call(jni, "use", "(" STRING STRING STRING ")" STRING, arguments,
-                   context.failed ? "Cannot use the hook" : context.bytes);
-    agent_text_finish(&context);
-    return ok;
+    return agent_check_jni(jni, "pass the hook's name") &&
+           call(jni, "use", "(" STRING STRING STRING ")" STRING, arguments,
+                "Cannot use hook=", user_class ? user_class : "");
 }
 
 bool bridge_start(JNIEnv *jni, jclass hook_class, const char *user_class, const char *class_path)
@@ -79,7 +76,7 @@ bool bridge_start(JNIEnv *jni, jclass hook_class, const char *user_class, const 
 
 void bridge_check(JNIEnv *jni)
 {
-    call(jni, "takeFailure", "()" STRING, NULL, "The hook missed entries; it last threw");
+    call(jni, "takeFailure", "()" STRING, NULL, "The hook missed entries; it last threw", "");
 }
 
 void bridge_stop(JNIEnv *jni)
