@@ -6,7 +6,6 @@
  * hprof need too. The tags in this file lead from a class to its row in the previous report. */
 #include <stdlib.h>
 
-#include "agent.h"
 #include "report.h"
 
 static jvmtiEnv *jvmti;

@@ -1,6 +1,5 @@
 /* hprof: the profiler that JDK 9 removed. This file starts and stops its modes, and puts each dump
  * together from their sections. README.md has a map of the other files. */
-#include "allocations.h"
 #include "cpu/cpu.h"
 #include "heap/dump.h"
 #include "heap/sites.h"
@@ -8,7 +7,6 @@
 #include "output/net.h"
 #include "output/output.h"
 #include "output/tally.h"
-#include "output/threads.h"
 #include "system/system.h"
 
 static JavaVM *java_vm;

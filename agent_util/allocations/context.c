@@ -12,7 +12,6 @@
  * Threads share rows and take no lock. Each word holds its level, mixed with a salt of the thread's
  * own. So a word that another thread or a much deeper call has written over reads as nonsense, and
  * costs a walk. Virtual threads need nothing more. */
-#include <classfile_constants.h>
 #include <stdatomic.h>
 #include <string.h>
 

@@ -1,6 +1,4 @@
-
 #include "agent_filter.h"
-#include "agent_text.h"
 #include "agent_util.h"
 #include "os/internal.h"
 

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "jvm/internal.h"
-#include "output/internal.h"
 
 jvmtiEnv *agent_own_env;
 JavaVM *agent_vm;

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_stacks.h"
 #include "jvm/internal.h"
 
 #define HOOK_PREFIX "Ljava/lang/JvmtiHook_"

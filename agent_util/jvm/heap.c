@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "agent_heap.h"
 #include "jvm/internal.h"
 
 enum {

@@ -3,11 +3,9 @@
 #ifndef AGENT_JVM_INTERNAL_H
 #define AGENT_JVM_INTERNAL_H
 
-#include "agent_filter.h"
 #include "agent_heap.h"
 #include "agent_jdk.h"
 #include "agent_jvm.h"
-#include "agent_log.h"
 #include "agent_names.h"
 #include "agent_report.h"
 #include "agent_threads.h"

@@ -1,9 +1,7 @@
 /* Which monitor does a thread wait for, and who owns it? For agents that lack the capabilities of
  * start-up. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "agent_stacks.h"
 #include "jvm/internal.h"
 
 enum {

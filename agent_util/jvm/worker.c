@@ -2,8 +2,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "agent_sections.h"
-#include "agent_threads.h"
 #include "jvm/internal.h"
 
 struct agent_worker {

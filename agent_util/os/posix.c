@@ -3,11 +3,8 @@
 
 #ifndef _WIN32
 #include <dlfcn.h>
-#include <errno.h>
 #include <locale.h>
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -3,7 +3,6 @@
 
 #include "monitors.h"
 #include "output/output.h"
-#include "output/threads.h"
 #include "output/traces.h"
 
 static const char *status_of(jint state)

@@ -7,7 +7,6 @@
 #include "monitors.h"
 #include "output/output.h"
 #include "output/tally.h"
-#include "output/threads.h"
 
 /* A stall lasts from one event of a pair to the other: a wait, or a contended entry. A thread that
  * has waited can then contend, to take its monitor back. */

@@ -1,5 +1,4 @@
 /* Replaces texts in a constant pool. The rest of a class refers to them only by index. */
-#include "classfile.h"
 #include "pool.h"
 
 static const char *replacement(const struct classfile_rename *renames, const char *text)
