@@ -1,9 +1,10 @@
+/* Pairs the loaded classes with the files of a swap, and finds out which have changed. */
 #include <errno.h>
 
-#include "gather.h"
 #include "loaded.h"
 #include "outline.h"
 #include "patches.h"
+#include "swap.h"
 
 /* False also if the class cannot be read. */
 static bool has_code_of(JNIEnv *jni, jclass klass, const struct class_file *file)

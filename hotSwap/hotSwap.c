@@ -9,11 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gather.h"
 #include "loaded.h"
 #include "patches.h"
-#include "report.h"
-#include "review.h"
+#include "swap.h"
 
 #define POLL INT64_C(250000000)
 

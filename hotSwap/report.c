@@ -1,7 +1,8 @@
+/* What is said of a swap. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "report.h"
+#include "swap.h"
 
 static const char *reason_for(jvmtiError error)
 {

@@ -1,9 +1,9 @@
 /* Puts the loaded and the new version of each class side by side, for hazards.c to compare. A class
  * and its nested classes are compared together, since a compiler numbers them together. */
-#include "review.h"
 #include "hazards.h"
 #include "loaded.h"
 #include "patches.h"
+#include "swap.h"
 
 /* What a relative's outlines were made from. */
 struct source {

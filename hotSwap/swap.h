@@ -40,4 +40,16 @@ struct swap {
     } refusal;
 };
 
+/* gather.c: fills in the swap's arrays, which the caller frees, with local references. Logs a
+ * failure. */
+bool gather(jvmtiEnv *jvmti, JNIEnv *jni, struct swap *swap);
+
+/* review.c: looks at a swap before the JVM does. False, with swap->refusal filled in, if the swap
+ * would harm the program. */
+bool review_swap(jvmtiEnv *jvmti, JNIEnv *jni, struct swap *swap);
+
+/* report.c. A refusal is also logged: as an error, or else as a warning. */
+void write_swap(struct agent_text *out, const struct swap *swap);
+void write_refusal(struct agent_text *out, const struct swap *swap, const char *jvm_flags);
+
 #endif
