@@ -7,7 +7,7 @@
 #include "swap.h"
 
 /* False also if the class cannot be read. */
-static bool has_code_of(JNIEnv *jni, jclass klass, const struct class_file *file)
+static bool has_code_of(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const struct class_file *file)
 {
     unsigned char *bytes;
     jint size;
@@ -18,7 +18,7 @@ static bool has_code_of(JNIEnv *jni, jclass klass, const struct class_file *file
     bool is_same = before && after && before->body == after->body;
     outline_destroy(before);
     outline_destroy(after);
-    free(bytes);
+    agent_release(jvmti, bytes);
     return is_same;
 }
 
@@ -28,7 +28,8 @@ static bool has_changed(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, struct class
 {
     jlong tag = 0;
     AGENT_OK((*jvmti)->GetTag(jvmti, klass, &tag));
-    if (!tag && patches_has(file) && has_code_of(jni, klass, file)) /* it loaded after a swap */
+    if (!tag && patches_has(file) &&
+        has_code_of(jvmti, jni, klass, file)) /* it loaded after a swap */
         AGENT_OK((*jvmti)->SetTag(jvmti, klass, tag = file->hash));
     return tag ? tag != file->hash : !is_original(file);
 }

@@ -10,6 +10,10 @@ struct relative {
     struct outline *before; /* NULL if the class is not loaded */
     struct outline *after;  /* from its file */
     bool is_in_use;         /* it is linked, so it may have objects and static state */
+
+    /* For review.c: what the outlines were made from. */
+    const struct class_file *file;
+    unsigned char *old_bytes; /* NULL unless the class is to be redefined */
 };
 
 struct family {

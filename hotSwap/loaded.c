@@ -82,7 +82,7 @@ static void read_and_abort(const unsigned char *data, jint size, jint *new_size,
                                       "\1\0\x10java/lang/Object\7\0\3"
                                       "\0\x20\0\2\0\4"    /* flags, this class, superclass */
                                       "\0\0\0\0\0\0\0\0"; /* no interface, member or attribute */
-    if (!reading.bytes && (reading.bytes = agent_calloc(size, 1))) {
+    if (!reading.bytes && AGENT_OK((*jvmti)->Allocate(jvmti, size, &reading.bytes))) {
         memcpy(reading.bytes, data, size);
         reading.size = size;
     }
@@ -165,12 +165,8 @@ jvmtiError loaded_read(JNIEnv *jni, jclass klass, const char *name, unsigned cha
 {
     jvmtiError error = JVMTI_ERROR_NONE;
     reading = (struct reading){.name = name};
-    unsigned char *swapped = patches_copy(jvmti, name, tag_of(klass), &reading.size);
-    if (swapped) {
-        if ((reading.bytes = agent_calloc(reading.size, 1)))
-            memcpy(reading.bytes, swapped, reading.size);
-        agent_release(jvmti, swapped);
-    } else if (agent_set_events(retransformer, JVMTI_ENABLE, load_hook)) {
+    reading.bytes = patches_copy(jvmti, name, tag_of(klass), &reading.size);
+    if (!reading.bytes && agent_set_events(retransformer, JVMTI_ENABLE, load_hook)) {
         error = (*retransformer)->RetransformClasses(retransformer, 1, &klass);
         if (!is_guarding || !forgets_swaps)
             agent_set_events(retransformer, JVMTI_DISABLE, load_hook);
@@ -205,8 +201,7 @@ bool loaded_setup(JavaVM *vm, jvmtiEnv *agent_env)
     jvmti = agent_env;
     forgets_swaps = agent_java_version(jvmti) < 21;
     jvmtiCapabilities capabilities = {.can_retransform_classes = 1, .can_tag_objects = 1};
-    return agent_set_up_env(vm, &retransformer, &capabilities, NULL) &&
+    return agent_set_up_env(vm, &retransformer, &capabilities, &second) &&
            AGENT_OK((*jvmti)->CreateRawMonitor(jvmti, "hotSwap repair", &repair_monitor)) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &first, sizeof first)) &&
-           AGENT_OK((*retransformer)->SetEventCallbacks(retransformer, &second, sizeof second));
+           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &first, sizeof first));
 }

@@ -16,7 +16,7 @@ bool loaded_setup(JavaVM *vm, jvmtiEnv *agent_env);
 void loaded_lock(JNIEnv *jni);
 void loaded_unlock(void);
 
-/* A class file with the class's present code, in *bytes, which the caller frees. */
+/* A class file with the class's present code, in *bytes, which the caller releases. */
 jvmtiError loaded_read(JNIEnv *jni, jclass klass, const char *name, unsigned char **bytes,
                        jint *size);
 

@@ -5,21 +5,13 @@
 #include "patches.h"
 #include "swap.h"
 
-/* What a relative's outlines were made from. */
-struct source {
-    const struct class_file *file;
-    struct pair *pair;        /* NULL if the family's loader has not loaded the class */
-    unsigned char *old_bytes; /* NULL unless the class is to be redefined */
-};
-
 struct review {
     jvmtiEnv *jvmti;
     JNIEnv *jni;
     struct swap *swap;
     jobject loader;
     struct family family;
-    struct source *sources; /* one for each relative */
-    size_t relative_capacity, source_capacity;
+    size_t relative_capacity;
 };
 
 static bool refuse(struct swap *swap, const struct class_file *culprit, jvmtiError error)
@@ -71,21 +63,19 @@ static struct pair *pair_in_loader(const struct review *review, const struct cla
     return NULL;
 }
 
-static bool read_loaded_version(struct review *review, struct relative *relative,
-                                struct source *source)
+static bool read_loaded_version(struct review *review, struct relative *relative, struct pair *pair)
 {
-    struct pair *pair = source->pair;
     jint status = 0, size = (jint)pair->file->size;
     AGENT_OK((*review->jvmti)->GetClassStatus(review->jvmti, pair->klass, &status));
     relative->is_in_use = status & JVMTI_CLASS_STATUS_PREPARED;
     jvmtiError error = JVMTI_ERROR_NONE;
     if (pair->is_changed)
         error = loaded_read(review->jni, pair->klass, agent_table_key(pair->file),
-                            &source->old_bytes, &size);
+                            &relative->old_bytes, &size);
     if (error != JVMTI_ERROR_NONE)
         return refuse(review->swap, pair->file, error);
     relative->before =
-        outline_create(pair->is_changed ? source->old_bytes : pair->file->bytes, size);
+        outline_create(pair->is_changed ? relative->old_bytes : pair->file->bytes, size);
     if (!relative->before) {
         agent_appendf(&review->swap->refusal.hazard, "the loaded class cannot be read");
         return refuse(review->swap, pair->file, JVMTI_ERROR_NONE);
@@ -104,9 +94,7 @@ static bool add_relative(struct review *review, struct class_file *file)
     struct family *family = &review->family;
     struct pair *pair = pair_in_loader(review, file);
     if (!agent_grow(&family->relatives, &review->relative_capacity, family->count + 1,
-                    sizeof *family->relatives) ||
-        !agent_grow(&review->sources, &review->source_capacity, family->count + 1,
-                    sizeof *review->sources))
+                    sizeof *family->relatives))
         return refuse(review->swap, NULL, JVMTI_ERROR_OUT_OF_MEMORY);
     struct outline *after = read_class_file(file) ? outline_create(file->bytes, file->size) : NULL;
     if (!after || strcmp(after->name, agent_table_key(file)) != 0) {
@@ -114,10 +102,9 @@ static bool add_relative(struct review *review, struct class_file *file)
         outline_destroy(after);
         return !pair || !pair->is_changed || refuse(review->swap, file, error);
     }
-    size_t i = family->count++;
-    family->relatives[i] = (struct relative){.after = after};
-    review->sources[i] = (struct source){.file = file, .pair = pair};
-    return !pair || read_loaded_version(review, &family->relatives[i], &review->sources[i]);
+    struct relative *relative = &family->relatives[family->count++];
+    *relative = (struct relative){.after = after, .file = file};
+    return !pair || read_loaded_version(review, relative, pair);
 }
 
 static bool names_class(const struct outline *outline, const char *name)
@@ -151,22 +138,21 @@ static bool loader_has_file(const struct review *review, const char *name)
 /* Can the loader find each new class that this class uses? A patch can replace a class as the class
  * loads, but the loader must find some file for the class first. A loader that does not even show
  * the file of its own class `known` gives no useful answers, and is not checked. */
-static bool finds_new_classes(const struct review *review, size_t i, const char *known)
+static bool finds_new_classes(const struct review *review, const struct relative *one,
+                              const char *known)
 {
-    const struct relative *one = &review->family.relatives[i];
     for (uint32_t index = 1; review->loader && index < one->after->pool.count; index++) {
         const char *name = cf_pool_class(&one->after->pool, index);
         const struct class_file *file =
             name ? agent_table_find(review->swap->files, name, strlen(name)) : NULL;
-        if (!file || file->pairs || file == review->sources[i].file ||
-            names_class(one->before, name) || loader_has_file(review, name) ||
-            !loader_has_file(review, known))
+        if (!file || file->pairs || file == one->file || names_class(one->before, name) ||
+            loader_has_file(review, name) || !loader_has_file(review, known))
             continue;
         agent_appendf(&review->swap->refusal.hazard,
                       "it uses the new class %s, which its loader cannot find. Put that class on "
                       "the class path too",
                       name);
-        return refuse(review->swap, review->sources[i].file, JVMTI_ERROR_NONE);
+        return refuse(review->swap, one->file, JVMTI_ERROR_NONE);
     }
     return true;
 }
@@ -184,10 +170,9 @@ static bool review_family(struct review *review, const char *name)
     }
     const struct relative *culprit = find_hazard(&review->family, &swap->refusal.hazard);
     if (culprit)
-        return refuse(swap, review->sources[culprit - review->family.relatives].file,
-                      JVMTI_ERROR_NONE);
+        return refuse(swap, culprit->file, JVMTI_ERROR_NONE);
     for (size_t i = 0; i < review->family.count; i++)
-        if (!finds_new_classes(review, i, name))
+        if (!finds_new_classes(review, &review->family.relatives[i], name))
             return false;
     return true;
 }
@@ -197,10 +182,9 @@ static void finish_review(struct review *review)
     for (size_t i = 0; i < review->family.count; i++) {
         outline_destroy(review->family.relatives[i].before);
         outline_destroy(review->family.relatives[i].after);
-        free(review->sources[i].old_bytes);
+        agent_release(review->jvmti, review->family.relatives[i].old_bytes);
     }
     free(review->family.relatives);
-    free(review->sources);
     (*review->jni)->DeleteLocalRef(review->jni, review->loader);
 }
 
