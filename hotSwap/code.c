@@ -24,12 +24,13 @@ struct steps {
     size_t count, capacity;
 };
 
-static bool starts_with(const char *text, const char *prefix)
+bool starts_with(const char *text, const char *prefix)
 {
     return text && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-bool is_numbered_class(const char *name)
+/* Is it a name like App$1, App$1Local, App$$anonfun$run$2 or App$_run_closure3? */
+static bool is_numbered_class(const char *name)
 {
     const char *last = name ? strrchr(name, '$') : NULL;
     return last && (strspn(last + 1, DIGITS) > 0 || strstr(last, "_closure"));
@@ -41,7 +42,7 @@ bool is_lambda_method(const char *name)
     return starts_with(name, "lambda$") || strstr(name, "$lambda") || strstr(name, "$anonfun$");
 }
 
-bool is_switch_table(const char *field_name)
+static bool is_switch_table(const char *field_name)
 {
     return starts_with(field_name, "$SwitchMap$") || starts_with(field_name, "$EnumSwitchMapping$");
 }

@@ -34,15 +34,10 @@ struct numbered_list {
     size_t count, capacity;
 };
 
-static bool begins(const struct member *member, const char *prefix)
-{
-    return strncmp(member->name, prefix, strlen(prefix)) == 0;
-}
-
 static bool has_member(const struct outline *outline, const char *prefix)
 {
     for (size_t i = 0; i < outline->member_count; i++)
-        if (begins(&outline->members[i], prefix))
+        if (starts_with(outline->members[i].name, prefix))
             return true;
     return false;
 }
@@ -51,7 +46,7 @@ static uint64_t bodies_of(const struct outline *outline, const char *prefix)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < outline->member_count; i++)
-        if (begins(&outline->members[i], prefix))
+        if (starts_with(outline->members[i].name, prefix))
             sum += outline->members[i].body;
     return sum;
 }
@@ -135,8 +130,9 @@ static bool renumbers_accessors(const struct relative *one, struct agent_text *w
 {
     for (size_t i = 0; i < one->before->member_count; i++) {
         const struct member *old = &one->before->members[i];
-        const struct member *new =
-            begins(old, "access$") ? outline_member(one->after, old->name, old->descriptor) : NULL;
+        const struct member *new = starts_with(old->name, "access$")
+                                       ? outline_member(one->after, old->name, old->descriptor)
+                                       : NULL;
         for (size_t k = 0; new &&new->body != old->body &&k < one->after->member_count; k++) {
             if (one->after->members[k].body == old->body) {
                 agent_appendf(why,

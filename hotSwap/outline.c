@@ -1,23 +1,11 @@
 /* Reads the structure of a class file (JVMS 4.1). code.c reads the instructions. */
 #include "outline.h"
+#include "rewriter.h"
 
 enum {
     MAJOR_VERSION_AT = 6,
     MAJOR_OF_JAVA_0 = 44
 };
-
-/* Consumes a list of attributes, and returns the content of the one with the given name. */
-static struct reader find_attribute(const struct pool *pool, struct reader *in, const char *wanted)
-{
-    struct reader found = {0};
-    for (uint32_t count = read_u2(in); count > 0 && !in->failed; count--) {
-        const char *name = cf_pool_text(pool, read_u2(in));
-        struct reader content = read_part(in, read_u4(in));
-        if (name && strcmp(name, wanted) == 0)
-            found = content;
-    }
-    return found;
-}
 
 static bool read_members(struct outline *outline, struct reader *in, bool is_method)
 {
@@ -30,7 +18,7 @@ static bool read_members(struct outline *outline, struct reader *in, bool is_met
             read_u4(&code); /* max_stack and max_locals */
             member.code = read_part(&code, read_u4(&code));
         }
-        if (!member.name || !member.descriptor || code.failed ||
+        if (!member.name || !member.descriptor || member.code.failed ||
             !agent_grow(&outline->members, &outline->member_capacity, outline->member_count + 1,
                         sizeof member))
             return false;
@@ -86,8 +74,7 @@ const struct member *outline_member(const struct outline *outline, const char *n
 {
     for (size_t i = 0; i < outline->member_count; i++) {
         const struct member *member = &outline->members[i];
-        if (strcmp(member->name, name) == 0 &&
-            (!descriptor || strcmp(member->descriptor, descriptor) == 0))
+        if (strcmp(member->name, name) == 0 && strcmp(member->descriptor, descriptor) == 0)
             return member;
     }
     return NULL;

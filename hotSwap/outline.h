@@ -60,16 +60,15 @@ struct outline {
 struct outline *outline_create(const unsigned char *bytes, size_t size);
 void outline_destroy(struct outline *outline);
 
-/* A field or a method, or NULL. Any descriptor will do if `descriptor` is NULL. */
+/* A field or a method, or NULL. */
 const struct member *outline_member(const struct outline *outline, const char *name,
                                     const char *descriptor);
 
 /* The rest is in code.c. */
 
-/* Is it a name like App$1, App$1Local, App$$anonfun$run$2 or App$_run_closure3? */
-bool is_numbered_class(const char *name);
+/* False if the text is NULL. */
+bool starts_with(const char *text, const char *prefix);
 bool is_lambda_method(const char *name);
-bool is_switch_table(const char *field_name);
 
 /* For outline.c: fills in all that comes from a method's instructions. */
 bool outline_code(struct outline *outline, struct member *method);

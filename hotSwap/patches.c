@@ -15,7 +15,7 @@ static struct patch *find(const char *name)
     return agent_table_find(&patches, name, strlen(name));
 }
 
-bool patches_keep(const struct class_file *file, uint64_t replaced)
+void patches_keep(const struct class_file *file, uint64_t replaced)
 {
     const char *name = agent_table_key(file);
     struct class_file copy = *file;
@@ -36,7 +36,6 @@ bool patches_keep(const struct class_file *file, uint64_t replaced)
     agent_unlock(&lock);
     free(unused.path);
     free(unused.bytes);
-    return patch != NULL;
 }
 
 void patches_retire(const struct agent_table *files, const char *root)

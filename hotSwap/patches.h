@@ -7,7 +7,7 @@
 
 /* Keeps a copy of the file, and gives it from now on to each class of its name that loads.
  * `replaced` is the hash of the code that a loaded class had before (outline.h), or 0. */
-bool patches_keep(const struct class_file *file, uint64_t replaced);
+void patches_keep(const struct class_file *file, uint64_t replaced);
 /* Stops giving out the patches whose files have been removed from the directory `root`. */
 void patches_retire(const struct agent_table *files, const char *root);
 /* Do classes that load now get this very file? */
