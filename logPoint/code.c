@@ -1,53 +1,80 @@
 #include "code.h"
 
-void constants_init(struct constants *constants, jvmtiEnv *jvmti, jclass klass)
+static void read_pool(struct class_code *code, jvmtiEnv *jvmti, jclass klass)
 {
     jint count, size;
     unsigned char *bytes;
-    *constants = (struct constants){.class_name = agent_class_name(jvmti, klass)};
     if (!AGENT_OK((*jvmti)->GetConstantPool(jvmti, klass, &count, &size, &bytes)))
         return;
     /* The reader of class files expects what stands before the pool in a file. */
     const uint8_t header[] = {0xCA, 0xFE, 0xBA, 0xBE, 0, 0, 0, 0, count >> 8, count & 0xFF};
-    agent_append(&constants->bytes, header, sizeof header);
-    agent_append(&constants->bytes, bytes, size);
+    agent_append(&code->pool_bytes, header, sizeof header);
+    agent_append(&code->pool_bytes, bytes, size);
     agent_release(jvmti, bytes);
-    struct reader in = {.at = (uint8_t *)constants->bytes.bytes, .left = constants->bytes.size};
-    if (constants->bytes.failed || cf_pool_init(&constants->pool, &in))
-        constants->pool.count = 0;
+    struct reader in = {.at = (uint8_t *)code->pool_bytes.bytes, .left = code->pool_bytes.size};
+    if (code->pool_bytes.failed || cf_pool_init(&code->pool, &in))
+        code->pool.count = 0;
 }
 
-void constants_finish(struct constants *constants)
-{
-    free(constants->class_name);
-    cf_pool_finish(&constants->pool);
-    agent_text_finish(&constants->bytes);
-}
-
-bool method_init(struct method *method, jvmtiEnv *jvmti, jmethodID id,
-                 const struct constants *constants)
+/* Adds nothing if a redefinition has removed the method. */
+static void add_method(struct class_code *code, jvmtiEnv *jvmti, jmethodID id)
 {
     jint size;
     unsigned char *bytes;
-    *method = (struct method){.id = id, .constants = constants};
-    if ((*jvmti)->GetMethodModifiers(jvmti, id, &method->modifiers) != JVMTI_ERROR_NONE ||
-        !AGENT_OK((*jvmti)->GetMethodName(jvmti, id, &method->name, &method->descriptor, NULL)))
-        return false;
-    if (!(method->modifiers & (JVM_ACC_NATIVE | JVM_ACC_ABSTRACT)) &&
+    struct method method = {.id = id, .owner = code};
+    if ((*jvmti)->GetMethodModifiers(jvmti, id, &method.modifiers) != JVMTI_ERROR_NONE ||
+        !AGENT_OK((*jvmti)->GetMethodName(jvmti, id, &method.name, &method.descriptor, NULL)))
+        return;
+    if (!(method.modifiers & (JVM_ACC_NATIVE | JVM_ACC_ABSTRACT)) &&
         AGENT_OK((*jvmti)->GetBytecodes(jvmti, id, &size, &bytes)))
-        method->code = (struct reader){.at = bytes, .left = size};
-    if ((*jvmti)->GetLineNumberTable(jvmti, id, &method->line_count, &method->lines) !=
+        method.code = (struct reader){.at = bytes, .left = size};
+    if ((*jvmti)->GetLineNumberTable(jvmti, id, &method.line_count, &method.lines) !=
         JVMTI_ERROR_NONE)
-        method->line_count = 0;
-    return true;
+        method.line_count = 0;
+    if ((*jvmti)->GetLocalVariableTable(jvmti, id, &method.variable_count, &method.variables) !=
+        JVMTI_ERROR_NONE)
+        method.variable_count = 0;
+    code->methods[code->method_count++] = method;
 }
 
-void method_finish(struct method *method, jvmtiEnv *jvmti)
+void class_code_init(struct class_code *code, jvmtiEnv *jvmti, jclass klass)
 {
-    agent_release(jvmti, method->name);
-    agent_release(jvmti, method->descriptor);
-    agent_release(jvmti, (void *)method->code.at);
-    agent_release(jvmti, method->lines);
+    jint count;
+    jmethodID *ids;
+    *code = (struct class_code){.name = agent_class_name(jvmti, klass)};
+    if (!code->name || !AGENT_OK((*jvmti)->GetClassMethods(jvmti, klass, &count, &ids)))
+        return;
+    read_pool(code, jvmti, klass);
+    code->methods = agent_calloc(count + 1, sizeof *code->methods);
+    for (jint i = 0; code->methods && i < count; i++)
+        add_method(code, jvmti, ids[i]);
+    agent_release(jvmti, ids);
+}
+
+void release_variables(jvmtiEnv *jvmti, jvmtiLocalVariableEntry *table, jint count)
+{
+    for (jint i = 0; i < count; i++) {
+        agent_release(jvmti, table[i].name);
+        agent_release(jvmti, table[i].signature);
+        agent_release(jvmti, table[i].generic_signature);
+    }
+    agent_release(jvmti, table);
+}
+
+void class_code_finish(struct class_code *code, jvmtiEnv *jvmti)
+{
+    for (jint i = 0; i < code->method_count; i++) {
+        const struct method *method = &code->methods[i];
+        agent_release(jvmti, method->name);
+        agent_release(jvmti, method->descriptor);
+        agent_release(jvmti, (void *)method->code.at);
+        agent_release(jvmti, method->lines);
+        release_variables(jvmti, method->variables, method->variable_count);
+    }
+    free(code->methods);
+    free(code->name);
+    cf_pool_finish(&code->pool);
+    agent_text_finish(&code->pool_bytes);
 }
 
 bool next_instruction(const struct method *method, struct instruction *instruction)
@@ -61,7 +88,7 @@ struct classfile_member member_of(const struct method *method,
 {
     struct classfile_member member;
     if (instruction->opcode >= OP_GETSTATIC && instruction->opcode <= OP_INVOKEINTERFACE &&
-        cf_pool_member(&method->constants->pool, load_u2(instruction->operands), &member))
+        cf_pool_member(&method->owner->pool, load_u2(instruction->operands), &member))
         return member;
     return (struct classfile_member){"", "", ""};
 }
@@ -101,8 +128,8 @@ bool is_forwarder(const struct method *method)
         return false;
     /* Prices$.MODULE$ in the class Prices, or Till.Companion in the class Till. */
     struct classfile_member object = member_of(method, &first);
-    const char *own = method->constants->class_name;
-    if (!own || strncmp(object.class_name, own, strlen(own)) != 0)
+    const char *own = method->owner->name;
+    if (strncmp(object.class_name, own, strlen(own)) != 0)
         return false;
     const char *rest = object.class_name + strlen(own);
     bool is_own_object = (strcmp(rest, "$") == 0 && strcmp(object.name, "MODULE$") == 0) ||

@@ -1,4 +1,4 @@
-/* A loaded class's constants and bytecode, as JVMTI gives them. */
+/* A loaded class's constants and methods, as JVMTI gives them. */
 #ifndef CODE_H
 #define CODE_H
 
@@ -8,16 +8,6 @@
 #include "bytecode.h"
 #include "pool.h"
 
-/* If the JVM does not give the pool, it is empty. */
-struct constants {
-    char *class_name; /* or NULL */
-    struct pool pool;
-    struct agent_text bytes;
-};
-
-void constants_init(struct constants *constants, jvmtiEnv *jvmti, jclass klass);
-void constants_finish(struct constants *constants);
-
 /* A part that a method lacks is empty: a native method has no code, javac -g:none gives no lines.
  */
 struct method {
@@ -26,14 +16,23 @@ struct method {
     jint modifiers;
     struct reader code;
     jvmtiLineNumberEntry *lines;
-    jint line_count;
-    const struct constants *constants;
+    jvmtiLocalVariableEntry *variables;
+    jint line_count, variable_count;
+    const struct class_code *owner;
 };
 
-/* False, with nothing to finish, if a redefinition has removed the method. */
-bool method_init(struct method *method, jvmtiEnv *jvmti, jmethodID id,
-                 const struct constants *constants);
-void method_finish(struct method *method, jvmtiEnv *jvmti);
+/* What the JVM does not give is empty. A class whose name is not known has no methods. */
+struct class_code {
+    char *name;
+    struct pool pool;
+    struct agent_text pool_bytes;
+    struct method *methods;
+    jint method_count;
+};
+
+void class_code_init(struct class_code *code, jvmtiEnv *jvmti, jclass klass);
+void class_code_finish(struct class_code *code, jvmtiEnv *jvmti);
+void release_variables(jvmtiEnv *jvmti, jvmtiLocalVariableEntry *table, jint count);
 
 /* Steps through the instructions. Start from {0}. False after the last one. */
 bool next_instruction(const struct method *method, struct instruction *instruction);
@@ -46,5 +45,11 @@ bool has_line(const struct method *method, jint line);
 bool is_bridge(const struct method *method);
 /* Is it a static method that Scala or Kotlin has written to call its namesake in an object? */
 bool is_forwarder(const struct method *method);
+
+/* locals.c: adds the variables in scope in this thread's top frame: a line for each, or members of
+ * a JSON object. False if the method has no table of local variables; the function then adds only
+ * `this` and the arguments. */
+bool write_locals(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method,
+                  jlocation location);
 
 #endif

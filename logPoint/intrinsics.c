@@ -59,11 +59,10 @@ static bool has_annotation(JNIEnv *jni, jclass klass, const struct method *metho
 
 static bool is_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const struct method *method)
 {
-    const char *class_name = method->constants->class_name;
     if (agent_java_version(jvmti) == 8)
-        return class_name && agent_filter_method(&jdk8_intrinsics, class_name, method->name);
+        return agent_filter_method(&jdk8_intrinsics, method->owner->name, method->name);
     bool is_it = false;
-    uint32_t annotation = annotation_constant(&method->constants->pool);
+    uint32_t annotation = annotation_constant(&method->owner->pool);
     if (annotation && (*jni)->PushLocalFrame(jni, 8) == JNI_OK) {
         is_it = has_annotation(jni, klass, method, annotation);
         (*jni)->PopLocalFrame(jni, NULL);
@@ -73,23 +72,16 @@ static bool is_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const struc
 
 void decline_if_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const struct wish *wish)
 {
-    jint count;
-    jmethodID *ids;
-    struct constants constants;
-    if (!wish->point || !AGENT_OK((*jvmti)->GetClassMethods(jvmti, klass, &count, &ids)))
+    struct class_code code;
+    if (!wish->point)
         return;
-    constants_init(&constants, jvmti, klass);
-    for (jint i = 0; i < count; i++) {
-        struct method method;
-        if ((wish->method && wish->method != ids[i]) ||
-            !method_init(&method, jvmti, ids[i], &constants))
-            continue;
-        if ((wish->method || has_line(&method, wish->point->line)) &&
-            is_intrinsic(jvmti, jni, klass, &method))
+    class_code_init(&code, jvmti, klass);
+    for (jint i = 0; i < code.method_count; i++) {
+        const struct method *method = &code.methods[i];
+        if ((wish->method ? wish->method == method->id : has_line(method, wish->point->line)) &&
+            is_intrinsic(jvmti, jni, klass, method))
             wish->point->declined = "the JVM may run code of its own in place of this "
                                     "method, and that code has no breakpoints";
-        method_finish(&method, jvmti);
     }
-    constants_finish(&constants);
-    agent_release(jvmti, ids);
+    class_code_finish(&code, jvmti);
 }

@@ -1,9 +1,9 @@
-/* A frame has numbered slots, and no names or types. Those are in a table that javac -g writes. */
-#include <classfile_constants.h>
+/* The variables of the frame that has met a breakpoint. A frame has numbered slots, and no names or
+ * types. Those are in a table that javac -g writes. */
 #include <stdio.h>
 #include <string.h>
 
-#include "locals.h"
+#include "code.h"
 
 /* The thread NULL is this one, and depth 0 its top frame. */
 static jvmtiError read_slot(jvmtiEnv *jvmti, jint slot, char type, jvalue *value)
@@ -61,14 +61,11 @@ static void write_arguments(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni
         return;
     if (!(modifiers & JVM_ACC_STATIC))
         write_local(out, jvmti, jni, method, "this", slot++, 'L');
-    for (const char *type = descriptor + 1; *type != ')'; type++) {
+    for (const char *type = descriptor + 1; *type != ')'; type = cf_next_type(type)) {
         char name[16];
         snprintf(name, sizeof name, "arg%d", (int)number++);
         write_local(out, jvmti, jni, method, name, slot, *type);
         slot += *type == 'J' || *type == 'D' ? 2 : 1;
-        type += strspn(type, "[");
-        if (*type == 'L')
-            type += strcspn(type, ";");
     }
     agent_release(jvmti, descriptor);
 }
@@ -89,10 +86,7 @@ bool write_locals(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodI
         if (location >= local->start_location && location < local->start_location + local->length &&
             !is_marker)
             write_local(out, jvmti, jni, method, local->name, local->slot, local->signature[0]);
-        agent_release(jvmti, local->name);
-        agent_release(jvmti, local->signature);
-        agent_release(jvmti, local->generic_signature);
     }
-    agent_release(jvmti, table);
+    release_variables(jvmti, table, count);
     return true;
 }

@@ -8,8 +8,8 @@
 #include <string.h>
 
 #include "breakpoints.h"
+#include "code.h"
 #include "kotlin.h"
-#include "locals.h"
 #include "methods.h"
 #include "overloads.h"
 

@@ -25,21 +25,22 @@ static enum kind watch_if(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *poin
                           jmethodID id, enum kind wanted)
 {
     jclass declaring;
-    struct constants constants;
-    struct method method;
+    struct class_code code;
     enum kind kind = NO_CODE;
     if (!AGENT_OK((*jvmti)->GetMethodDeclaringClass(jvmti, id, &declaring)))
         return kind;
-    constants_init(&constants, jvmti, declaring);
-    if (method_init(&method, jvmti, id, &constants)) {
-        kind = kind_of(&method);
+    class_code_init(&code, jvmti, declaring);
+    for (jint i = 0; i < code.method_count; i++) {
+        const struct method *method = &code.methods[i];
+        if (method->id != id)
+            continue;
+        kind = kind_of(method);
         bool is_for_all =
-            method.modifiers & JVM_ACC_STATIC || (*jni)->IsSameObject(jni, declaring, named);
+            method->modifiers & JVM_ACC_STATIC || (*jni)->IsSameObject(jni, declaring, named);
         if (kind == wanted)
             add_wish(jni, declaring, (struct wish){point, id, is_for_all ? NULL : named, NULL});
-        method_finish(&method, jvmti);
     }
-    constants_finish(&constants);
+    class_code_finish(&code, jvmti);
     (*jni)->DeleteLocalRef(jni, declaring);
     return kind;
 }
@@ -58,7 +59,8 @@ static void watch_overloads(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *po
     for (jint i = 0; i < count && !kinds[REAL] && !kinds[FORWARDER]; i++)
         watch_if(jvmti, jni, point, klass, methods[i], BRIDGE);
     if (kinds[NO_CODE] == count)
-        agent_point_lacks(point, count ? "bytecode in its abstract or native method" : "method", count ? NULL : nearest);
+        agent_point_lacks(point, count ? "bytecode in its abstract or native method" : "method",
+                          count ? NULL : nearest);
     else if (natives)
         agent_point_misses(point, "calls of the overloads that are native");
     free(methods);

@@ -6,13 +6,10 @@
 
 /* A class that is being searched, and the wish that it is searched for. */
 struct search {
-    jvmtiEnv *jvmti;
     JNIEnv *jni;
     jclass klass;
-    struct constants constants;
+    struct class_code code;
     struct source_map map;
-    struct method *methods;
-    jint method_count;
     const struct wish *wish;
     struct places *places;
 };
@@ -86,12 +83,12 @@ static bool is_front_of(const char *front, const char *real)
  * the object, and that expression is counted in its own method. */
 static bool is_implicit_constructor(const struct search *search, const struct method *method)
 {
-    const char *last = strrchr(search->constants.class_name, '$');
+    const char *last = strrchr(search->code.name, '$');
     if (*method->name != '<' || !last || !last[1])
         return false;
-    for (jint i = 0; i < search->method_count; i++) {
-        if (strcmp(search->methods[i].name, "invokeStatic") == 0 ||
-            (strstr(last, "__") && strcmp(search->methods[i].name, "invoke") == 0))
+    for (jint i = 0; i < search->code.method_count; i++) {
+        if (strcmp(search->code.methods[i].name, "invokeStatic") == 0 ||
+            (strstr(last, "__") && strcmp(search->code.methods[i].name, "invoke") == 0))
             return true; /* a function in Clojure */
     }
     return strspn(last + 1, "0123456789") == strlen(last + 1);
@@ -102,39 +99,13 @@ static bool is_glue(const struct search *search, const struct method *method, ji
 {
     if (method->modifiers & JVM_ACC_BRIDGE || is_forwarder(method))
         return true;
-    for (jint i = 0; i < search->method_count; i++) {
-        const struct method *other = &search->methods[i];
+    for (jint i = 0; i < search->code.method_count; i++) {
+        const struct method *other = &search->code.methods[i];
         if (is_front_of(method->name, other->name) && has_line(other, line))
             return true;
     }
     return is_implicit_constructor(search, method) &&
            agent_line_at(method->lines, method->line_count, 0) == line;
-}
-
-struct variables {
-    jvmtiLocalVariableEntry *table;
-    jint count;
-};
-
-/* Empty unless the class has inlined code, since only the markers of such code are of use here. */
-static struct variables variables_of(const struct search *search, const struct method *method)
-{
-    jvmtiEnv *jvmti = search->jvmti;
-    struct variables all = {0};
-    if (search->map.count && (*jvmti)->GetLocalVariableTable(jvmti, method->id, &all.count,
-                                                             &all.table) != JVMTI_ERROR_NONE)
-        all.count = 0;
-    return all;
-}
-
-static void variables_finish(struct variables *all, jvmtiEnv *jvmti)
-{
-    for (jint i = 0; i < all->count; i++) {
-        agent_release(jvmti, all->table[i].name);
-        agent_release(jvmti, all->table[i].signature);
-        agent_release(jvmti, all->table[i].generic_signature);
-    }
-    agent_release(jvmti, all->table);
 }
 
 /* The name of the inline function whose copy a variable marks, or NULL. */
@@ -158,16 +129,17 @@ static jlocation start_of_copy(const struct flow *flow, const jvmtiLocalVariable
 }
 
 /* The start of the last inlined copy that begins before a location and is still going on there. */
-static jlocation copy_at(const struct flow *flow, const struct variables *all, jlocation location)
+static jlocation copy_at(const struct flow *flow, jlocation location)
 {
-    const jvmtiLocalVariableEntry *inner = NULL, *end = all->table + all->count;
-    for (const jvmtiLocalVariableEntry *v = all->table; v != end; v++) {
+    const jvmtiLocalVariableEntry *first = flow->method->variables;
+    const jvmtiLocalVariableEntry *inner = NULL, *end = first + flow->method->variable_count;
+    for (const jvmtiLocalVariableEntry *v = first; v != end; v++) {
         if (marked_function(v) && location >= v->start_location &&
             location < v->start_location + v->length && (!inner || v->slot > inner->slot))
             inner = v;
     }
     jlocation latest = -1;
-    for (const jvmtiLocalVariableEntry *v = all->table; inner && v != end; v++) {
+    for (const jvmtiLocalVariableEntry *v = first; inner && v != end; v++) {
         bool is_same = v->slot == inner->slot && strcmp(v->name, inner->name) == 0;
         jlocation start = is_same ? start_of_copy(flow, v) : -1;
         if (start <= location && start > latest)
@@ -181,14 +153,14 @@ static void add_inlined_starts(struct search *search, const struct flow *flow)
     const struct method *method = flow->method;
     struct agent_point *point = search->wish->point;
     size_t size = strcspn(point->member, "(");
-    struct variables all = variables_of(search, method);
-    for (jint i = 0; i < all.count; i++) {
-        const char *name = marked_function(&all.table[i]);
+    for (jint i = 0; i < method->variable_count; i++) {
+        const jvmtiLocalVariableEntry *marker = &method->variables[i];
+        const char *name = marked_function(marker);
         if (!name || strlen(name) != size || strncmp(name, point->member, size) != 0)
             continue;
-        jint line = agent_line_at(method->lines, method->line_count, all.table[i].start_location);
+        jint line = agent_line_at(method->lines, method->line_count, marker->start_location);
         struct source_line source = source_of(&search->map, line);
-        jlocation start = start_of_copy(flow, &all.table[i]);
+        jlocation start = start_of_copy(flow, marker);
         /* The function's own method has a marker too, but keeps its line numbers. */
         if (start < 0 || !source.class_name || source.line == line ||
             !agent_point_names(point, source.class_name))
@@ -198,7 +170,6 @@ static void add_inlined_starts(struct search *search, const struct flow *flow)
         else
             add_place(search, method, start, HIT);
     }
-    variables_finish(&all, search->jvmti);
 }
 
 /* Keeps the nearest line that has code. Of two that are as near it keeps the later one, which is
@@ -214,7 +185,7 @@ static void offer_line(struct agent_point *point, int32_t line)
 static bool is_wanted_line(const struct search *search, jint number)
 {
     struct agent_point *point = search->wish->point;
-    struct source_line source = {search->constants.class_name, number};
+    struct source_line source = {search->code.name, number};
     if (search->map.count)
         source = source_of(&search->map, number);
     if (!source.class_name || !agent_point_names(point, source.class_name))
@@ -238,16 +209,15 @@ static void add_line_starts(struct search *search, struct flow *flow)
     if (!copies)
         return;
     jlocation *entries = copies + count;
-    struct variables all = variables_of(search, method);
     for (jint i = 0; i < count; i++) {
         const jvmtiLineNumberEntry *entry = &method->lines[i];
         if (!is_wanted_line(search, entry->line_number) ||
             is_glue(search, method, entry->line_number))
             copies[i] = DONE;
-        else if (entry->line_number == line || all.count == 0)
+        else if (entry->line_number == line || method->variable_count == 0)
             copies[i] = OWN_CODE;
         else
-            copies[i] = copy_at(flow, &all, entry->start_location);
+            copies[i] = copy_at(flow, entry->start_location);
     }
     for (jint i = 0; i < count; i++) {
         jlocation copy = copies[i];
@@ -262,7 +232,6 @@ static void add_line_starts(struct search *search, struct flow *flow)
         while (size > 0)
             add_place(search, method, entries[--size], HIT);
     }
-    variables_finish(&all, search->jvmti);
     free(copies);
 }
 
@@ -286,27 +255,13 @@ static void search_method(struct search *search, const struct method *method)
 void find_places(struct places *places, jvmtiEnv *jvmti, JNIEnv *jni, jclass klass,
                  const struct wish *wishes)
 {
-    jint count;
-    jmethodID *ids;
-    if (!AGENT_OK((*jvmti)->GetClassMethods(jvmti, klass, &count, &ids)))
-        return;
-    struct search search = {jvmti, jni, klass, .places = places};
-    struct method *methods = agent_calloc(count + 1, sizeof *methods);
-    jint found = 0;
-    constants_init(&search.constants, jvmti, klass);
+    struct search search = {jni, klass, .places = places};
+    class_code_init(&search.code, jvmti, klass);
     source_map_init(&search.map, jvmti, klass);
-    for (jint i = 0; methods && search.constants.class_name && i < count; i++)
-        found += method_init(&methods[found], jvmti, ids[i], &search.constants);
-    search.methods = methods;
-    search.method_count = found;
     for (search.wish = wishes; search.wish; search.wish = search.wish->next) {
-        for (jint i = 0; i < found; i++)
-            search_method(&search, &methods[i]);
+        for (jint i = 0; i < search.code.method_count; i++)
+            search_method(&search, &search.code.methods[i]);
     }
-    for (jint i = 0; i < found; i++)
-        method_finish(&methods[i], jvmti);
-    free(methods);
     source_map_finish(&search.map, jvmti);
-    constants_finish(&search.constants);
-    agent_release(jvmti, ids);
+    class_code_finish(&search.code, jvmti);
 }
