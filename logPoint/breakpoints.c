@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 #include "breakpoints.h"
-#include "intrinsics.h"
 
 #define MILLISECOND INT64_C(1000000)
 #define QUICK_LOOK (MILLISECOND / 2) /* between two looks while a change is under way */

@@ -21,4 +21,9 @@ void expect_change(JNIEnv *jni, jclass klass);
  * periodically. A caller that knows of a change can call it at once. */
 void follow_changes(JNIEnv *jni);
 
+/* methods.c: adds a wish for each overload of the point's method that the class has or inherits. */
+void watch_methods(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *point, jclass klass);
+/* The same for the class of a Clojure function, which has a method for each number of arguments. */
+void watch_clojure_function(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *point, jclass klass);
+
 #endif

@@ -1,5 +1,6 @@
-#include "intrinsics.h"
+/* HotSpot has code of its own for some of the JDK's methods, and that code has no breakpoints. */
 #include "code.h"
+#include "places.h"
 
 /* JDK 8 does not mark its intrinsics. These are the starts of their names. */
 static const struct agent_filter jdk8_intrinsics = {

@@ -10,7 +10,6 @@
 #include "breakpoints.h"
 #include "code.h"
 #include "kotlin.h"
-#include "methods.h"
 #include "overloads.h"
 
 static jvmtiEnv *jvmti;

@@ -1,4 +1,4 @@
-#include "methods.h"
+/* Which methods a name stands for, so that each call is one hit. */
 #include "breakpoints.h"
 #include "code.h"
 #include "overloads.h"

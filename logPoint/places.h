@@ -41,4 +41,9 @@ struct places {
 void find_places(struct places *places, jvmtiEnv *jvmti, JNIEnv *jni, jclass klass,
                  const struct wish *wishes);
 
+/* intrinsics.c: marks the wish's point as one that cannot be counted, if the interpreter or a
+ * compiler may run its own code in place of the wish's method. This can load classes, so hold no
+ * lock. */
+void decline_if_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const struct wish *wish);
+
 #endif
