@@ -4,12 +4,6 @@
 #include "bytecode.h"
 #include "code.h"
 
-struct code {
-    unsigned char *bytes;
-    jint size;
-    bool is_static;
-};
-
 /* What the code says of one place. */
 struct facts {
     bool is_athrow, drops_exception;
@@ -19,47 +13,33 @@ struct facts {
 static struct agent_mutex lock = AGENT_MUTEX_INIT; /* its holder never calls the JVM */
 static struct agent_table known;                   /* struct facts by place; guarded by lock */
 
-/* Where the instruction after the one at `at` begins. */
-static jlocation next(const struct code *code, jlocation at)
-{
-    struct reader in = {.at = code->bytes, .left = code->size};
-    struct instruction instruction;
-    return cf_decode(&in, (uint32_t)at, &instruction) ? at + instruction.size : code->size;
-}
-
 /* Decides by the two instructions before the athrow, not counting casts. */
-static enum source source_of_athrow(const struct code *code, jlocation athrow)
+static enum source source_of_athrow(const struct reader *code, uint32_t athrow, bool is_static)
 {
-    unsigned char last = JVM_OPC_nop, last_but_one = JVM_OPC_nop;
-    for (jlocation at = 0; at < athrow; at = next(code, at)) {
-        if (code->bytes[at] != JVM_OPC_checkcast) {
+    uint8_t last = JVM_OPC_nop, last_but_one = JVM_OPC_nop;
+    struct instruction at;
+    for (uint32_t bci = 0; bci < athrow && cf_decode(code, bci, &at); bci += at.size) {
+        if (at.opcode != JVM_OPC_checkcast) {
             last_but_one = last;
-            last = code->bytes[at];
+            last = at.opcode;
         }
     }
-    bool is_own_field =
-        last == JVM_OPC_getfield && last_but_one == JVM_OPC_aload_0 && !code->is_static;
+    bool is_own_field = last == JVM_OPC_getfield && last_but_one == JVM_OPC_aload_0 && !is_static;
     if (last == JVM_OPC_getstatic || is_own_field)
         return KEPT;
     return last == JVM_OPC_invokespecial ? MADE : PASSED;
 }
 
-/* The variable that an astore or aload names, given the two opcodes of its kind; or else -1. */
-static int variable_at(const unsigned char *instruction, int long_form, int first_short_form)
+/* `handler` is the first instruction of a handler, and so has the exception as its operand. */
+static bool drops_exception(const struct reader *code, const struct instruction *handler)
 {
-    if (*instruction == long_form)
-        return instruction[1];
-    int variable = *instruction - first_short_form;
-    return variable >= 0 && variable < 4 ? variable : -1;
-}
-
-static bool drops_exception(const struct code *code, jlocation handler)
-{
-    int variable = variable_at(code->bytes + handler, JVM_OPC_astore, JVM_OPC_astore_0);
-    if (variable < 0)
-        return code->bytes[handler] == JVM_OPC_pop;
-    for (jlocation at = 0; at < code->size; at = next(code, at)) {
-        if (variable_at(code->bytes + at, JVM_OPC_aload, JVM_OPC_aload_0) == variable)
+    if (!op_is_local_store(handler->opcode))
+        return handler->opcode == JVM_OPC_pop;
+    struct instruction at;
+    for (uint32_t bci = 0; cf_decode(code, bci, &at); bci += at.size) {
+        bool is_aload =
+            at.opcode == OP_ALOAD || (at.opcode >= OP_ALOAD_0 && at.opcode <= OP_ALOAD_3);
+        if (is_aload && cf_local(&at) == cf_local(handler))
             return false;
     }
     return true;
@@ -69,18 +49,20 @@ static bool drops_exception(const struct code *code, jlocation handler)
 static struct facts read_facts(jvmtiEnv *jvmti, jvmtiFrameInfo place)
 {
     struct facts facts = {.source = MADE};
-    struct code code;
-    jint modifiers;
+    unsigned char *bytes;
+    jint modifiers, size;
     if (place.location < 0 || (*jvmti)->GetMethodModifiers(jvmti, place.method, &modifiers) ||
-        (*jvmti)->GetBytecodes(jvmti, place.method, &code.size, &code.bytes))
+        (*jvmti)->GetBytecodes(jvmti, place.method, &size, &bytes))
         return facts;
-    code.is_static = modifiers & JVM_ACC_STATIC;
-    if (place.location + 1 < code.size)
-        facts.drops_exception = drops_exception(&code, place.location);
-    facts.is_athrow = place.location < code.size && code.bytes[place.location] == JVM_OPC_athrow;
+    struct reader code = {.at = bytes, .left = size};
+    struct instruction at;
+    if (cf_decode(&code, (uint32_t)place.location, &at)) {
+        facts.drops_exception = drops_exception(&code, &at);
+        facts.is_athrow = at.opcode == JVM_OPC_athrow;
+    }
     if (facts.is_athrow)
-        facts.source = source_of_athrow(&code, place.location);
-    agent_release(jvmti, code.bytes);
+        facts.source = source_of_athrow(&code, at.bci, modifiers & JVM_ACC_STATIC);
+    agent_release(jvmti, bytes);
     return facts;
 }
 
