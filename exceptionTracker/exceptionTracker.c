@@ -6,7 +6,7 @@
 
 #include "choice.h"
 #include "code.h"
-#include "report.h"
+#include "rows.h"
 #include "unseen.h"
 
 /* What an exception's tag says. It holds no pointer, since an exception may outlive its row. */

@@ -1,7 +1,7 @@
 /* Ranks the rows, and writes them in each format. */
 #include <stdlib.h>
 
-#include "report.h"
+#include "rows.h"
 
 static int largest_first(const void *a, const void *b)
 {

@@ -42,4 +42,7 @@ struct tally {
 struct tally rows_take(bool is_last);
 void rows_finish(void);
 
+/* report.c: adds the `max` largest rows, or in a profile all. Sorts the tally. */
+void write_report(struct agent_text *out, struct tally *tally, int64_t max, enum agent_cause cause);
+
 #endif

@@ -8,7 +8,6 @@
 
 #include "fields.h"
 #include "unseen.h"
-#include "virtual.h"
 
 static jvmtiEnv *jvmti;
 /* Made before the events are enabled, and freed after the last callback. */

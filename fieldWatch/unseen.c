@@ -1,3 +1,4 @@
+/* The JVM posts field events for bytecode and JNI alone. */
 #include <classfile_constants.h>
 #include <string.h>
 

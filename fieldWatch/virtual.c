@@ -1,6 +1,9 @@
+/* Compiled code posts no field events, so HotSpot sends each thread to the interpreter when a watch
+ * is set. HotSpot overlooks a virtual thread that is parked just then, unless it already has JVMTI
+ * state for that thread. */
 #include <string.h>
 
-#include "virtual.h"
+#include "unseen.h"
 
 static jint mount_event; /* 0 while it is not enabled */
 

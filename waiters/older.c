@@ -1,7 +1,8 @@
+/* Finds the threads that have no record, and what they are blocked or waiting on. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "older.h"
+#include "records.h"
 
 bool has_record(jvmtiEnv *jvmti, jthread thread)
 {

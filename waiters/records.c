@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "older.h"
 #include "records.h"
 
 /* Guards `threads`. Take this lock before `lock`. Its holder may call the JVM. */

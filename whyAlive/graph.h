@@ -21,7 +21,7 @@ struct type {
 /* Node 0 stands for the JVM, and has an edge to each root. Edge 0 ends a list. */
 struct node {
     uint32_t type, first_edge;
-    bool is_pinned;  /* one of its JNI global references is the agent's own: see hidden.h */
+    bool is_pinned;  /* one of its JNI global references is the agent's own: see struct hidden */
     bool is_counted; /* already counted in a row of the report */
     jlong size;      /* 0 until the walk has reached it */
 };
@@ -78,6 +78,42 @@ bool graph_init(struct graph *graph);
 jlong graph_add_node(struct graph *graph);
 void graph_add_edge(struct graph *graph, jlong from, struct edge edge);
 
+/* hidden.c: references that keep objects alive, and that FollowReferences leaves out. */
+struct hidden {
+    jobject *pins; /* global references, so that the walks go on from the far end of each edge */
+    size_t count, room;
+    struct agent_field *class_fields; /* the edges point to their names */
+    jint class_field_count;
+};
+
+/* Reads the hidden references through JNI, and adds an edge for each. Call it after graph_init. */
+bool hidden_add_edges(struct hidden *hidden, struct graph *graph, JNIEnv *jni);
+/* Deletes the pins. Call it after the walks. */
+void hidden_unpin(struct hidden *hidden, JNIEnv *jni);
+void hidden_finish(struct hidden *hidden);
+
+/* suspects.c: a short cut for a large heap: guess which static fields hold the targets, and tag
+ * only the objects that those fields lead to. Classes alone cannot tell a leaking HashMap from the
+ * others. */
+struct suspects {
+    struct suspect {
+        jlong holder; /* the class's tag */
+        jint index;   /* of its field */
+        bool has_targets;
+    } * all;
+    size_t count, room;
+    size_t current; /* one more than the number of the field that the walk seems to be under */
+    uint64_t references;
+};
+
+/* Call this for each reference of the first walk. Any tag that it sets is negative. */
+void suspects_note(struct suspects *suspects, struct graph *graph, jint static_index,
+                   jlong class_tag, jlong *tag, const jlong *referrer_tag);
+
+/* Has `walk` copy what each suspect field refers to. True if that finds all the targets. */
+bool suspects_explain(const struct suspects *suspects, struct graph *graph, JNIEnv *jni,
+                      bool (*walk)(struct graph *graph, jobject from));
+
 /* A search follows the edges of each rank only when the edges of all earlier ranks lead to no new
  * node. */
 enum rank {
@@ -102,8 +138,8 @@ struct links {
 struct link link_of(struct links *links, const struct graph *graph, JNIEnv *jni, uint32_t from,
                     const struct edge *edge);
 
-/* fields.c: the name of a field, which the caller frees, or NULL if there is no such index. Pass the
- * referrer's class, or for a static field the referrer itself. This makes local references. */
+/* fields.c: the name of a field, which the caller frees, or NULL if there is no such index. Pass
+ * the referrer's class, or for a static field the referrer itself. This makes local references. */
 char *field_at(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, jint index, jclass *declaring);
 
 /* chains.c */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hidden.h"
+#include "graph.h"
 
 /* 0 on failure. */
 static jlong node_of(struct graph *graph, JNIEnv *jni, jobject object)

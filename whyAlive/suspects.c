@@ -1,7 +1,7 @@
 /* HotSpot walks depth first, so what it visits just after a static field's object lies under that
  * field. A marker now and then shows when the walk has come back from another field. JVMTI promises
  * no order, but a wrong guess costs only time: the targets are counted afterwards. */
-#include "suspects.h"
+#include "graph.h"
 
 enum {
     LARGE = 1000000, /* objects to tag */

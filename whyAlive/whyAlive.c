@@ -7,8 +7,6 @@
  * and copies their references. chains.c then searches that graph. */
 #include <stdlib.h>
 
-#include "hidden.h"
-#include "suspects.h"
 #include "types.h"
 
 static const char *class_names;
