@@ -32,13 +32,11 @@ char *lock_name(jvmtiEnv *jvmti, JNIEnv *jni, jobject object)
 
 void add_held(struct thread *thread, char *lock)
 {
-    for (size_t i = 0; lock && i < thread->held_count; i++) {
-        if (strcmp(thread->held[i], lock) == 0) {
-            free(lock);
-            return;
-        }
-    }
-    if (lock && agent_grow(&thread->held, &thread->held_room, thread->held_count + 1, sizeof lock))
+    bool is_new = lock != NULL;
+    for (size_t i = 0; is_new && i < thread->held_count; i++)
+        is_new = strcmp(thread->held[i], lock) != 0;
+    if (is_new &&
+        agent_grow(&thread->held, &thread->held_room, thread->held_count + 1, sizeof lock))
         thread->held[thread->held_count++] = lock;
     else
         free(lock);

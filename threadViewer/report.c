@@ -149,7 +149,7 @@ static int by_group(const void *left, const void *right)
     return order ? order : AGENT_DESCENDING(b->id, a->id);
 }
 
-void write_snapshot(struct agent_text *out, const struct snapshot *snapshot, enum agent_cause cause)
+void write_snapshot(struct agent_text *out, const struct snapshot *snapshot)
 {
     static const struct agent_measure measures[] = {{"threads", AGENT_SAMPLES}, {0}};
     struct agent_profile profile = {"Threads", AGENT_SAMPLES, .lines = true, .measures = measures,
@@ -171,7 +171,7 @@ void write_snapshot(struct agent_text *out, const struct snapshot *snapshot, enu
         agent_warn("%s", snapshot->remark);
 
     const struct agent_cell cells[] = {
-        AGENT_STRING("cause", agent_cause_name(cause)),
+        AGENT_STRING("cause", agent_cause_name(snapshot->cause)),
         AGENT_NUMBER("threads", count),
         AGENT_STRING("remark", snapshot->remark),
         {0},

@@ -69,7 +69,6 @@ void forget_places(JNIEnv *jni);
 
 /* Sets is_shown. The patterns are separated by ';', and NULL means all. */
 void choose_threads(struct snapshot *snapshot, const char *patterns);
-void write_snapshot(struct agent_text *out, const struct snapshot *snapshot,
-                    enum agent_cause cause);
+void write_snapshot(struct agent_text *out, const struct snapshot *snapshot);
 
 #endif

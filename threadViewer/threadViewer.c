@@ -170,7 +170,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     if (find_deadlocks(&snapshot))
         confirm_deadlocks(&snapshot, jni);
     choose_threads(&snapshot, patterns);
-    write_snapshot(out, &snapshot, cause);
+    write_snapshot(out, &snapshot);
     snapshot_finish(&snapshot);
     agent_stack_table_destroy(snapshot.stacks);
 }

@@ -7,6 +7,7 @@ bool graph_init(struct graph *graph)
         return false;
     graph->node_count = graph->node_room = graph->type_count;
     graph->edge_count = 1;
+    graph->types[0].name = "(new class)";
     for (uint32_t i = 1; i < graph->type_count; i++) {
         if (graph->types[i].is_root)
             graph_add_edge(graph, 0, (struct edge){.to = i, .kind = ROOT_CLASS});

@@ -30,11 +30,7 @@ static enum rank name_field(struct agent_text *text, jvmtiEnv *jvmti, JNIEnv *jn
     char *signature = field ? agent_class_signature(jvmti, declaring) : NULL;
     char *owner = signature ? agent_type_name(signature) : NULL;
     enum rank rank = owner ? rank_of_field(jvmti, jni, klass, owner, field) : BY_STATIC;
-    agent_appendf(text, "%s.%s%s",
-                  owner        ? owner
-                  : type->name ? type->name
-                               : "(new class)",
-                  field ? field : "?", marks[rank]);
+    agent_appendf(text, "%s.%s%s", owner ? owner : type->name, field ? field : "?", marks[rank]);
     free(field);
     free(signature);
     free(owner);
@@ -94,10 +90,7 @@ static enum rank describe(struct agent_text *text, const struct graph *graph, JN
         return name_field(text, graph->jvmti, jni, type, (jint)edge->index);
     }
     bool is_root = edge->kind >= JVMTI_HEAP_REFERENCE_JNI_GLOBAL;
-    agent_appendf(text, "%s%s", words[edge->kind],
-                  is_root      ? ""
-                  : type->name ? type->name
-                               : "(new class)");
+    agent_appendf(text, "%s%s", words[edge->kind], is_root ? "" : type->name);
     if (edge->method) {
         const struct agent_method *method = agent_method_of(graph->jvmti, jni, edge->method);
         agent_appendf(text, " in %s.%s", method->class_name, method->name);

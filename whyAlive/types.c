@@ -166,10 +166,9 @@ bool types_choose(struct graph *graph, const char *names, bool loaders)
     char *list = names ? agent_modified_utf8(names) : NULL;
     if (names && !list)
         agent_out_of_memory();
-    for (char *item = list, *end; item; item = end ? end + 1 : NULL) {
-        if ((end = strchr(item, ';')))
-            *end = '\0';
-        found |= *agent_trim(item) && choose_named(graph, agent_trim(item));
+    for (char *rest = list; rest;) {
+        const char *item = agent_trim(strsep(&rest, ";"));
+        found |= *item && choose_named(graph, item);
     }
     free(list);
     for (int i = 0; !names && !loaders && i < DEFAULT_TARGETS; i++)
