@@ -53,7 +53,6 @@ static _Atomic int64_t last_cpu, lost_samples, lost_nanos;
 static void (*get_call_trace)(struct call_trace *trace, jint depth, void *context);
 static JavaVM *vm;
 static jvmtiEnv *jvmti;
-static const struct view *view;
 static struct call_frame *all_frames;
 static jvmtiFrameInfo *converted;
 static pthread_key_t jvm_key;
@@ -88,11 +87,11 @@ static void take_sample(void *context)
     }
     slot->nanos = nanos;
     slot->trace.count = 0;
-    if (view->by_thread)
+    if (view.by_thread)
         prctl(PR_GET_NAME, slot->thread);
     if (pthread_getspecific(jvm_key) &&
         (*vm)->GetEnv(vm, (void **)&slot->trace.jni, JNI_VERSION_1_8) == JNI_OK)
-        get_call_trace(&slot->trace, (jint)view->depth + 1, context);
+        get_call_trace(&slot->trace, (jint)view.depth + 1, context);
     slot->state = FULL;
 }
 
@@ -139,7 +138,7 @@ void async_drain(JNIEnv *jni)
             jlocation location = frame.bci == NATIVE_BCI ? -1 : frame.bci < 0 ? 0 : frame.bci;
             converted[count] = (jvmtiFrameInfo){frame.method, location};
         }
-        const char *thread = view->by_thread ? slot->thread : NULL;
+        const char *thread = view.by_thread ? slot->thread : NULL;
         charge_and_release(stack_of(jni, converted, count, label_of(slot->trace.count), thread), 1,
                            slot->nanos);
         slot->state = FREE;
@@ -220,20 +219,19 @@ bool async_check(void)
 }
 
 /* The check is made again: another agent on the command line may have started since. */
-bool async_start(JNIEnv *jni, const struct view *options)
+bool async_start(JNIEnv *jni)
 {
-    view = options;
-    all_frames = agent_calloc(SLOTS * (view->depth + 1), sizeof *all_frames);
-    converted = agent_calloc(view->depth + 1, sizeof *converted);
+    all_frames = agent_calloc(SLOTS * (view.depth + 1), sizeof *all_frames);
+    converted = agent_calloc(view.depth + 1, sizeof *converted);
     if (!all_frames || !converted || (*jni)->GetJavaVM(jni, &vm) != JNI_OK || !async_check() ||
         !find_jvm_key(jni) || !prepare_jvm(jni))
         return false;
     for (size_t i = 0; i < SLOTS; i++)
-        slots[i] = (struct slot){.trace.frames = all_frames + i * (view->depth + 1)};
+        slots[i] = (struct slot){.trace.frames = all_frames + i * (view.depth + 1)};
     lost_samples = lost_nanos = 0;
     last_cpu = process_cpu_time();
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    struct timeval interval = {view->interval / 1000000000, view->interval % 1000000000 / 1000};
+    struct timeval interval = {view.interval / 1000000000, view.interval % 1000000000 / 1000};
     has_signal = sigaction(SIGPROF, &action, &previous) == 0;
     if (!has_signal || setitimer(ITIMER_PROF, &(struct itimerval){interval, interval}, NULL) != 0)
         return agent_fail("Cannot start the CPU timer: %s", strerror(errno));

@@ -6,7 +6,7 @@
 
 /* Is async possible on this JVM and system, and is SIGPROF unused? If not, logs the reason. */
 bool async_check(void);
-bool async_start(JNIEnv *jni, const struct view *view);
+bool async_start(JNIEnv *jni);
 /* Adds to the samples the stacks that the signal handler has stored. Call it on the sampler's
  * thread. */
 void async_drain(JNIEnv *jni);

@@ -17,7 +17,6 @@ enum {
 
 static jvmtiEnv *jvmti;
 static struct agent_worker *sampler;
-static struct view view;
 static const char *mode;
 
 static const struct agent_option options[] = {
@@ -196,23 +195,20 @@ static bool check(void)
 
 static bool watch_threads(JNIEnv *jni, jthread own)
 {
-    jint count;
-    jthread *all;
-    if (!threads_start(jni, own, &view) || !agent_set_events(jvmti, JVMTI_ENABLE, events) ||
-        !AGENT_OK((*jvmti)->GetAllThreads(jvmti, &count, &all)))
+    if (!threads_start(jni, own) || !agent_set_events(jvmti, JVMTI_ENABLE, events))
         return false;
-    agent_declare_references(jni, count);
+    jint count;
+    jthread *all = agent_all_threads(jvmti, jni, &count);
     for (jint i = 0; i < count; i++)
         threads_add(jni, all[i], cpu_time(all[i]));
     agent_release(jvmti, all);
-    return true;
+    return all != NULL;
 }
 
 static bool start(JNIEnv *jni)
 {
     jthread own = agent_new_thread(jni, "sampler");
-    if (own && samples_start(jvmti, &view) &&
-        (view.async ? async_start(jni, &view) : watch_threads(jni, own)))
+    if (own && samples_start(jvmti) && (view.async ? async_start(jni) : watch_threads(jni, own)))
         sampler = agent_worker_start(jvmti, own, JVMTI_THREAD_MAX_PRIORITY, run_sampler, NULL);
     return sampler != NULL;
 }
@@ -224,7 +220,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
         async_last_samples(jni);
     else if (!view.async && (is_last || agent_is_delta()))
         threads_settle(jni);
-    write_report(out, samples_table(), &view, cause);
+    write_report(out, cause);
     agent_stack_table_sweep(samples_table());
 }
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report.h"
+#include "samples.h"
 
 /* A stack's values as they were read once, or the sum of a method or a thread. */
 struct row {
@@ -42,14 +42,14 @@ static void add_to(struct agent_table *table, const void *key, size_t size, stru
                             row->self + more.self, row->total + more.total};
 }
 
-static void add_stack(struct summary *summary, struct row row, const struct view *view)
+static void add_stack(struct summary *summary, struct row row)
 {
     const struct agent_stack *stack = row.stack;
     const char *label = label_of(stack), *thread = thread_of(stack);
     add_to(&summary->stacks, &stack, sizeof(void *), row);
-    if (thread && view->by_thread)
+    if (thread && view.by_thread)
         add_to(&summary->threads, thread, strlen(thread), row);
-    if (view->wall)
+    if (view.wall)
         add_to(&summary->states, label, strlen(label), row);
     const char *no_frames = stack->remark ? stack->remark : label;
     if (stack->depth == 0)
@@ -107,8 +107,9 @@ static void write_stack(struct agent_text *out, const struct row *row)
 }
 
 static void write_list(struct agent_text *out, const char *name, const char *title,
-                       struct agent_table *table, const struct summary *summary, int64_t max)
+                       struct agent_table *table, const struct summary *summary)
 {
+    int64_t max = view.max;
     double percent = summary->time ? 100 / (double)summary->time : 0;
     agent_table_sort(table, by_time);
     if (agent_table_count(table) > 0)
@@ -125,18 +126,17 @@ static void write_list(struct agent_text *out, const char *name, const char *tit
     agent_end(out);
 }
 
-static void write_summary(struct agent_text *out, struct summary *summary, const struct view *view,
-                          enum agent_cause cause)
+static void write_summary(struct agent_text *out, struct summary *summary, enum agent_cause cause)
 {
     const struct agent_cell cells[] = {
         AGENT_STRING("cause", agent_cause_name(cause)),
-        AGENT_STRING("mode", view->wall ? "wall" : "cpu"),
-        AGENT_FLAG("async", view->async),
-        AGENT_NUMBER("interval_ns", view->interval),
+        AGENT_STRING("mode", view.wall ? "wall" : "cpu"),
+        AGENT_FLAG("async", view.async),
+        AGENT_NUMBER("interval_ns", view.interval),
         AGENT_NUMBER("samples", summary->samples),
         AGENT_NUMBER("time_ns", summary->time),
         AGENT_NUMBER("unwalked", summary->unwalked),
-        AGENT_STRING("#clock", view->wall ? "Elapsed" : "CPU"),
+        AGENT_STRING("#clock", view.wall ? "Elapsed" : "CPU"),
         AGENT_FLAG("#plural", summary->samples != 1),
         {0},
     };
@@ -145,18 +145,18 @@ static void write_summary(struct agent_text *out, struct summary *summary, const
                       "{#clock} time: {time_ns:.3s} s in {samples} sample[{#plural}s]"
                       "[{async}, {unwalked} not walked]\n",
                       cells);
-    write_list(out, "methods", "method", &summary->methods, summary, view->max);
-    write_list(out, "states", "state", &summary->states, summary, view->max);
-    write_list(out, "threads", "thread", &summary->threads, summary, view->max);
-    write_list(out, "stacks", NULL, &summary->stacks, summary, view->max);
+    write_list(out, "methods", "method", &summary->methods, summary);
+    write_list(out, "states", "state", &summary->states, summary);
+    write_list(out, "threads", "thread", &summary->threads, summary);
+    write_list(out, "stacks", NULL, &summary->stacks, summary);
     agent_end(out);
 }
 
-static void draw(struct agent_text *out, const struct summary *summary, const struct view *view)
+static void draw(struct agent_text *out, const struct summary *summary)
 {
     const struct agent_measure measures[] = {
-        {"samples", AGENT_SAMPLES}, {view->wall ? "wall" : "cpu", AGENT_NANOSECONDS}, {0}};
-    struct agent_profile profile = {view->wall ? "Elapsed time" : "CPU time", AGENT_NANOSECONDS,
+        {"samples", AGENT_SAMPLES}, {view.wall ? "wall" : "cpu", AGENT_NANOSECONDS}, {0}};
+    struct agent_profile profile = {view.wall ? "Elapsed time" : "CPU time", AGENT_NANOSECONDS,
                                     .measures = measures, .drawn = TIME, .tag = "state"};
     for (struct row *row = agent_table_first(&summary->stacks); row; row = agent_table_next(row)) {
         const struct agent_stack *stack = row->stack;
@@ -172,17 +172,16 @@ static void draw(struct agent_text *out, const struct summary *summary, const st
     agent_write_profile(out, &profile);
 }
 
-void write_report(struct agent_text *out, const struct agent_stack_table *stacks,
-                  const struct view *view, enum agent_cause cause)
+void write_report(struct agent_text *out, enum agent_cause cause)
 {
     struct summary summary = {0};
-    for (struct agent_stack *s = NULL; (s = agent_stack_next(stacks, s));) {
+    for (struct agent_stack *s = NULL; (s = agent_stack_next(samples_table(), s));) {
         int64_t samples = agent_stack_take(s, SAMPLES), time = agent_stack_take(s, TIME);
         if (samples || time)
-            add_stack(&summary, (struct row){s, NULL, samples, time, time}, view);
+            add_stack(&summary, (struct row){s, NULL, samples, time, time});
     }
-    draw(out, &summary, view);
-    write_summary(out, &summary, view, cause);
+    draw(out, &summary);
+    write_summary(out, &summary, cause);
     agent_table_finish(&summary.stacks);
     agent_table_finish(&summary.methods);
     agent_table_finish(&summary.threads);

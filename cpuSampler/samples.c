@@ -4,14 +4,13 @@ enum {
     MAX_STACKS = 50000
 };
 
+struct view view;
 static jvmtiEnv *jvmti;
-static jint depth;
 static struct agent_stack_table *stacks;
 
-bool samples_start(jvmtiEnv *env, const struct view *view)
+bool samples_start(jvmtiEnv *env)
 {
     jvmti = env;
-    depth = (jint)view->depth;
     stacks = agent_stack_table_create(MAX_STACKS);
     return stacks != NULL;
 }
@@ -30,8 +29,9 @@ struct agent_stack_table *samples_table(void)
 struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count,
                              const char *state, const char *thread)
 {
-    struct agent_stack_key key = {frames, count > depth ? depth : count, count > depth,
-                                  thread && !*thread ? "(unnamed)" : thread, (intptr_t)state};
+    struct agent_stack_key key = {frames, count > view.depth ? (jint)view.depth : count,
+                                  count > view.depth, thread && !*thread ? "(unnamed)" : thread,
+                                  (intptr_t)state};
     return agent_stack_hold(stacks, jvmti, jni, &key, agent_frames_pass);
 }
 

@@ -2,9 +2,26 @@
 #ifndef SAMPLES_H
 #define SAMPLES_H
 
-#include "report.h"
+#include "agent.h"
 
-bool samples_start(jvmtiEnv *jvmti, const struct view *view);
+/* A stack's values. Its label is its thread's name, or "". Its number is 0, or the address of a
+ * string constant: the thread's state, or what stands in for frames that the stack lacks. */
+enum {
+    SAMPLES,
+    TIME
+};
+
+#define NO_FRAMES "[no Java frames]"
+#define NOT_CAUGHT "[not caught running]"
+#define NOT_WALKED "[not walked: " /* and why */
+
+/* The options. */
+extern struct view {
+    bool wall, async, by_thread;
+    int64_t interval, depth, max;
+} view;
+
+bool samples_start(jvmtiEnv *jvmti);
 void samples_stop(void);
 struct agent_stack_table *samples_table(void);
 
@@ -16,5 +33,8 @@ struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint cou
 /* The stack may be NULL. */
 void charge(struct agent_stack *stack, int64_t samples, int64_t nanos);
 void charge_and_release(struct agent_stack *stack, int64_t samples, int64_t nanos);
+
+/* report.c */
+void write_report(struct agent_text *out, enum agent_cause cause);
 
 #endif

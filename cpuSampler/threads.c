@@ -2,9 +2,8 @@
 
 #include "threads.h"
 
-static jvmtiEnv
-    *notes; /* its thread-local storage has each thread's record, until it is disposed */
-static const struct view *view;
+/* Its thread-local storage has each thread's record, until it is disposed. */
+static jvmtiEnv *notes;
 static jthread own;
 /* Marks, in thread-local storage, a thread that has had its ThreadEnd. */
 static struct thread ended;
@@ -14,9 +13,8 @@ static struct agent_mutex lock = AGENT_MUTEX_INIT;
 static struct agent_table threads; /* by global reference */
 static size_t turns;
 
-bool threads_start(JNIEnv *jni, jthread sampler, const struct view *options)
+bool threads_start(JNIEnv *jni, jthread sampler)
 {
-    view = options;
     own = (*jni)->NewGlobalRef(jni, sampler);
     notes = agent_tag_env(jni);
     return own && notes;
@@ -62,7 +60,7 @@ void threads_add(JNIEnv *jni, jthread thread, jlong cpu)
 struct agent_stack *threads_stack_of(JNIEnv *jni, const struct thread *thread,
                                      const jvmtiFrameInfo *frames, jint count, const char *state)
 {
-    char *name = view->by_thread ? agent_thread_name(notes, jni, thread->object) : NULL;
+    char *name = view.by_thread ? agent_thread_name(notes, jni, thread->object) : NULL;
     struct agent_stack *stack = stack_of(jni, frames, count, state, name);
     free(name);
     return stack;
@@ -70,7 +68,7 @@ struct agent_stack *threads_stack_of(JNIEnv *jni, const struct thread *thread,
 
 static void settle(JNIEnv *jni, struct thread *thread)
 {
-    if (!view->wall && thread->cpu > thread->charged)
+    if (!view.wall && thread->cpu > thread->charged)
         charge_and_release(threads_stack_of(jni, thread, NULL, 0, NOT_CAUGHT), 0,
                            thread->cpu - thread->charged);
     thread->charged = thread->cpu;

@@ -16,7 +16,7 @@ struct thread {
 };
 
 /* The sampler's own thread is left out. */
-bool threads_start(JNIEnv *jni, jthread own, const struct view *view);
+bool threads_start(JNIEnv *jni, jthread own);
 void threads_stop(JNIEnv *jni);
 
 /* `cpu` is the thread's present CPU time. To add a thread twice does no harm. */

@@ -6,7 +6,7 @@ bool async_check(void)
     return agent_fail("Option async needs Linux");
 }
 
-bool async_start(JNIEnv *jni, const struct view *view)
+bool async_start(JNIEnv *jni)
 {
     return async_check();
 }
