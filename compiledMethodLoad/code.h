@@ -25,10 +25,25 @@ struct code {
 };
 
 /* Finds a method, or adds one with no names yet. NULL if memory ran out. */
-struct method *code_add_method(struct code *code, jmethodID id);
-const struct method *code_method(const struct code *code, jmethodID id);
+static inline struct method *code_add_method(struct code *code, jmethodID id)
+{
+    int count = (int)agent_table_count(&code->methods);
+    struct method *method = agent_table_put(&code->methods, &id, sizeof(jmethodID), sizeof *method);
+    if (method && !method->name)
+        method->index = count;
+    return method;
+}
+
+static inline const struct method *code_method(const struct code *code, jmethodID id)
+{
+    return agent_table_find(&code->methods, &id, sizeof(jmethodID));
+}
+
 /* 0 if it is not known. */
-jint code_line(const struct method *method, jint bci);
+static inline jint code_line(const struct method *method, jint bci)
+{
+    return agent_line_at(method->lines, method->line_count, bci < 0 ? 0 : bci); /* -1: on entry */
+}
 
 struct writer {
     const char *default_file;

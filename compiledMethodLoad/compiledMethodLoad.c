@@ -6,12 +6,6 @@
  * in the JVM's queue. */
 #include "code.h"
 
-/* Code that was reported and has not been unloaded. It is known by its address, and not by its
- * jmethodID: when a class is retransformed, the methods that become obsolete get new ones. */
-struct known {
-    jint size;
-};
-
 static const jvmtiEvent events[] = {JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
                                     JVMTI_EVENT_COMPILED_METHOD_LOAD,
                                     JVMTI_EVENT_DYNAMIC_CODE_GENERATED, 0};
@@ -21,13 +15,16 @@ static const struct writer *writer; /* chosen before any event is enabled */
 
 /* Its holder never calls the JVM. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
-static struct agent_table known_code; /* by address; guarded by lock */
+/* The size, a jint, of code that was reported and has not been unloaded; guarded by lock. Code is
+ * known by its address, and not by its jmethodID: when a class is retransformed, the methods that
+ * become obsolete get new ones. */
+static struct agent_table known_code;
 
 static bool is_known(const void *address, jint size)
 {
     agent_lock(&lock);
-    const struct known *known = agent_table_find(&known_code, &address, sizeof address);
-    bool found = known && known->size == size;
+    const jint *known = agent_table_find(&known_code, &address, sizeof address);
+    bool found = known && *known == size;
     agent_unlock(&lock);
     return found;
 }
@@ -38,12 +35,11 @@ static void announce(const struct code *code)
     struct agent_text out = {0};
     writer->load(&out, code);
     agent_lock(&lock);
-    struct known *known =
-        agent_table_put(&known_code, &code->address, sizeof code->address, sizeof *known);
-    if (!known || known->size != code->size)
+    jint *known = agent_table_put(&known_code, &code->address, sizeof code->address, sizeof *known);
+    if (!known || *known != code->size)
         agent_emit(&out);
     if (known)
-        known->size = code->size;
+        *known = code->size;
     agent_unlock(&lock);
     agent_text_finish(&out);
 }
@@ -121,9 +117,9 @@ static void JNICALL on_method_unload(jvmtiEnv *env, jmethodID method, const void
         return;
     struct agent_text out = {0};
     agent_lock(&lock);
-    struct known *known = agent_table_find(&known_code, &address, sizeof address);
+    jint *known = agent_table_find(&known_code, &address, sizeof address);
     if (known && writer->unload)
-        writer->unload(&out, address, known->size);
+        writer->unload(&out, address, *known);
     if (known)
         agent_table_remove(&known_code, known);
     agent_emit(&out);
