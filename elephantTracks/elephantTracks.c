@@ -42,10 +42,7 @@ static struct agent_stream *open_output(const char *path)
 
 static bool open_files(const char *unused)
 {
-    enum options_result result = options_read(option_text);
-    if (result == OPTIONS_HELPED)
-        exit(0); /* the OnLoad phase: there is no program yet */
-    if (result == OPTIONS_BAD)
+    if (!options_read(option_text))
         return false;
     const char *path = options.trace_file;
     bool is_command = strncmp(path, ">(", 2) == 0 && path[strlen(path) - 1] == ')';
@@ -110,7 +107,7 @@ static void print_totals(void)
                trace_records(), totals.objects, totals.deaths, totals.batches);
     agent_warn("%" PRIu64 " late deaths, %" PRIu64 " repaired references, %" PRIu64
                " methods or classes not traced",
-               totals.late_deaths, totals.repairs, classes_skipped());
+               totals.late_deaths, totals.repairs, (uint64_t)totals.skipped);
     if (totals.overtaken_stores > 0)
         agent_warn("%" PRIu64 " stores were held up for so long that others overtook them",
                    totals.overtaken_stores);

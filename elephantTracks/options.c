@@ -52,8 +52,7 @@ static bool set_option(const char *name, const char *value)
     }
     if (row->text == &experimental && value && !*value)
         value = " "; /* no letters */
-    if (row->flag && value &&
-        (agent_same_word(value, "T") || agent_same_word(value, "F")))
+    if (row->flag && value && (agent_same_word(value, "T") || agent_same_word(value, "F")))
         value = agent_same_word(value, "T") ? "true" : "false";
     return agent_set_option(row, value);
 }
@@ -193,7 +192,7 @@ static void print_help(void)
     agent_text_finish(&out);
 }
 
-enum options_result options_read(const char *args)
+bool options_read(const char *args)
 {
     bool ok = agent_read_options(table, NULL) && read_list(args ? args : "");
     if (ok && options_file) {
@@ -203,17 +202,15 @@ enum options_result options_read(const char *args)
     }
     if (ok && help) {
         print_help();
-        return OPTIONS_HELPED;
+        exit(0); /* the OnLoad phase: there is no program yet */
     }
     if (!ok || !choose_records())
-        return OPTIONS_BAD;
-    if (options.zip && options.trace_file && strncmp(options.trace_file, ">(", 2) == 0) {
-        agent_fail("Option zip is for a file: put gzip in the command");
-        return OPTIONS_BAD;
-    }
+        return false;
+    if (options.zip && options.trace_file && strncmp(options.trace_file, ">(", 2) == 0)
+        return agent_fail("Option zip is for a file: put gzip in the command");
     options.format.batch_size = buffer_size;
     options.count_bytecodes = experimental && strpbrk(experimental, "Cc");
     options.trace_file = path_of(options.trace_file, ".trace", options.zip);
     options.names_file = path_of(options.names_file, ".names", false);
-    return options.trace_file && options.names_file ? OPTIONS_GOOD : OPTIONS_BAD;
+    return options.trace_file && options.names_file;
 }

@@ -13,12 +13,7 @@ struct options {
 /* Set in the OnLoad phase, and then never changed. */
 extern struct options options;
 
-enum options_result {
-    OPTIONS_GOOD,
-    OPTIONS_BAD, /* the cause is logged */
-    OPTIONS_HELPED,
-};
-
-enum options_result options_read(const char *args);
+/* Logs a failure. The option help ends the process. */
+bool options_read(const char *args);
 
 #endif

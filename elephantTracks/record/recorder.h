@@ -61,6 +61,7 @@ enum hook {
 struct totals {
     uint64_t calls[HOOKS];
     uint64_t objects, deaths, late_deaths, repairs, overtaken_stores, batches;
+    _Atomic uint64_t skipped; /* methods, and whole classes, left without probes; needs no lock */
 };
 
 extern jvmtiEnv *jvmti;

@@ -10,17 +10,11 @@
 #include "record/objects.h"
 
 static const struct agent_filter everything;
-static atomic_uint_fast64_t skipped_count;
-
-uint64_t classes_skipped(void)
-{
-    return skipped_count;
-}
 
 static void skipped(void *context, const char *class_name, const struct classfile_method *method,
                     const char *reason)
 {
-    skipped_count++;
+    totals.skipped++;
     agent_warn("%s%s%s is not traced: %s", class_name ? class_name : "a class", method ? "." : "",
                method ? method->name : "", reason);
 }

@@ -11,7 +11,4 @@ bool classes_start(JNIEnv *jni, jclass hook);
 /* Defines the classes that came without events, and reports those that have no probes for it. */
 void classes_catch_up(JNIEnv *jni);
 
-/* How many methods, and whole classes, have been left without probes. */
-uint64_t classes_skipped(void);
-
 #endif
