@@ -5,7 +5,7 @@ system_files = files('system/posix.c', 'system/windows.c')
 
 shared_library('ElephantTracks',
   'elephantTracks.c', 'options.c', system_files,
-  'record/births.c', 'record/expected.c', 'record/frames.c', 'record/hooks.c', 'record/initial.c',
+  'record/births.c', 'record/frames.c', 'record/hooks.c', 'record/initial.c',
   'record/lock.c', 'record/objects.c', 'record/offsets.c', 'record/points.c', 'record/recorder.c',
   'record/stores.c', 'record/turn.c', 'record/types.c',
   'rewrite/classes.c', 'rewrite/emit.c', 'rewrite/invokes.c', 'rewrite/natives.c', 'rewrite/probes.c',

@@ -4,9 +4,59 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "expected.h"
+#include "system/system.h"
 
-struct type *types_new(void)
+/* A class's methods and sites get their ids while its bytes are rewritten, before there is a class
+ * to tag. So its type waits here, until the JVM has defined it.
+ *
+ * A type waits under its loader and name. Bytes that came without a name, as a hidden class's do,
+ * can share both with others, and wait under the thread that is defining them instead. */
+static struct agent_table waiting;
+
+static struct type **look_up(uintptr_t scope, const char *name, bool adds)
+{
+    struct agent_text key = {0};
+    agent_append(&key, &scope, sizeof scope);
+    agent_append(&key, name, strlen(name));
+    struct type **type = key.failed ? NULL
+                         : adds     ? agent_table_put(&waiting, key.bytes, key.size, sizeof(void *))
+                                    : agent_table_find(&waiting, key.bytes, key.size);
+    agent_text_finish(&key);
+    return type;
+}
+
+/* The JVM adds a number to a hidden class's name, after a dot or, before JDK 15, a slash. */
+static void drop_number(char *name)
+{
+    char *slash = strrchr(name, '/'), *dot = strchr(name, '.');
+    if (dot)
+        *dot = '\0';
+    else if (slash && slash[1] >= '0' && slash[1] <= '9')
+        *slash = '\0';
+}
+
+/* The type that waits for a new class, or NULL. */
+static struct type *take_waiting(JNIEnv *jni, jclass klass)
+{
+    jobject loader;
+    if (!AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)))
+        return NULL;
+    char *name = agent_class_name(jvmti, klass);
+    struct type **place = name ? look_up(identity_hash(loader), name, false) : NULL;
+    if (name && !place) {
+        drop_number(name);
+        place = look_up(system_thread_id(), name, false);
+    }
+    struct type *type = place ? *place : NULL;
+    if (place)
+        agent_table_remove(&waiting, place);
+    free(name);
+    (*jni)->DeleteLocalRef(jni, loader);
+    return type;
+}
+
+/* A type that belongs to no class yet, or NULL. */
+static struct type *types_new(void)
 {
     struct type *type = agent_calloc(1, sizeof *type);
     if (type)
@@ -17,7 +67,8 @@ struct type *types_new(void)
 struct type *types_expect(const struct instrument_load *load, const char *name)
 {
     recorder_lock();
-    struct type **place = expected_place(load, name);
+    uintptr_t scope = load->name ? (uintptr_t)identity_hash(load->loader) : system_thread_id();
+    struct type **place = look_up(scope, name, true);
     if (place && !*place)
         *place = types_new();
     struct type *type = recorder_needs(place ? *place : NULL);
@@ -25,7 +76,7 @@ struct type *types_expect(const struct instrument_load *load, const char *name)
     return type;
 }
 
-struct type *types_find(jclass klass)
+static struct type *types_find(jclass klass)
 {
     union {
         jlong tag;
@@ -35,9 +86,19 @@ struct type *types_find(jclass klass)
     return found.type;
 }
 
-void types_give(jclass klass, struct type *type)
+static void types_give(jclass klass, struct type *type)
 {
     AGENT_OK((*jvmti)->SetTag(jvmti, klass, (jlong)(intptr_t)type));
+}
+
+struct type *types_given(jclass klass)
+{
+    recorder_lock();
+    struct type *type = types_find(klass);
+    if (!type)
+        types_give(klass, type = recorder_needs(types_new()));
+    recorder_unlock();
+    return type;
 }
 
 bool type_extends(const struct type *type, const struct type *ancestor)
@@ -176,7 +237,7 @@ struct type *types_of(JNIEnv *jni, jclass klass)
 {
     struct type *type = types_find(klass);
     if (!type) {
-        type = expected_take(jni, klass);
+        type = take_waiting(jni, klass);
         if (!type)
             type = recorder_needs(types_new());
         types_give(klass, type);

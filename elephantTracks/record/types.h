@@ -42,15 +42,13 @@ struct type {
     jlong size; /* of an instance, or 0 until births.c has asked */
 };
 
-/* A type that belongs to no class yet, or NULL. Needs no lock. */
-struct type *types_new(void);
 /* The type of the class that these bytes, which call it `name`, are to become. NULL if memory ran
  * out. Threads that race to load one class get the same type, so it does not matter which wins.
  * Takes the lock. */
 struct type *types_expect(const struct instrument_load *load, const char *name);
-/* The type that a class has been given, which may be no more than types_new made it; or NULL. */
-struct type *types_find(jclass klass);
-void types_give(jclass klass, struct type *type);
+/* The type that a class has been given, or else a new one, which has no more than its id. NULL if
+ * memory ran out. Takes the lock. */
+struct type *types_given(jclass klass);
 
 /* A class's type. Defines it in the names file if that has become possible. NULL on failure. */
 struct type *types_of(JNIEnv *jni, jclass klass);

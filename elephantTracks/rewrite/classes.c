@@ -31,20 +31,10 @@ static void warn_if_huge(void *context, const struct classfile_method *method, u
         agent_warn(slow, method->class_name, method->name, CLASSFILE_HUGE_METHOD);
 }
 
-static struct type *given_type(jclass klass)
-{
-    recorder_lock();
-    struct type *type = types_find(klass);
-    if (!type)
-        types_give(klass, type = recorder_needs(types_new()));
-    recorder_unlock();
-    return type;
-}
-
 /* `old` is the class if it exists already. */
 static void rewrite(JNIEnv *jni, jclass old, const struct instrument_load *load)
 {
-    struct rewriting rewriting = {.load = load, .type = old ? given_type(old) : NULL};
+    struct rewriting rewriting = {.load = load, .type = old ? types_given(old) : NULL};
     if (old && !rewriting.type)
         return; /* memory has run out, and the trace has ended */
     struct classfile_probes probes = probes_for(&rewriting);
@@ -164,7 +154,7 @@ static bool for_prepared_classes(JNIEnv *jni, void (*visit)(JNIEnv *jni, jclass 
 static void declare_natives(JNIEnv *jni, jclass klass)
 {
     jobject loader;
-    struct type *type = given_type(klass);
+    struct type *type = types_given(klass);
     if (type && AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)) && !loader)
         natives_declare_loaded(klass, type);
 }
