@@ -7,11 +7,9 @@
 #include <string.h>
 
 #include "options.h"
-#include "record/births.h"
 #include "record/frames.h"
 #include "record/hooks.h"
 #include "record/objects.h"
-#include "record/stores.h"
 #include "rewrite/classes.h"
 #include "system/system.h"
 #include "trace/names.h"

@@ -1,8 +1,8 @@
-/* The verifier lets no hook see an object before Object's constructor runs, yet its N and the M
+/* The hooks for allocations and constructors.
+ *
+ * The verifier lets no hook see an object before Object's constructor runs, yet its N and the M
  * of its constructors come earlier. So it gets its id and its shadow at `new`, constructors
  * take that shadow over from their callers, and Object's constructor binds it to the real one. */
-#include "births.h"
-
 #include "frames.h"
 #include "hooks.h"
 #include "objects.h"

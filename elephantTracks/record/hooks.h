@@ -4,7 +4,12 @@
 
 #include "recorder.h"
 
+/* Each registers the native methods of its file. The last also takes over the JNI functions that
+ * store. */
 bool hooks_register(JNIEnv *jni, jclass hook);
+bool births_register(JNIEnv *jni, jclass hook);
+bool stores_register(JNIEnv *jni, jclass hook);
+
 /* Records the initial heap, and lets the hooks in. */
 bool hooks_start(JNIEnv *jni);
 /* Ends the trace. False if it is not whole. */

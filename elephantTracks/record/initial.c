@@ -1,5 +1,4 @@
-#include "initial.h"
-
+/* The heap as it is when tracing begins. */
 #include <string.h>
 
 #include "objects.h"

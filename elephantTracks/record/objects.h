@@ -43,4 +43,9 @@ uint64_t objects_refresh_all(JNIEnv *jni);
 /* Records the deaths of those that are gone. False if memory ran out. */
 bool objects_collect(JNIEnv *jni);
 
+/* initial.c: global references to all that is on the heap, or NULL. Not under the lock. */
+jobject *initial_list(JNIEnv *jni, jint *count);
+/* Records those objects, with what they and the static fields refer to, and frees the list. */
+void initial_record(JNIEnv *jni, jobject *objects, jint count);
+
 #endif

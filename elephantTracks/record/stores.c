@@ -1,5 +1,4 @@
-#include "stores.h"
-
+/* The hooks for reference stores. */
 #include <classfile_constants.h>
 
 #include "frames.h"

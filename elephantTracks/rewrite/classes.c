@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emit.h"
 #include "natives.h"
-#include "probes.h"
 #include "record/hooks.h"
 #include "record/objects.h"
 

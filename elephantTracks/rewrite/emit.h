@@ -1,4 +1,4 @@
-/* The pieces that probes are made of. */
+/* The probes, and the pieces that they are made of. */
 #ifndef EMIT_H
 #define EMIT_H
 
@@ -34,5 +34,13 @@ void emit_uses(struct classfile_site *site, const char *kinds, size_t first, emi
 /* The entry of a method with these values, of which the first is the receiver if it has one. */
 void emit_entry(struct classfile_site *site, uint32_t method, bool is_static, const char *kinds,
                 emit_push *push);
+
+/* invokes.c. The context is a struct rewriting. */
+classfile_probe invokes_before, invokes_after;
+/* Is this a method whose stores are recorded where it is called? */
+bool invokes_is_store(struct classfile_member method);
+
+/* probes.c: all the callbacks but `skipped` and `grown`. */
+struct classfile_probes probes_for(struct rewriting *rewriting);
 
 #endif

@@ -1,5 +1,5 @@
-#include "invokes.h"
-
+/* The probes around a call, for callees whose work no probe of their own can show: native methods,
+ * and those that the JIT replaces. */
 #include <classfile_constants.h>
 #include <string.h>
 

@@ -1,9 +1,8 @@
-#include "probes.h"
-
+/* Which calls of Hook.java go where. */
 #include <classfile_constants.h>
 #include <string.h>
 
-#include "invokes.h"
+#include "emit.h"
 #include "natives.h"
 #include "options.h"
 #include "record/points.h"
