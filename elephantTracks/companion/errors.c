@@ -1,9 +1,10 @@
+/* How etrace gives up. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "errors.h"
+#include "etrace.h"
 
 void reject(const char *path, uint64_t line, int property, const char *format, ...)
 {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "errors.h"
+#include "etrace.h"
 
 static void link_in(struct living_table *table, struct living *object)
 {

@@ -3,38 +3,29 @@
 #include <string.h>
 
 #include "agent_os.h"
-#include "errors.h"
-#include "program.h"
-#include "reader.h"
+#include "etrace.h"
 
-struct line {
-    const struct reader *reader;
-    char *rest;
-};
+/* The names file. A `line` below is what is left to read of one of its lines. */
+static struct reader reader;
 
-static _Noreturn void bad_line(const struct line *line, const char *reason)
+static char *word(char **line)
 {
-    reject(line->reader->path, line->reader->line, 1, "%s", reason);
-}
-
-static char *word(struct line *line)
-{
-    char *text = strsep(&line->rest, " ");
+    char *text = strsep(line, " ");
     if (!text || !*text)
-        bad_line(line, "a column of the names file is missing");
+        BAD_SYNTAX(&reader, "a column of the names file is missing");
     return text;
 }
 
-static uint64_t number(struct line *line, const char *prefix, int base)
+static uint64_t number(char **line, const char *prefix, int base)
 {
     char *text = word(line), *end;
     uint64_t value = strtoull(text, &end, base);
     if (*end || strncmp(text, prefix, strlen(prefix)) != 0)
-        bad_line(line, "a column of the names file is not a number");
+        BAD_SYNTAX(&reader, "a column of the names file is not a number");
     return value;
 }
 
-static uint64_t id(struct line *line)
+static uint64_t id(char **line)
 {
     return number(line, "0x", 16);
 }
@@ -44,11 +35,11 @@ static void *entry(struct agent_table *table, uint64_t key, size_t size)
     return needed(agent_table_put(table, &key, sizeof key, size));
 }
 
-static void *new_entry(struct agent_table *table, struct line *line, size_t size)
+static void *new_entry(struct agent_table *table, char **line, size_t size)
 {
     uint64_t key = id(line);
     if (program_find(table, key))
-        bad_line(line, "the id has been given before");
+        BAD_SYNTAX(&reader, "the id has been given before");
     return entry(table, key, size);
 }
 
@@ -64,23 +55,23 @@ static void name_class(struct program *program, struct class *class, const char 
     agent_text_finish(&key);
 }
 
-static void read_class(struct program *program, struct line *line, bool is_interface)
+static void read_class(struct program *program, char **line, bool is_interface)
 {
     struct class *class = entry(&program->classes, id(line), sizeof *class);
     const char *name = word(line);
     if (!class->is_named)
         name_class(program, class, name);
-    uint64_t super = line->rest && !is_interface ? id(line) : 0;
+    uint64_t super = *line && !is_interface ? id(line) : 0;
     if (!super)
         return;
     class->super = entry(&program->classes, super, sizeof *class);
     for (const struct class *above = class->super; above; above = above->super) {
         if (above == class)
-            bad_line(line, "the class extends itself");
+            BAD_SYNTAX(&reader, "the class extends itself");
     }
 }
 
-static void read_field(struct program *program, struct line *line)
+static void read_field(struct program *program, char **line)
 {
     bool is_static = strcmp(word(line), "S") == 0;
     struct field *field = new_entry(&program->fields, line, sizeof *field);
@@ -95,7 +86,7 @@ static void read_field(struct program *program, struct line *line)
         field->slot = field->owner->references++;
 }
 
-static void read_method(struct program *program, struct line *line)
+static void read_method(struct program *program, char **line)
 {
     struct method *method = new_entry(&program->methods, line, sizeof *method);
     id(line);
@@ -107,7 +98,7 @@ static void read_method(struct program *program, struct line *line)
     method->name = needed(text.bytes);
 }
 
-static void read_site(struct program *program, struct line *line)
+static void read_site(struct program *program, char **line)
 {
     uint64_t method = id(line);
     id(line);
@@ -119,12 +110,11 @@ static void read_site(struct program *program, struct line *line)
 
 void program_read(struct program *program, const char *path)
 {
-    static struct reader reader;
     reader_open(&reader, path);
-    for (struct line line = {.reader = &reader}; (line.rest = reader_line(&reader));) {
+    for (char *line; (line = reader_line(&reader));) {
         const char *kind = word(&line);
         if (kind[1] || !strchr("CIFNSE", *kind))
-            bad_line(&line, "the line does not begin with a letter of the names file");
+            BAD_SYNTAX(&reader, "the line does not begin with a letter of the names file");
         if (*kind == 'C' || *kind == 'I')
             read_class(program, &line, *kind == 'I');
         else if (*kind == 'F')
@@ -134,7 +124,7 @@ void program_read(struct program *program, const char *path)
         else if (*kind == 'S')
             read_site(program, &line);
     }
-    reader_close(&reader);
+    gzclose(reader.file);
 }
 
 void *program_find(const struct agent_table *table, uint64_t key)

@@ -2,10 +2,7 @@
 #include <string.h>
 
 #include "agent_os.h"
-#include "errors.h"
-#include "reader.h"
-
-#define BAD_SYNTAX(reader, ...) reject((reader)->path, (reader)->line, 1, __VA_ARGS__)
+#include "etrace.h"
 
 /* How many numbers each record has. U has one fewer without showFields. */
 static const uint8_t numbers_of[256] = {
@@ -29,11 +26,6 @@ void reader_open(struct reader *reader, const char *path)
     if (!reader->file)
         give_up("Cannot read %s: %s", path, strerror(errno));
     gzbuffer(reader->file, READER_BUFFER / 8);
-}
-
-void reader_close(struct reader *reader)
-{
-    gzclose(reader->file);
 }
 
 /* Called in the middle of a line. False at the end of the file. */

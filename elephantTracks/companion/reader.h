@@ -38,7 +38,6 @@ struct record {
 };
 
 void reader_open(struct reader *reader, const char *path);
-void reader_close(struct reader *reader);
 
 /* The next line without its newline, or NULL at the end. */
 char *reader_line(struct reader *reader);
