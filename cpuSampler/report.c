@@ -1,5 +1,4 @@
 /* Sums the stacks by method and by thread, and writes them in each format. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "samples.h"

@@ -12,7 +12,6 @@
 #include "record/objects.h"
 #include "rewrite/classes.h"
 #include "system/system.h"
-#include "trace/names.h"
 
 static const char *option_text;
 static FILE *command; /* the input of the command that reads the trace, if one does */

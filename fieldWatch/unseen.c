@@ -2,7 +2,6 @@
 #include <classfile_constants.h>
 #include <string.h>
 
-#include "agent_os.h"
 #include "unseen.h"
 
 static bool mentions(const unsigned char *pool, jint size, const char *text)

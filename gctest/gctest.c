@@ -4,7 +4,6 @@
  * and, of JVMTI, little but raw monitors; and any time that they take makes the pause longer. So
  * the callbacks only read the clock, put the pause in a queue, and wake a thread of the agent's to
  * do the rest. */
-#include "agent.h"
 #include "pauses.h"
 
 enum {

@@ -5,7 +5,6 @@
  * reads the directory, gather.c makes the pairs, review.c refuses what the running program would
  * not survive, loaded.c makes a swap last, and report.c puts the outcome in words. */
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,6 @@
  * differently. The agent's main environment lacks can_retransform_classes. It gets the event for
  * loads and redefinitions, before all environments that have that capability. The second
  * environment, `retransformer`, gets the event for retransformations too. */
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 

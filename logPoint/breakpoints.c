@@ -6,7 +6,6 @@
  * announcement on no breakpoint is set in the class, and a thread looks at the field in which the
  * JVM counts the class's redefinitions. When that number has moved, the breakpoints are set anew.
  */
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "breakpoints.h"

@@ -2,9 +2,6 @@
  *
  * One call gives the stack and state of every platform thread, all at the same moment. The monitors
  * take a call for each thread, and two capabilities that only an agent at start-up can have. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "snapshot.h"
 
 #define SECOND_LOOK INT64_C(50000000) /* nanoseconds until a deadlock is checked again */

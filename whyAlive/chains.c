@@ -1,6 +1,5 @@
 /* From the graph to rows: a breadth-first search, and chains that are folded so that they group. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "graph.h"
 

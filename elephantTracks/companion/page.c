@@ -1,6 +1,5 @@
 /* A summary as one web page. The plots are SVG, so it needs no script and no other file. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "summary.h"
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "instrument.h"
 #include "objects.h"
 #include "options.h"
 #include "turn.h"

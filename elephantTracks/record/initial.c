@@ -1,6 +1,4 @@
 /* The heap as it is when tracing begins. */
-#include <string.h>
-
 #include "objects.h"
 
 static jint JNICALL tag_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)

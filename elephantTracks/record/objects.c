@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/trace.h"
-
 static struct shadow **buckets;
 static size_t bucket_count, bound_count;
 static LIST(struct shadow *) unread; /* met with their slots already filled */

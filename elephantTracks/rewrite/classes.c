@@ -1,6 +1,5 @@
 #include "classes.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 

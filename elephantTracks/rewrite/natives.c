@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace/names.h"
-
 struct native {
     uint32_t id;
     bool may_be_overridden;

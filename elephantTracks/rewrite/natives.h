@@ -4,7 +4,6 @@
 #ifndef NATIVES_H
 #define NATIVES_H
 
-#include "classfile.h"
 #include "record/types.h"
 
 /* Gives a native method an id and a line among the type's members, unless it has them. */

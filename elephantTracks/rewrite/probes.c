@@ -6,7 +6,6 @@
 #include "natives.h"
 #include "options.h"
 #include "record/points.h"
-#include "trace/names.h"
 
 /* These begin on one thread and end on another, so they can be on neither's stack. */
 static const struct agent_filter frameless = {

@@ -4,7 +4,6 @@
 
 #include <classfile_constants.h>
 #include <stdatomic.h>
-#include <string.h>
 
 #include "agent_log.h"
 #include "agent_os.h"

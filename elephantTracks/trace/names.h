@@ -5,7 +5,6 @@
 #define NAMES_H
 
 #include "agent_output.h"
-#include "agent_text.h"
 #include "classfile.h"
 
 struct names_class {

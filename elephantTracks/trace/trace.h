@@ -4,7 +4,6 @@
 #define TRACE_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 #include "agent_output.h"
