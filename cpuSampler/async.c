@@ -240,7 +240,7 @@ bool async_start(JNIEnv *jni)
 
 /* By default SIGPROF ends the process. Ignoring the signal for a moment discards any SIGPROF that
  * is still pending, before the old action is restored. */
-static void give_signal_back(void)
+void async_release_signal(void)
 {
     struct sigaction action;
     if (!has_signal)
@@ -255,15 +255,9 @@ static void give_signal_back(void)
     sigaction(SIGPROF, &previous, NULL);
 }
 
-void async_last_samples(JNIEnv *jni)
-{
-    give_signal_back();
-    async_drain(jni);
-}
-
 void async_stop(void)
 {
-    give_signal_back();
+    async_release_signal();
     if (jvmti)
         agent_set_events(jvmti, JVMTI_DISABLE, events);
     free(all_frames);

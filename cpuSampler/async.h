@@ -8,11 +8,9 @@
 bool async_check(void);
 bool async_start(JNIEnv *jni);
 /* Adds to the samples the stacks that the signal handler has stored. Call it on the sampler's
- * thread. */
+ * thread, or after the last critical section has ended. */
 void async_drain(JNIEnv *jni);
-/* Releases SIGPROF, and then does as async_drain. Call it after the last critical section has
- * ended. */
-void async_last_samples(JNIEnv *jni);
+void async_release_signal(void);
 /* Safe to call even if async_start was never called. */
 void async_stop(void);
 

@@ -216,12 +216,14 @@ static bool start(JNIEnv *jni)
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     bool is_last = cause == AGENT_STOP || cause == AGENT_EXIT;
-    if (view.async && is_last)
-        async_last_samples(jni);
-    else if (!view.async && (is_last || agent_is_delta()))
+    if (view.async && is_last) {
+        async_release_signal();
+        async_drain(jni);
+    } else if (!view.async && (is_last || agent_is_delta())) {
         threads_settle(jni);
+    }
     write_report(out, cause);
-    agent_stack_table_sweep(samples_table());
+    agent_stack_table_sweep(sampled_stacks);
 }
 
 static void stop(JNIEnv *jni)

@@ -174,7 +174,7 @@ static void draw(struct agent_text *out, const struct summary *summary)
 void write_report(struct agent_text *out, enum agent_cause cause)
 {
     struct summary summary = {0};
-    for (struct agent_stack *s = NULL; (s = agent_stack_next(samples_table(), s));) {
+    for (struct agent_stack *s = NULL; (s = agent_stack_next(sampled_stacks, s));) {
         int64_t samples = agent_stack_take(s, SAMPLES), time = agent_stack_take(s, TIME);
         if (samples || time)
             add_stack(&summary, (struct row){s, NULL, samples, time, time});

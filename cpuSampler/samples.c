@@ -5,25 +5,20 @@ enum {
 };
 
 struct view view;
+struct agent_stack_table *sampled_stacks;
 static jvmtiEnv *jvmti;
-static struct agent_stack_table *stacks;
 
 bool samples_start(jvmtiEnv *env)
 {
     jvmti = env;
-    stacks = agent_stack_table_create(MAX_STACKS);
-    return stacks != NULL;
+    sampled_stacks = agent_stack_table_create(MAX_STACKS);
+    return sampled_stacks != NULL;
 }
 
 void samples_stop(void)
 {
-    agent_stack_table_destroy(stacks);
-    stacks = NULL;
-}
-
-struct agent_stack_table *samples_table(void)
-{
-    return stacks;
+    agent_stack_table_destroy(sampled_stacks);
+    sampled_stacks = NULL;
 }
 
 struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count,
@@ -32,7 +27,7 @@ struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint cou
     struct agent_stack_key key = {frames, count > view.depth ? (jint)view.depth : count,
                                   count > view.depth, thread && !*thread ? "(unnamed)" : thread,
                                   (intptr_t)state};
-    return agent_stack_hold(stacks, jvmti, jni, &key, agent_frames_pass);
+    return agent_stack_hold(sampled_stacks, jvmti, jni, &key, agent_frames_pass);
 }
 
 void charge(struct agent_stack *stack, int64_t samples, int64_t nanos)

@@ -23,7 +23,7 @@ extern struct view {
 
 bool samples_start(jvmtiEnv *jvmti);
 void samples_stop(void);
-struct agent_stack_table *samples_table(void);
+extern struct agent_stack_table *sampled_stacks; /* between those two calls */
 
 /* A stack that the caller must release. NULL if under= or notUnder= leaves it out, or memory ran
  * out. If `count` is one more than depth=, the stack is marked as cut. The state is a string

@@ -2,11 +2,6 @@
 
 #include "rows.h"
 
-/* Has no padding, so that it can be the key of a table. */
-struct key {
-    int64_t thrown, fate, method, location;
-};
-
 struct entry {
     struct row row; /* holds its stack */
     jvmtiFrameInfo handler;
@@ -17,7 +12,7 @@ struct entry {
 
 /* Guards all that follows. Its holder never calls the JVM. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
-static struct agent_table entries;   /* by struct key */
+static struct agent_table entries;   /* by stack, fate and handler */
 static struct agent_table by_number; /* pointers to the entries, by row number */
 static uint32_t last_number;
 static int64_t rethrows;
@@ -31,8 +26,8 @@ static struct entry *find(uint32_t number)
 /* Finds or makes a row. NULL if memory ran out. */
 static struct entry *entry_of(struct agent_stack *thrown, enum fate fate, jvmtiFrameInfo handler)
 {
-    struct key key = {(intptr_t)thrown, fate, (intptr_t)handler.method, handler.location};
-    struct entry *entry = agent_table_put(&entries, &key, sizeof key, sizeof *entry);
+    int64_t key[] = {(intptr_t)thrown, fate, (intptr_t)handler.method, handler.location};
+    struct entry *entry = agent_table_put(&entries, key, sizeof key, sizeof *entry);
     if (!entry || entry->number)
         return entry;
     while (++last_number == 0 || last_number == UINT32_MAX || find(last_number))

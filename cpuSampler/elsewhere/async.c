@@ -15,7 +15,7 @@ void async_drain(JNIEnv *jni)
 {
 }
 
-void async_last_samples(JNIEnv *jni)
+void async_release_signal(void)
 {
 }
 
