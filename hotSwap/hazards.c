@@ -1,6 +1,8 @@
+/* Finds the changes that the JVM would accept, but that the program's live state would not survive.
+ * Compares outlines, and knows no JVMTI. */
 #include <classfile_constants.h>
 
-#include "hazards.h"
+#include "outline.h"
 
 /* State that a compiler keeps in static fields, and that its code reaches by number. The methods
  * that fill the fields have run, and a swap does not run them again. */

@@ -1,7 +1,7 @@
 /* Puts the loaded and the new version of each class side by side, for hazards.c to compare. A class
  * and its nested classes are compared together, since a compiler numbers them together. */
-#include "hazards.h"
 #include "loaded.h"
+#include "outline.h"
 #include "patches.h"
 #include "swap.h"
 

@@ -3,10 +3,18 @@
 #define EMIT_H
 
 #include "record/types.h"
-#include "uses.h"
 
 enum {
     HIDDEN_CLASS = 2 /* a flag of ClassLoader.defineClass0 */
+};
+
+/* What uses.c knows before the next instruction. A value is named after a local that holds it. */
+struct uses {
+    bool spares_receiver;
+    uint8_t targets[(UINT16_MAX + 1) / 8]; /* a bit for each bci to which a jump leads */
+    uint32_t next_bci;
+    uint64_t stack;   /* the names in its top eight slots, a byte each, from the top down */
+    uint64_t stamped; /* a bit for each name */
 };
 
 /* The context of one class's probes. */
@@ -34,6 +42,12 @@ void emit_uses(struct classfile_site *site, const char *kinds, size_t first, emi
 /* The entry of a method with these values, of which the first is the receiver if it has one. */
 void emit_entry(struct classfile_site *site, uint32_t method, bool is_static, const char *kinds,
                 emit_push *push);
+
+/* uses.c: at a method's entry, which stamps the arguments. */
+void uses_begin(struct uses *uses, const struct classfile_site *site, bool spares_receiver);
+/* Before each instruction. `kinds` has an L for each operand that it uses; those that need no
+ * probe lose it. */
+void uses_step(struct uses *uses, const struct classfile_site *site, char *kinds);
 
 /* invokes.c. The context is a struct rewriting. */
 classfile_probe invokes_before, invokes_after;

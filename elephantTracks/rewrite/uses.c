@@ -1,7 +1,12 @@
-#include "uses.h"
-
+/* Finds the uses that need no probe, because the trace is the same without:
+ *
+ * - that of a value which has just been stamped. No instruction between may be able to run other
+ *   code, as by loading a class, or to synchronise with another thread, as a field's access can.
+ *   Then both uses may as well have happened at the time of the first;
+ * - that of the receiver, unless R records are written. The exit stamps it later anyway. */
 #include <classfile_constants.h>
 
+#include "emit.h"
 #include "rewriter.h"
 
 /* The names of values. The numbers between LOCAL_0 and RESULT name the locals from 1 on. */
