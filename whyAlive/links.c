@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "types.h"
+#include "graph.h"
 
 /* The walk follows a Reference's referent like any other field, so only the field's name shows that
  * the reference is soft or weak. */

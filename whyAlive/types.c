@@ -1,8 +1,9 @@
+/* The loaded classes, and which of them are asked about. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "types.h"
+#include "graph.h"
 
 enum {
     DEFAULT_TARGETS = 3

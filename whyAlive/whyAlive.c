@@ -7,7 +7,7 @@
  * and copies their references. chains.c then searches that graph. */
 #include <stdlib.h>
 
-#include "types.h"
+#include "graph.h"
 
 static const char *class_names;
 static int64_t max_rows;

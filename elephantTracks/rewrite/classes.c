@@ -3,10 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "emit.h"
-#include "natives.h"
 #include "record/hooks.h"
 #include "record/objects.h"
+#include "rewriting.h"
 
 static const struct agent_filter everything;
 

@@ -1,4 +1,4 @@
-#include "emit.h"
+#include "rewriting.h"
 
 #include <string.h>
 

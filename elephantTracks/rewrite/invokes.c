@@ -3,9 +3,8 @@
 #include <classfile_constants.h>
 #include <string.h>
 
-#include "emit.h"
-#include "natives.h"
 #include "record/offsets.h"
+#include "rewriting.h"
 
 #define CLASS "Ljava/lang/Class;"
 #define SLOT_AND_VALUE "(" OBJECT "J" OBJECT

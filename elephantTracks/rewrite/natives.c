@@ -1,8 +1,11 @@
-#include "natives.h"
-
+/* A native method has no code to put probes in, so its M and E are made where it is called. That
+ * needs it to be known when the caller is rewritten: these are the caller's own class's natives,
+ * and those of the boot classes loaded so far. */
 #include <classfile_constants.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "rewriting.h"
 
 struct native {
     uint32_t id;

@@ -2,10 +2,9 @@
 #include <classfile_constants.h>
 #include <string.h>
 
-#include "emit.h"
-#include "natives.h"
 #include "options.h"
 #include "record/points.h"
+#include "rewriting.h"
 
 /* These begin on one thread and end on another, so they can be on neither's stack. */
 static const struct agent_filter frameless = {

@@ -6,8 +6,8 @@
  * - that of the receiver, unless R records are written. The exit stamps it later anyway. */
 #include <classfile_constants.h>
 
-#include "emit.h"
 #include "rewriter.h"
+#include "rewriting.h"
 
 /* The names of values. The numbers between LOCAL_0 and RESULT name the locals from 1 on. */
 enum {

@@ -1,6 +1,6 @@
-/* The probes, and the pieces that they are made of. */
-#ifndef EMIT_H
-#define EMIT_H
+/* What the files that put in a class's probes share. */
+#ifndef REWRITING_H
+#define REWRITING_H
 
 #include "record/types.h"
 
@@ -27,6 +27,8 @@ struct rewriting {
     struct uses uses;
 };
 
+/* emit.c: the pieces that probes are made of. */
+
 /* classfile_push_argument or classfile_push_operand. */
 typedef void emit_push(struct classfile_site *site, size_t index);
 
@@ -42,6 +44,15 @@ void emit_uses(struct classfile_site *site, const char *kinds, size_t first, emi
 /* The entry of a method with these values, of which the first is the receiver if it has one. */
 void emit_entry(struct classfile_site *site, uint32_t method, bool is_static, const char *kinds,
                 emit_push *push);
+
+/* natives.c, for any thread: gives a native method an id and a line among the type's members,
+ * unless it has them. */
+void natives_declare(struct type *type, bool is_boot, const struct classfile_method *method);
+/* Declares those of a boot class that was loaded before the agent could see it. */
+void natives_declare_loaded(jclass klass, struct type *type);
+
+/* The id of the native method that an instruction is sure to call, or 0. */
+uint32_t natives_callee(const struct type *caller, const struct classfile_site *site);
 
 /* uses.c: at a method's entry, which stamps the arguments. */
 void uses_begin(struct uses *uses, const struct classfile_site *site, bool spares_receiver);
