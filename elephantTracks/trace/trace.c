@@ -171,31 +171,27 @@ bool trace_is_due(void)
 }
 
 /* Three arrays go round: one is filled, one is held back, and one is written. */
-static bool pass_on(bool is_last)
+bool trace_next_batch(void)
 {
     struct writer *writer = &trace.writer;
     writer_await(writer);
     bool whole = !writer->has_failed && !trace.out_of_memory;
     struct array spare = writer->words;
     writer->words = trace.older.words;
-    writer->is_last = is_last;
     trace.older = trace.current;
     trace.current = (struct batch){.first_time = trace_time, .words = spare};
     writer_start(writer);
     return whole;
 }
 
-bool trace_next_batch(void)
-{
-    return pass_on(false);
-}
-
 bool trace_close(void)
 {
     if (trace.counts[TRACE_BYTECODES])
         add_counts();
-    pass_on(false);
-    pass_on(true);
+    trace_next_batch();
+    writer_await(&trace.writer);
+    trace.writer.is_last = true;
+    trace_next_batch();
     writer_await(&trace.writer);
     free(trace.older.words.items);
     free(trace.current.words.items);
