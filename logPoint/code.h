@@ -1,4 +1,4 @@
-/* A loaded class's constants and methods, as JVMTI gives them. */
+/* A loaded class's constants and methods, as JVMTI gives them, and what is read from those. */
 #ifndef CODE_H
 #define CODE_H
 
@@ -45,6 +45,31 @@ bool has_line(const struct method *method, jint line);
 bool is_bridge(const struct method *method);
 /* Is it a static method that Scala or Kotlin has written to call its namesake in an object? */
 bool is_forwarder(const struct method *method);
+
+/* flow.c: the paths through a method's bytecode. A line can have several entries in the line table.
+ * The paths tell which entries start a run of the line, and which only continue a run that has
+ * begun. */
+struct flow {
+    const struct method *method;
+    uint32_t start; /* where a call begins: 0, except in a Kotlin function that can be resumed */
+    /* The rest is private. */
+    uint32_t state_switch;
+    uint8_t *marks; /* by bci */
+    uint32_t *pending;
+};
+
+/* False, with nothing to finish, if the method has no code or memory ran out. */
+bool flow_init(struct flow *flow, const struct method *method);
+void flow_finish(struct flow *flow);
+
+/* Does only a coroutine that is being resumed come to this instruction? */
+bool is_for_resuming(const struct flow *flow, jlocation location);
+
+/* Takes the entries of one line, and keeps those that start a run. Returns how many those are. */
+size_t keep_line_starts(struct flow *flow, jlocation *entries, size_t count);
+
+/* Can execution go on from this instruction to the one that follows it in the code? */
+bool falls_through(const struct instruction *instruction);
 
 /* locals.c: adds the variables in scope in this thread's top frame: a line for each, or members of
  * a JSON object. False if the method has no table of local variables; the function then adds only

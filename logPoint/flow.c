@@ -1,4 +1,5 @@
-#include "flow.h"
+/* Follows the jumps in a method's bytecode. */
+#include "code.h"
 
 enum {
     NORMAL = 1,   /* a call can get here without an exception */

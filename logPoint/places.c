@@ -1,5 +1,5 @@
 #include "places.h"
-#include "flow.h"
+#include "code.h"
 #include "kotlin.h"
 #include <stdatomic.h>
 #include <stdlib.h>
