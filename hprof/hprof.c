@@ -203,6 +203,9 @@ static bool write_sections(JNIEnv *jni, enum agent_cause cause)
 
 static void write_dump(JNIEnv *jni, enum agent_cause cause)
 {
+    bool tried_to_collect = agent.collects && cause != AGENT_EVENT && cause != AGENT_EXIT;
+    if (settings.jvm_dumps && tried_to_collect && !agent_collected())
+        agent_warn("the JVM declined to collect, so dead objects may count as live");
     tell("Dumping");
     if (settings.jvm_dumps) {
         tell(" Java heap ...");

@@ -176,6 +176,12 @@ def test_the_jvms_own_dumper_at_the_exit(jdk, collector):
     assert instances_in_jvm_dump(Path("java.hprof").read_bytes(), b"Workout$Kept") == 1000
 
 
+def test_the_jvms_own_dumper_says_when_the_jvm_declines_to_collect(newest_jdk, launch):
+    jvm = launch(newest_jdk, "-Xmx64m", "-XX:+UseShenandoahGC", "-XX:+DisableExplicitGC", "Workout")
+    jvm.attach("hprof", "heap=dump,format=b,dumper=jvm,file=heap.hprof,doe=n")
+    assert "the JVM declined to collect" in jvm.attach("hprof", "report").stderr
+
+
 def test_the_jvms_own_dumper_spares_an_existing_file(newest_jdk):
     Path("heap").write_text("kept")
     flag = agent("hprof", "heap=dump,format=b,dumper=jvm,force=n,file=heap")
