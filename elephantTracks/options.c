@@ -175,8 +175,6 @@ static const char *path_of(const char *given, const char *extension, bool zip)
 {
     struct agent_text path = {0};
     agent_appendf(&path, "%s%s%s", given ? given : stem, given ? "" : extension, zip ? ".gz" : "");
-    if (path.failed)
-        agent_out_of_memory();
     return path.failed ? NULL : path.bytes;
 }
 

@@ -138,10 +138,8 @@ static char *root_path(void)
     struct agent_text path = {0};
     const char *base = agent_root_size(dir) ? "" : agent_user_directory();
     agent_appendf(&path, "%s%s%s", base, *base ? "/" : "", dir);
-    if (path.failed) {
-        agent_out_of_memory();
+    if (path.failed)
         agent_text_finish(&path);
-    }
     return path.bytes;
 }
 

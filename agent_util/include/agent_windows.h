@@ -16,12 +16,12 @@ extern "C" {
 #endif
 
 /* From tenths of a microsecond since 1601. */
-static inline int64_t since_1970(int64_t ticks)
+static inline int64_t agent_since_1970(int64_t ticks)
 {
     return (ticks - INT64_C(116444736000000000)) * 100;
 }
 
-static inline int64_t ticks_of(FILETIME time)
+static inline int64_t agent_ticks_of(FILETIME time)
 {
     return (int64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
 }

@@ -25,7 +25,7 @@ int64_t agent_wall_time(void)
 {
     FILETIME now;
     GetSystemTimePreciseAsFileTime(&now);
-    return since_1970(ticks_of(now));
+    return agent_since_1970(agent_ticks_of(now));
 }
 
 struct tm agent_calendar(int64_t wall_time, bool local)

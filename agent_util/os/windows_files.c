@@ -80,7 +80,7 @@ static bool mark_handle(HANDLE file, struct agent_file_mark *mark)
     *mark = (struct agent_file_mark){info.dwVolumeSerialNumber,
                                      (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow,
                                      (int64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow,
-                                     since_1970(ticks_of(info.ftLastWriteTime))};
+                                     agent_since_1970(agent_ticks_of(info.ftLastWriteTime))};
     return true;
 }
 

@@ -122,7 +122,8 @@ static void write_stack(struct agent_text *out, const struct node *top)
 static void write_collapsed(struct agent_text *out, const struct agent_profile *profile)
 {
     out->failed |= profile->failed;
-    agent_append(out, "", 0); /* an empty profile is a report too */
+    if (agent_format() & AGENT_PROFILES)
+        agent_append(out, "", 0); /* an empty profile is a report too */
     for (struct node *node = agent_table_first(&profile->nodes); node;
          node = agent_table_next(node))
         if (node->weight > 0)

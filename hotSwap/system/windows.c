@@ -39,7 +39,7 @@ static bool visit_entry(struct walk *walk, size_t size, DWORD attributes)
                           ? times.ChangeTime.QuadPart
                           : times.LastWriteTime.QuadPart; /* FAT has only this */
     struct file_info info = {walk->path, walk->path + walk->root_size + 1, length.QuadPart,
-                             since_1970(changed)};
+                             agent_since_1970(changed)};
     return walk->visit(&info, walk->argument);
 }
 

@@ -13,7 +13,7 @@ static int64_t thread_cpu_time(void)
 {
     FILETIME start, end, kernel, user;
     GetThreadTimes(GetCurrentThread(), &start, &end, &kernel, &user);
-    return (ticks_of(kernel) + ticks_of(user)) * 100;
+    return (agent_ticks_of(kernel) + agent_ticks_of(user)) * 100;
 }
 #else
 static int64_t thread_cpu_time(void)
