@@ -24,8 +24,8 @@ jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name
 }
 
 #define GET(Type)                                                                                  \
-    (object ? (*jni)->Get##Type##Field(jni, object, field)                 \
-                    : (*jni)->GetStatic##Type##Field(jni, klass, field))
+    (object ? (*jni)->Get##Type##Field(jni, object, field)                                         \
+            : (*jni)->GetStatic##Type##Field(jni, klass, field))
 
 jvalue get_field(JNIEnv *jni, jclass klass, jobject object, jfieldID field, char type)
 {

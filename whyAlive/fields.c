@@ -1,4 +1,5 @@
-/* Names the field that FollowReferences gives as an index. agent_names.h says what an index counts. */
+/* Names the field that FollowReferences gives as an index. agent_names.h says what an index counts.
+ */
 #include <stdlib.h>
 
 #include "graph.h"

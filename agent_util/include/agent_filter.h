@@ -16,7 +16,7 @@ struct agent_filter {
     const char *include; /* items separated by ';' or ','; NULL if there are none */
     const char *exclude;
     bool of_types; /* it is for agent_filter_class alone, with names as in source code: int[] */
-    AGENT_ATOMIC(bool) *used; /* by offset in include: has the item there matched a method? */
+    AGENT_ATOMIC(bool) * used; /* by offset in include: has the item there matched a method? */
 };
 
 /* The two rows of an option table that fill a filter. */

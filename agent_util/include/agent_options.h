@@ -31,8 +31,8 @@ struct agent_option {
 /* For an agent with no struct agent: reads args, which may be NULL, and stores the values. On bad
  * input it logs the cause, stores nothing and returns false. Texts last until the next call. */
 bool agent_read_options(const struct agent_option *table, const char *args);
-/* After that, for an agent with a syntax of its own: gives one row of the table a value, or NULL for
- * a name on its own; and adds the table's help. */
+/* After that, for an agent with a syntax of its own: gives one row of the table a value, or NULL
+ * for a name on its own; and adds the table's help. */
 bool agent_set_option(const struct agent_option *row, const char *value);
 void agent_options_help(struct agent_text *out);
 
@@ -44,7 +44,8 @@ char *agent_trim(char *text);
 bool agent_same_word(const char *a, const char *b);
 /* How many insertions, deletions, changes and swaps of neighbours lead from typed to known. */
 int agent_word_distance(const char *typed, const char *known);
-/* Keeps in *nearest, which starts as NULL, a copy of the known word that is most like the typed one. */
+/* Keeps in *nearest, which starts as NULL, a copy of the known word that is most like the typed
+ * one. */
 void agent_keep_nearest(char **nearest, const char *typed, const char *known);
 
 #ifdef __cplusplus

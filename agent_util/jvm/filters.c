@@ -41,7 +41,8 @@ static void show_type(const struct agent_filter *filter, jclass klass)
 static size_t count_unused(const struct agent_filter *list)
 {
     size_t count = 0;
-    for (struct agent_filter_item item = {.end = list->include}; agent_filter_next_unused(list, &item);)
+    for (struct agent_filter_item item = {.end = list->include};
+         agent_filter_next_unused(list, &item);)
         count++;
     return count;
 }
@@ -65,8 +66,10 @@ static bool finds_items(JNIEnv *jni, const struct agent_filter *list, size_t tol
 
 static void complain(const struct agent_filter *list, const char *option)
 {
-    for (struct agent_filter_item item = {.end = list->include}; agent_filter_next_unused(list, &item);)
-        agent_report_error("%s=%.*s matched no %s", option, (int)(item.end - item.start), item.start,
+    for (struct agent_filter_item item = {.end = list->include};
+         agent_filter_next_unused(list, &item);)
+        agent_report_error("%s=%.*s matched no %s", option, (int)(item.end - item.start),
+                           item.start,
                            list->of_types ? "loaded class" : "method of a loaded class");
 }
 

@@ -61,8 +61,8 @@ struct agent_filter_item {
     const char *start, *end;
 };
 
-/* After agent_filter_init: steps to the next include item that has matched nothing so far. Start with
- * the item's end at the filter's include. */
+/* After agent_filter_init: steps to the next include item that has matched nothing so far. Start
+ * with the item's end at the filter's include. */
 bool agent_filter_next_unused(const struct agent_filter *filter, struct agent_filter_item *item);
 
 /* The members of a Scala object are in the class NAME$, and those of a Kotlin companion object in

@@ -32,7 +32,8 @@ static void show_number(struct agent_text *out, const struct agent_cell *cell, c
     if (cell->kind == AGENT_CELL_REAL)
         agent_appendf(out, "%*.*f", width, digits, cell->real);
     else if (*unit == 'm' || *unit == 's')
-        agent_appendf(out, "%*.*f", width, digits, (double)cell->number / (*unit == 'm' ? 1e6 : 1e9));
+        agent_appendf(out, "%*.*f", width, digits,
+                      (double)cell->number / (*unit == 'm' ? 1e6 : 1e9));
     else if (*unit == 'x')
         agent_appendf(out, "%*.*" PRIx64, width, digits, (uint64_t)cell->number);
     else

@@ -20,4 +20,6 @@ def test_an_agent_with_its_own_life_cycle(jdk):
 def test_it_links_none_of_the_life_cycle():
     symbols = command("nm", "-j", LIBRARY).stdout.split()
     assert "agent_emit" in symbols
-    assert not {"agent_load", "agent_run_create", "agent_prepare_for_exhaustion"}.intersection(symbols)
+    assert not {"agent_load", "agent_run_create", "agent_prepare_for_exhaustion"}.intersection(
+        symbols
+    )

@@ -36,7 +36,7 @@ def test_no_header_leads_back_to_itself():
 
 @pytest.fixture(scope="module")
 def symbols():
-    """For each source of the build: the names that it defines, and those that it takes from others."""
+    """For each source of the build: the names that it defines, and those that it uses."""
     found = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         source = (BUILD / entry["file"]).resolve()

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "options/internal.h"
 #include "../../hprof/options.h"
+#include "options/internal.h"
 
 static struct values {
     int64_t max, sample, period;
