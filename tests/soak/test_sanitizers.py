@@ -54,7 +54,7 @@ def test_start_report_stop_and_attach(jdk, launch, names):
 @pytest.mark.jdks(21)
 def test_stopping_and_exiting_while_threads_are_busy(jdk, launch):
     team = Team("ExitRace", build=SANITIZED)
-    jvm = launch(jdk, "-Xmx256m", "Linger", env=sanitized())
+    jvm = launch(jdk, "-Xmx256m", "Linger", "paced", env=sanitized())
     visitors = Team("ExitRace", **(FEW_PROBES if jdk.version < 13 else {}))
     for name in team.names * repeats(1, 5):
         jvm.attach(team.library(name), visitors.options(name, "duration=50ms,period=10ms"))
