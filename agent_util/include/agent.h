@@ -55,6 +55,7 @@ struct agent {
     bool collects;     /* wants garbage collected before each report; `start` may still set this */
     bool one_shot;     /* an attach makes one report, unless an option gives a reason to stay */
     bool shows_values; /* of the program's variables, so only the user may read its files */
+    bool writes_to_stderr; /* and not to stdout, if there is no file= */
     const struct agent_stand_in *stand_in;
 
     /* The functions run one at a time, so what only they touch needs no lock. Those that get a

@@ -29,6 +29,10 @@ enum agent_format agent_format(void);
  * or for a pipe's reader: so not from a GC, ObjectFree or heap callback, nor inside the program's
  * monitor. */
 void agent_emit(struct agent_text *out);
+/* For records that will change, and must outlive a crash. They stay at the end of the file until
+ * the next draft, which may be empty, replaces them. Frees out. False, with nothing written, if the
+ * output is compressed, or is no regular file. */
+bool agent_emit_draft(struct agent_text *out);
 /* Emits one classic line, if the format is text. */
 AGENT_PRINTF(1) void agent_print(const char *format, ...);
 /* The output's descriptor, open for reading too if it is a regular file; -1 for stdout. */

@@ -401,7 +401,9 @@ static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
     }
     if (ok && !is_watched && run->terminal)
         agent_warn("started%s; attach again with report or stop",
-                   has_file ? "" : ", writing to the JVM's stdout");
+                   has_file                  ? ""
+                   : agent->writes_to_stderr ? ", writing to the JVM's stderr"
+                                             : ", writing to the JVM's stdout");
     agent_unlock(&control);
     return ok;
 }

@@ -73,6 +73,7 @@ static bool choose_format(const struct agent *agent, struct agent_run *run,
     }
     run->output.format = 1 << format;
     run->output.file.is_for_perf = run->output.format & (AGENT_PERFMAP | AGENT_JITDUMP);
+    run->output.uses_stderr = agent->writes_to_stderr;
     run->output.file.secret = agent->shows_values;
     run->output.file.replaced = run->output.format & AGENT_PROFILES;
     if (run->output.appends && (run->output.file.replaced || run->output.format == AGENT_JITDUMP)) {

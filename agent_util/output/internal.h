@@ -112,10 +112,11 @@ bool agent_show(int stream, const char *bytes, size_t size);
 
 struct agent_output {
     enum agent_format format;
-    bool appends, is_attached;
-    int64_t width;     /* of text, or 0 for any */
-    char *directory;   /* of the user who attached, or NULL */
-    char *destination; /* the path of the file or of the agent's latest stream, or NULL */
+    bool appends, is_attached, uses_stderr;
+    struct agent_text draft; /* what agent_emit_draft has put at the end of the file */
+    int64_t width;           /* of text, or 0 for any */
+    char *directory;         /* of the user who attached, or NULL */
+    char *destination;       /* the path of the file or of the agent's latest stream, or NULL */
     struct agent_file file;
     struct agent_series series;
 };

@@ -47,6 +47,7 @@ void agent_output_finish(struct agent_output *output)
 {
     agent_file_close(&output->file);
     agent_table_finish(&output->series.written);
+    agent_text_finish(&output->draft);
     free(output->directory);
     free(output->destination);
 }
@@ -89,8 +90,9 @@ static void write_out(struct agent_file *file, const struct agent_text *out)
         agent_file_follow(file);
     else if (file->path && !file->replaced && agent_file_has_moved(file) && agent_first_time(moved))
         agent_warn(moved, file->path);
+    int stream = current->uses_stderr ? AGENT_STDERR : AGENT_STDOUT;
     bool written = file->path ? agent_file_write(file, out->bytes, out->size)
-                              : agent_show(AGENT_STDOUT, out->bytes, out->size);
+                              : agent_show(stream, out->bytes, out->size);
     if (!written && agent_first_time(__func__))
         agent_fail("Cannot write %s: %s; some output is lost",
                    file->path ? file->path : "to stdout", strerror(errno));
@@ -103,6 +105,23 @@ static bool is_ready(struct agent_output *output)
            agent_output_open_file(output, &output->file, output->series.pattern);
 }
 
+/* A file that was moved keeps its draft: its reader may have taken the draft as it stood. */
+static void take_draft_back(void)
+{
+    if (current->draft.size > 0 && !agent_file_has_moved(&current->file))
+        agent_shorten_file(current->file.fd, current->draft.size);
+}
+
+static void write_draft(void)
+{
+    struct agent_text *draft = &current->draft;
+    if (draft->size == 0)
+        return;
+    agent_file_follow(&current->file);
+    if (!agent_file_write(&current->file, draft->bytes, draft->size))
+        agent_text_finish(draft); /* so that nothing else is taken back in its place */
+}
+
 static void emit(struct agent_text *out)
 {
     bool is_wanted = current && out->bytes && !out->failed && is_ready(current);
@@ -110,9 +129,29 @@ static void emit(struct agent_text *out)
         agent_wrap(out, current->width);
     if (is_wanted && current->file.compressed)
         agent_gzip(out);
-    if (is_wanted && !out->failed)
+    if (is_wanted && !out->failed) {
+        take_draft_back();
         write_out(&current->file, out);
+        write_draft();
+    }
     agent_text_finish(out);
+}
+
+bool agent_emit_draft(struct agent_text *out)
+{
+    agent_lock(&lock);
+    const struct agent_file *file = current ? &current->file : NULL;
+    bool can_hold = file && file->path && !file->borrowed && !file->compressed && !out->failed;
+    if (can_hold) {
+        take_draft_back();
+        agent_text_finish(&current->draft);
+        current->draft = *out;
+        *out = (struct agent_text){0};
+        write_draft();
+    }
+    agent_unlock(&lock);
+    agent_text_finish(out);
+    return can_hold;
 }
 
 void agent_emit(struct agent_text *out)
