@@ -1,0 +1,222 @@
+/* The blocks of memory that JVMTI has allocated for the agents, from the call to Deallocate. */
+#include <stdlib.h>
+
+#include "checks/checks.h"
+
+enum {
+    /* The callers are noted for a site's first calls, and then now and again. */
+    FIRST_CALLS = 64,
+    SAMPLE_PERIOD = 997,
+    /* A small block is not really freed until so many others have been. Until then no new block
+     * can get its address, so a second Deallocate is known for what it is. */
+    RESTING_BLOCKS = 1024,
+    LARGEST_RESTING = 16384,
+    FILLER = '#', /* what the agent reads from a block that it has deallocated */
+};
+
+static const struct rule freed_twice = {
+    .kind = "bad-free",
+    .text = "Memory goes to Deallocate once.",
+    .mend = "Remove one of the two calls, or set the pointer to NULL after the first.",
+};
+static const struct rule not_allocated = {
+    .kind = "bad-free",
+    .text = "Deallocate takes only what Allocate or another JVMTI function has returned.",
+    .mend = "Give memory from malloc to free. A callback's arguments belong to the JVM, and a "
+            "pointer into "
+            "the middle of a block is not the block.",
+};
+static const struct rule went_to_free = {
+    .kind = "bad-free",
+    .text = "Memory from JVMTI must go back through Deallocate.",
+    .mend = "Call Deallocate in place of free or delete.",
+};
+static const struct rule given_to_jvm = {
+    .kind = "bad-free",
+    .text = "The new class data must come from Allocate, because the JVM deallocates it.",
+    .mend = "Get the buffer from Allocate, and do not deallocate it.",
+};
+
+/* Its holder never calls the JVM. It guards the next four. */
+static struct agent_mutex lock = AGENT_MUTEX_INIT;
+static struct agent_table sites;  /* by function and return address */
+static struct agent_table blocks; /* by hidden address */
+static struct resting_block {
+    struct block *block;
+    struct place freed_at;
+} resting[RESTING_BLOCKS];
+static size_t next_resting;
+
+static struct block *find(const void *address)
+{
+    uintptr_t hidden = ~(uintptr_t)address;
+    return agent_table_find(&blocks, &hidden, sizeof hidden);
+}
+
+static void forget(struct block *block)
+{
+    free(block->callers);
+    agent_table_remove(&blocks, block);
+}
+
+static struct site *site_of(struct call *call)
+{
+    const struct place place = place_of(call);
+    const void *key[] = {call->function, call->return_address};
+    struct site *site = agent_table_put(&sites, key, sizeof key, sizeof *site);
+    if (site && !site->function)
+        *site = (struct site){.function = call->function, .place = place};
+    if (site && call->number == 0)
+        call->number = ++site->calls;
+    return site;
+}
+
+/* The JVM has returned the address of a block that never went to Deallocate. */
+static void report_reuse(const struct block *block)
+{
+    const char *name = block->site->function->name;
+    finding(&went_to_free, name, block->callers ? *block->callers : block->site->place,
+            "The result \"%s\" of %s was freed, but not by Deallocate.", block->part, name);
+}
+
+void blocks_add(struct call *call, const char *part, const void *address, size_t size)
+{
+    if (!address)
+        return;
+    bool is_first_of_call = call->number == 0;
+    uintptr_t hidden = ~(uintptr_t)address;
+    agent_lock(&lock);
+    const struct site *site = site_of(call);
+    struct block *block =
+        site ? agent_table_put(&blocks, &hidden, sizeof hidden, sizeof *block) : NULL;
+    if (block && block->site) {
+        report_reuse(block);
+        free(block->callers);
+    }
+    if (block) {
+        const struct thread *thread = call->thread;
+        *block = (struct block){.hidden_address = hidden,
+                                .size = size,
+                                .site = site,
+                                .part = part,
+                                .call = call->number,
+                                .thread = thread,
+                                .visit = thread->running_visit,
+                                .visit_address = (uintptr_t)thread->visit};
+        bool is_sample = call->number <= FIRST_CALLS || call->number % SAMPLE_PERIOD == 0;
+        if (is_first_of_call && is_sample &&
+            (block->callers = agent_calloc(1, sizeof site->place))) {
+            *block->callers = site->place;
+            place_add_callers(block->callers);
+        }
+    }
+    agent_unlock(&lock);
+}
+
+void blocks_add_text(struct call *call, const char *part, const char *text)
+{
+    blocks_add(call, part, text, text ? strlen(text) + 1 : 0);
+}
+
+/* Returns the address that must really be freed now, or NULL. */
+static unsigned char *put_to_rest(struct block *block, unsigned char *address, struct place place)
+{
+    if (block->size > LARGEST_RESTING) {
+        forget(block);
+        return address;
+    }
+    memset(address, FILLER, block->size - 1); /* a string keeps its end */
+    struct resting_block *slot = &resting[next_resting++ % RESTING_BLOCKS];
+    uintptr_t oldest = slot->block ? ~slot->block->hidden_address : 0;
+    if (slot->block)
+        forget(slot->block);
+    *slot = (struct resting_block){block, place};
+    block->freed_at = &slot->freed_at;
+    return (unsigned char *)oldest;
+}
+
+static void report_bad_free(const struct call *call, const struct block *block)
+{
+    const char *name = call->function->name;
+    if (!block) {
+        finding(&not_allocated, name, place_of(call),
+                "Deallocate was given memory that JVMTI did not allocate, or that was deallocated "
+                "long before. The call was refused.");
+        return;
+    }
+    char *first = place_for_finding(&freed_twice, call, block->freed_at);
+    finding(&freed_twice, name, place_of(call),
+            "The result \"%s\" of %s was deallocated twice, first in %s. The second call was "
+            "refused.",
+            block->part, block->site->function->name, first ? first : "another place");
+    free(first);
+}
+
+jvmtiError checked_Deallocate(struct call *call, unsigned char *address)
+{
+    if (!address)
+        return (*call->jvm)->Deallocate(call->jvm, NULL);
+    agent_lock(&lock);
+    struct block *block = find(address);
+    bool is_open = block && !block->freed_at;
+    unsigned char *due = is_open ? put_to_rest(block, address, place_of(call)) : NULL;
+    if (!is_open)
+        report_bad_free(call, block);
+    agent_unlock(&lock);
+    if (!is_open)
+        refuse(call, JVMTI_ERROR_ILLEGAL_ARGUMENT);
+    return is_open ? (*call->jvm)->Deallocate(call->jvm, due) : call->error;
+}
+
+void blocks_trace(struct trace *trace, const char *name, const void *address)
+{
+    char words[200] = "";
+    agent_lock(&lock);
+    const struct block *block = find(address);
+    if (block)
+        snprintf(words, sizeof words, "%s from %s", block->part, block->site->function->name);
+    agent_unlock(&lock);
+    if (*words)
+        trace_words(trace, name, words);
+    else
+        trace_pointer(trace, name, address);
+}
+
+void blocks_give_to_jvm(const struct visit *visit, unsigned char **address, jint size)
+{
+    if (!*address)
+        return;
+    agent_lock(&lock);
+    struct block *block = find(*address);
+    bool is_freed = block && block->freed_at;
+    if (block && !is_freed)
+        forget(block);
+    agent_unlock(&lock);
+    if (block && !is_freed)
+        return;
+    finding(&given_to_jvm, visit->name, place_in_visit(visit, NULL),
+            "The callback for %s returned memory that %s.", visit->name,
+            is_freed ? "it has deallocated. The class stays as it was"
+                     : "is not from Allocate. The JVM was given a copy");
+    unsigned char *copy = NULL;
+    if (!is_freed && AGENT_OK((*own_env)->Allocate(own_env, size, &copy)) && copy)
+        memcpy(copy, *address, size);
+    *address = copy;
+}
+
+struct open_block *blocks_list_open(size_t *count)
+{
+    *count = 0;
+    agent_lock(&lock);
+    struct open_block *open = agent_calloc(agent_table_count(&blocks) + 1, sizeof *open);
+    for (const struct block *block = agent_table_first(&blocks); open && block;
+         block = agent_table_next(block)) {
+        /* A callback that is still running may yet deallocate its blocks. */
+        bool is_in_use = block->visit && block->visit == block->thread->running_visit;
+        if (!block->freed_at && !is_in_use)
+            open[(*count)++] = (struct open_block){
+                .block = *block, .place = block->callers ? *block->callers : block->site->place};
+    }
+    agent_unlock(&lock);
+    return open;
+}
