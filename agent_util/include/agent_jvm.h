@@ -9,13 +9,14 @@
 extern "C" {
 #endif
 
-/* For an agent with no struct agent, once, in Agent_OnLoad: gives its name to messages, and lets
- * them name JVMTI's errors. */
+/* For an agent with no struct agent, once, in Agent_OnLoad: gives its name to messages. */
 bool agent_init(JavaVM *vm, const char *name);
 
 /* False if a JVMTI call failed. The first failure of each call is logged, with its source text. */
 #define AGENT_OK(call) agent_check((call), #call)
 bool agent_check(jvmtiError error, const char *call);
+/* "JVMTI_ERROR_WRONG_PHASE". Calls no JVM function, so any callback may use it. */
+const char *agent_error_name(jvmtiError error);
 
 /* False if a JNI call left an exception, which is then cleared and logged once. */
 bool agent_check_jni(JNIEnv *jni, const char *doing);
