@@ -50,6 +50,14 @@ static const struct agent_method *remember(jmethodID id, const char *const texts
     return method;
 }
 
+/* An agent need not have asked for files and lines, and then its frames go without. */
+static jvmtiCapabilities capabilities_of(jvmtiEnv *jvmti)
+{
+    jvmtiCapabilities held = {0};
+    AGENT_OK((*jvmti)->GetCapabilities(jvmti, &held));
+    return held;
+}
+
 static const struct agent_method *ask_jvm(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
 {
     jclass klass;
@@ -62,7 +70,8 @@ static const struct agent_method *ask_jvm(jvmtiEnv *jvmti, JNIEnv *jni, jmethodI
     if (signature)
         agent_trim_signature(signature);
     char *name = NULL, *descriptor = NULL, *source;
-    if ((*jvmti)->GetSourceFileName(jvmti, klass, &source) != JVMTI_ERROR_NONE)
+    if (!capabilities_of(jvmti).can_get_source_file_name ||
+        (*jvmti)->GetSourceFileName(jvmti, klass, &source) != JVMTI_ERROR_NONE)
         source = NULL;
     (*jni)->DeleteLocalRef(jni, klass);
 
@@ -123,11 +132,12 @@ size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw
                          struct agent_frame *named)
 {
     size_t kept = 0;
+    bool has_lines = count > 0 && capabilities_of(jvmti).can_get_line_numbers;
     for (const jvmtiFrameInfo *frame = raw; frame < raw + count; frame++) {
         const struct agent_method *method = agent_method_of(jvmti, jni, frame->method);
         if (!method->is_hook)
-            named[kept++] =
-                (struct agent_frame){method, (int32_t)frame->location, line_of(jvmti, frame)};
+            named[kept++] = (struct agent_frame){method, (int32_t)frame->location,
+                                                 has_lines ? line_of(jvmti, frame) : 0};
     }
     return kept;
 }
@@ -136,14 +146,13 @@ void agent_mend_blocked_frame(jvmtiEnv *jvmti, jvmtiFrameInfo *frames, jint coun
 {
     if (count == 0 || frames->location <= 0) /* a native method, or a synchronized one */
         return;
+    if (!capabilities_of(jvmti).can_get_bytecodes &&
+        !AGENT_OK((*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_get_bytecodes = 1})))
+        return;
     jint size;
     unsigned char *code;
-    jvmtiError error = (*jvmti)->GetBytecodes(jvmti, frames->method, &size, &code);
-    if (error == JVMTI_ERROR_MUST_POSSESS_CAPABILITY &&
-        AGENT_OK((*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_get_bytecodes = 1})))
-        error = (*jvmti)->GetBytecodes(jvmti, frames->method, &size, &code);
-    if (error != JVMTI_ERROR_NONE) /* the thread has gone on, and the class has been unloaded */
-        return;
+    if ((*jvmti)->GetBytecodes(jvmti, frames->method, &size, &code) != JVMTI_ERROR_NONE)
+        return;                      /* the thread has gone on, and the class has been unloaded */
     jlocation at = frames->location; /* a compiled frame is at monitorenter already */
     if (at < size && code[at] != JVM_OPC_monitorenter && code[at - 1] == JVM_OPC_monitorenter)
         frames->location--;

@@ -8,7 +8,7 @@
 #include "points.h"
 #include "turn.h"
 
-static jniNativeInterface *plain_jni;
+static jniNativeInterface plain_jni; /* has only the functions that are replaced */
 
 static struct thread *begin_store(JNIEnv *jni)
 {
@@ -147,7 +147,7 @@ static void JNICALL set_object_field(JNIEnv *jni, jobject real, jfieldID field, 
                                  holder ? slot_with(holder->type->instance, field) : 0,
                                  .target = objects_meet(jni, thread, target)});
     }
-    plain_jni->SetObjectField(jni, real, field, target);
+    plain_jni.SetObjectField(jni, real, field, target);
     stored(jni, NULL);
 }
 
@@ -162,7 +162,7 @@ static void JNICALL set_static_field(JNIEnv *jni, jclass klass, jfieldID field, 
                                  type ? slot_with(type->statics, field) : 0,
                                  .target = objects_meet(jni, thread, target)});
     }
-    plain_jni->SetStaticObjectField(jni, klass, field, target);
+    plain_jni.SetStaticObjectField(jni, klass, field, target);
     stored(jni, NULL);
 }
 
@@ -171,14 +171,14 @@ static void JNICALL set_static_field(JNIEnv *jni, jclass klass, jfieldID field, 
 static void JNICALL set_element(JNIEnv *jni, jobjectArray array, jsize index, jobject target)
 {
     put_element(jni, NULL, array, identity_hash(array), index, target, identity_hash(target));
-    plain_jni->SetObjectArrayElement(jni, array, index, target);
+    plain_jni.SetObjectArrayElement(jni, array, index, target);
     if (!(*jni)->ExceptionCheck(jni))
         stored(jni, NULL);
 }
 
 static jobjectArray JNICALL new_array(JNIEnv *jni, jsize length, jclass klass, jobject initial)
 {
-    jobjectArray array = plain_jni->NewObjectArray(jni, length, klass, initial);
+    jobjectArray array = plain_jni.NewObjectArray(jni, length, klass, initial);
     struct thread *thread = array && initial ? begin_store(jni) : NULL;
     if (thread) {
         struct shadow *object = objects_meet(jni, thread, array);
@@ -192,9 +192,12 @@ static jobjectArray JNICALL new_array(JNIEnv *jni, jsize length, jclass klass, j
 static bool take_over_jni(void)
 {
     jniNativeInterface *ours;
-    if (!AGENT_OK((*jvmti)->GetJNIFunctionTable(jvmti, &plain_jni)) ||
-        !AGENT_OK((*jvmti)->GetJNIFunctionTable(jvmti, &ours)))
+    if (!AGENT_OK((*jvmti)->GetJNIFunctionTable(jvmti, &ours)))
         return false;
+    plain_jni.SetObjectField = ours->SetObjectField;
+    plain_jni.SetStaticObjectField = ours->SetStaticObjectField;
+    plain_jni.SetObjectArrayElement = ours->SetObjectArrayElement;
+    plain_jni.NewObjectArray = ours->NewObjectArray;
     ours->SetObjectField = set_object_field;
     ours->SetStaticObjectField = set_static_field;
     ours->SetObjectArrayElement = set_element;

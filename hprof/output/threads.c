@@ -176,6 +176,9 @@ bool thread_is_sampled(JNIEnv *jni, jthread thread)
  * sees `asking` and waits for the call. */
 bool thread_owned_monitors(jthread thread, jint *count, jobject **owned)
 {
+    jvmtiCapabilities held;
+    if (!AGENT_OK((*jvmti)->GetCapabilities(jvmti, &held)) || !held.can_get_owned_monitor_info)
+        return false; /* as after an attach */
     jlong tag;
     asking++;
     bool ok = AGENT_OK((*jvmti)->GetTag(jvmti, thread, &tag)) && tag == KNOWN &&
