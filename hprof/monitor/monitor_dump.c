@@ -22,6 +22,8 @@ static void add_thread(JNIEnv *jni, struct agent_text *out, const struct thread 
 {
     jint state;
     struct trace *trace = trace_of_thread(jni, thread->handle, thread->serial, &state);
+    if (state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        state &= ~JVMTI_THREAD_STATE_IN_NATIVE; /* that is the agent's own callback for the block */
     agent_line(out, "    THREAD %u, trace %u, status: %s%s%s%s", thread->serial,
                trace_serial(trace), state & JVMTI_THREAD_STATE_SUSPENDED ? "S|" : "",
                state & JVMTI_THREAD_STATE_INTERRUPTED ? "intr|" : "",
