@@ -8,13 +8,17 @@ add_project_arguments('-D_GNU_SOURCE', language: 'c')
 # JVMTI dictates the parameters of every callback, used or not.
 add_project_arguments(meson.get_compiler('c').get_supported_arguments(
   '-Wno-unused-parameter', '-Wshadow', '-Wvla'), language: 'c')
+# A function's last call stays a call, so that jvmtiCheck and a crash log can tell its line.
+add_project_arguments(meson.get_compiler('c').get_supported_arguments(
+  '-fno-optimize-sibling-calls'), language: 'c')
 
 install_libraries = not meson.is_subproject()
 make_jar = find_program('scripts/make-jar')
 subdir('agent_util')
 
-# A project that takes this one as a subproject gets the libraries, and no agents.
+# A project that takes this one as a subproject gets the libraries and jvmtiCheck, and no other agent.
 if meson.is_subproject()
+  subdir('jvmtiCheck')
   subdir_done()
 endif
 
@@ -41,6 +45,7 @@ subdir('attach')
 if not is_disabler(cmocka)
   subdir('tests/classfile')
   subdir('tests/unit')
+  subdir('tests/jvmtiCheck')
   subdir('tests/native')
   subdir('tests/soak')
 endif

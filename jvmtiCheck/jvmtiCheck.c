@@ -34,7 +34,7 @@ static jint JNICALL get_env(JavaVM *vm, void **result, jint version)
     const char *library = status == JNI_OK && is_jvmti ? library_to_check(RETURN_ADDRESS) : NULL;
     if (!library)
         return status;
-    *result = environment_create(*result, library);
+    *result = environment_create(*result, library, calls_through_forwarders(RETURN_ADDRESS));
     return *result ? JNI_OK : JNI_ENOMEM;
 }
 
@@ -107,7 +107,6 @@ static bool setup(JavaVM *vm)
     if (!threads_init() || !agent_set_up_env(vm, &own_env, NULL, NULL))
         return false;
     libraries_init();
-    trace_init();
     extensions_init();
     environments_init();
     atexit(on_process_exit);

@@ -10,4 +10,11 @@ jvmti_check = shared_library('jvmtiCheck',
   'relay/calls.c', 'relay/environments.c', 'relay/extensions.c', 'relay/visits.c', 'relay/walks.c',
   'report/findings.c', 'report/libraries.c', 'report/places.c', 'report/trace.c', 'report/values.c',
   'system/linux.c', 'system/macos.c', 'system/posix.c', 'system/windows.c',
-  dependencies: agent_util, kwargs: agent)
+  dependencies: agent_util, build_by_default: install_libraries,
+  kwargs: agent_kwargs + {'install': install_libraries})
+
+# A project that takes this one as a subproject gets jvmtiCheck for its test, and no sample.
+if not meson.is_subproject()
+  subdir('sample')
+  custom_target(input: 'Sample.java', depends: careless, kwargs: sample)
+endif

@@ -27,7 +27,8 @@ struct environment {
     jvmtiEnv functions; /* first, so that a jvmtiEnv * points to the whole struct */
     jvmtiEnv *jvm;      /* the JVM's own environment */
     const char *library;
-    int64_t number; /* from 1, for the trace */
+    bool has_forwarders; /* see calls_through_forwarders */
+    int64_t number;      /* from 1, for the trace */
     _Atomic bool is_disposed;
     struct environment *_Atomic next;
     _Atomic any_function callbacks[EVENT_COUNT];

@@ -37,6 +37,10 @@ endforeach
 # Without -Wl, Meson would look for a library named ':libz.a', and warn that there is none.
 zlib_flag = is_linux ? '-Wl,-l:libz.a' : '-lz'
 
+# Windows looks for a library where it looks for programs.
+suffix = is_linux ? '.so' : '.dylib'
+checker = is_windows ? '${prefix}/bin/jvmtiCheck.dll' : '${libdir}/libjvmtiCheck' + suffix
+
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(name: 'agent_util',
   description: 'Options, output, attach and safe shutdown for JVMTI agents',
@@ -44,7 +48,7 @@ pkgconfig.generate(name: 'agent_util',
   libraries: ['-L${libdir}', '-lagent_util', system_flags, zlib_flag, hide_zlib],
   extra_cflags: jdk_cflags,
   variables: [jdk_variable, tools_variable, 'find_jdk=${tools}/find-jdk',
-    'make_jar=${tools}/make-jar'])
+    'make_jar=${tools}/make-jar', 'jvmti_check=' + checker])
 
 # The compiler searches a system directory after all of the user's, so a user's own bytes.h or
 # pool.h is found before ours.

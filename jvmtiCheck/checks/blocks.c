@@ -31,21 +31,27 @@ static const struct rule went_to_free = {
     .text = "Memory from JVMTI must go back through Deallocate.",
     .mend = "Call Deallocate in place of free or delete.",
 };
+static const struct rule written_later = {
+    .kind = "bad-free",
+    .text = "Memory must not be used after it has gone to Deallocate.",
+    .mend = "Deallocate the memory after its last use, or keep a copy.",
+};
 static const struct rule given_to_jvm = {
     .kind = "bad-free",
     .text = "The new class data must come from Allocate, because the JVM deallocates it.",
     .mend = "Get the buffer from Allocate, and do not deallocate it.",
 };
 
-/* Its holder never calls the JVM. It guards the next four. */
+/* Its holder never calls the JVM. It guards the next five. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
-static struct agent_table sites;  /* by function and return address */
+static struct agent_table sites;  /* by function and place */
 static struct agent_table blocks; /* by hidden address */
 static struct resting_block {
     struct block *block;
     struct place freed_at;
 } resting[RESTING_BLOCKS];
 static size_t next_resting;
+static bool has_missed_a_block; /* for lack of memory: so an unknown block may be a good one */
 
 static struct block *find(const void *address)
 {
@@ -62,7 +68,7 @@ static void forget(struct block *block)
 static struct site *site_of(struct call *call)
 {
     const struct place place = place_of(call);
-    const void *key[] = {call->function, call->return_address};
+    const void *key[] = {call->function, place_identity(&place)};
     struct site *site = agent_table_put(&sites, key, sizeof key, sizeof *site);
     if (site && !site->function)
         *site = (struct site){.function = call->function, .place = place};
@@ -89,24 +95,26 @@ void blocks_add(struct call *call, const char *part, const void *address, size_t
     const struct site *site = site_of(call);
     struct block *block =
         site ? agent_table_put(&blocks, &hidden, sizeof hidden, sizeof *block) : NULL;
+    has_missed_a_block |= !block;
     if (block && block->site) {
         report_reuse(block);
         free(block->callers);
     }
     if (block) {
         const struct thread *thread = call->thread;
-        *block = (struct block){.hidden_address = hidden,
-                                .size = size,
-                                .site = site,
-                                .part = part,
-                                .call = call->number,
-                                .thread = thread,
-                                .visit = thread->running_visit,
-                                .visit_address = (uintptr_t)thread->visit};
+        *block =
+            (struct block){.hidden_address = hidden,
+                           .size = size > 0 ? size : 1, /* an empty array may still be a block */
+                           .site = site,
+                           .part = part,
+                           .call = call->number,
+                           .thread = thread,
+                           .visit = thread->running_visit,
+                           .visit_address = (uintptr_t)thread->visit};
         bool is_sample = call->number <= FIRST_CALLS || call->number % SAMPLE_PERIOD == 0;
         if (is_first_of_call && is_sample &&
             (block->callers = agent_calloc(1, sizeof site->place))) {
-            *block->callers = site->place;
+            *block->callers = place_of(call);
             place_add_callers(block->callers);
         }
     }
@@ -116,6 +124,19 @@ void blocks_add(struct call *call, const char *part, const void *address, size_t
 void blocks_add_text(struct call *call, const char *part, const char *text)
 {
     blocks_add(call, part, text, text ? strlen(text) + 1 : 0);
+}
+
+/* A resting block holds the filler, unless the agent has written to the block. */
+static void check_filler(const struct block *block)
+{
+    unsigned char *bytes = (unsigned char *)~block->hidden_address;
+    size_t size = block->size - 1;
+    if (size == 0 || (bytes[0] == FILLER && memcmp(bytes, bytes + 1, size - 1) == 0))
+        return;
+    memset(bytes, FILLER, size);
+    finding(&written_later, "Deallocate", *block->freed_at,
+            "The result \"%s\" of %s was written to after this Deallocate.", block->part,
+            block->site->function->name);
 }
 
 /* Returns the address that must really be freed now, or NULL. */
@@ -128,8 +149,10 @@ static unsigned char *put_to_rest(struct block *block, unsigned char *address, s
     memset(address, FILLER, block->size - 1); /* a string keeps its end */
     struct resting_block *slot = &resting[next_resting++ % RESTING_BLOCKS];
     uintptr_t oldest = slot->block ? ~slot->block->hidden_address : 0;
-    if (slot->block)
+    if (slot->block) {
+        check_filler(slot->block);
         forget(slot->block);
+    }
     *slot = (struct resting_block){block, place};
     block->freed_at = &slot->freed_at;
     return (unsigned char *)oldest;
@@ -158,14 +181,15 @@ jvmtiError checked_Deallocate(struct call *call, unsigned char *address)
         return (*call->jvm)->Deallocate(call->jvm, NULL);
     agent_lock(&lock);
     struct block *block = find(address);
-    bool is_open = block && !block->freed_at;
-    unsigned char *due = is_open ? put_to_rest(block, address, place_of(call)) : NULL;
-    if (!is_open)
+    bool is_bad = block ? block->freed_at != NULL : !has_missed_a_block;
+    if (is_bad)
         report_bad_free(call, block);
+    else if (block)
+        address = put_to_rest(block, address, place_of(call));
     agent_unlock(&lock);
-    if (!is_open)
+    if (is_bad)
         refuse(call, JVMTI_ERROR_ILLEGAL_ARGUMENT);
-    return is_open ? (*call->jvm)->Deallocate(call->jvm, due) : call->error;
+    return is_bad ? call->error : (*call->jvm)->Deallocate(call->jvm, address);
 }
 
 void blocks_trace(struct trace *trace, const char *name, const void *address)
@@ -189,10 +213,11 @@ void blocks_give_to_jvm(const struct visit *visit, unsigned char **address, jint
     agent_lock(&lock);
     struct block *block = find(*address);
     bool is_freed = block && block->freed_at;
-    if (block && !is_freed)
+    bool is_good = block ? !is_freed : has_missed_a_block;
+    if (block && is_good)
         forget(block);
     agent_unlock(&lock);
-    if (block && !is_freed)
+    if (is_good)
         return;
     finding(&given_to_jvm, visit->name, place_in_visit(visit, NULL),
             "The callback for %s returned memory that %s.", visit->name,
@@ -213,7 +238,9 @@ struct open_block *blocks_list_open(size_t *count)
          block = agent_table_next(block)) {
         /* A callback that is still running may yet deallocate its blocks. */
         bool is_in_use = block->visit && block->visit == block->thread->running_visit;
-        if (!block->freed_at && !is_in_use)
+        if (block->freed_at)
+            check_filler(block);
+        else if (!is_in_use)
             open[(*count)++] = (struct open_block){
                 .block = *block, .place = block->callers ? *block->callers : block->site->place};
     }

@@ -84,7 +84,7 @@ struct open_block {
     bool is_referenced;
 };
 
-/* The caller frees the array. */
+/* The caller frees the array. This also checks the blocks that have been deallocated. */
 struct open_block *blocks_list_open(size_t *count);
 
 /* references.c */

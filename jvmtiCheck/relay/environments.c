@@ -24,7 +24,7 @@ void environments_init(void)
     }
 }
 
-jvmtiEnv *environment_create(jvmtiEnv *jvm, const char *library)
+jvmtiEnv *environment_create(jvmtiEnv *jvm, const char *library, bool has_forwarders)
 {
     struct environment *environment = agent_calloc(1, sizeof *environment);
     if (!environment)
@@ -32,6 +32,7 @@ jvmtiEnv *environment_create(jvmtiEnv *jvm, const char *library)
     environment->functions = &wrappers.named;
     environment->jvm = jvm;
     environment->library = library;
+    environment->has_forwarders = has_forwarders;
     agent_lock(&lock);
     environment->number = ++environments_made;
     environment->next = first;

@@ -11,7 +11,7 @@
 
 void environments_init(void);
 /* Returns what the agent gets in place of the JVM's new environment. */
-jvmtiEnv *environment_create(jvmtiEnv *jvm, const char *library);
+jvmtiEnv *environment_create(jvmtiEnv *jvm, const char *library, bool has_forwarders);
 /* NULL if the agent has disposed the environment. */
 struct environment *environment_of(const jvmtiEnv *jvm);
 jvmtiError checked_DisposeEnvironment(struct call *call);

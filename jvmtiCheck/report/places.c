@@ -6,28 +6,37 @@
 #include "system/system.h"
 
 enum {
-    OWN_FRAMES = 8 /* at most so many frames of jvmtiCheck's lie below the agent's */
+    OWN_FRAMES = 10 /* at most so many frames of jvmtiCheck's lie below the agent's */
 };
+
+static struct place place_at(const struct environment *environment, const void *return_address,
+                             const struct visit *visit)
+{
+    struct place place = {environment, {return_address}, visit ? visit->callback : NULL};
+    if (environment->has_forwarders)
+        place_add_callers(&place);
+    return place;
+}
 
 struct place place_of(const struct call *call)
 {
-    const struct visit *visit = call->thread->visit;
-    return (struct place){
-        call->environment, {call->return_address}, visit ? visit->callback : NULL};
+    return place_at(call->environment, call->return_address, call->thread->visit);
 }
 
 struct place place_in_visit(const struct visit *visit, const void *return_address)
 {
-    return (struct place){visit->environment, {return_address}, visit->callback};
+    return place_at(visit->environment, return_address, visit);
 }
 
 void place_add_callers(struct place *place)
 {
+    if (place->frames[1])
+        return;
     void *stack[OWN_FRAMES + MOST_FRAMES];
     int count = system_backtrace(stack, OWN_FRAMES + MOST_FRAMES), first = 0;
     while (first < count && stack[first] != place->frames[0])
         first++;
-    for (int i = 1; i < MOST_FRAMES && first + i < count && !place->frames[i]; i++)
+    for (int i = 1; i < MOST_FRAMES && first + i < count; i++)
         place->frames[i] = stack[first + i];
 }
 
@@ -40,7 +49,34 @@ static bool is_last_call(const struct place *place)
 
 const void *place_identity(const struct place *place)
 {
-    return is_last_call(place) ? (const void *)place->callback : place->frames[0];
+    if (is_last_call(place))
+        return (const void *)place->callback;
+    return place->frames[place->environment->has_forwarders && place->frames[1] ? 1 : 0];
+}
+
+static void ask_addr2line(const struct library *library, struct agent_text *output)
+{
+    char arguments[80];
+    snprintf(arguments, sizeof arguments, "-f -i -C -s 0x%" PRIxPTR, library->offset);
+    system_addr2line(library->path, arguments, output);
+}
+
+bool calls_through_forwarders(const void *return_address)
+{
+    struct library library;
+    if (!system_find_library((const char *)return_address - 1, &library))
+        return false;
+    /* addr2line is slow, so it is asked only about a hidden function in a library of C++. */
+    if (*library.symbol || !system_library_exports(&library, "__cxa_throw"))
+        return strncmp(library.symbol, "_ZN7JavaVM_", 11) == 0;
+    struct agent_text output = {0};
+    ask_addr2line(&library, &output);
+    int lines = 0;
+    for (size_t i = 0; i < output.size; i++)
+        lines += output.bytes[i] == '\n';
+    bool is_forwarder = lines == 2 && strstr(output.bytes, "JavaVM_::GetEnv"); /* and not inlined */
+    agent_text_finish(&output);
+    return is_forwarder;
 }
 
 /* addr2line prints two lines for a function, and two more for each into which it was inlined: the
@@ -48,25 +84,25 @@ const void *place_identity(const struct place *place)
 static void describe_address(const struct library *library, const char *ending,
                              struct agent_text *lines)
 {
-    char arguments[80];
-    snprintf(arguments, sizeof arguments, "-f -i -C -s 0x%" PRIxPTR, library->offset);
     struct agent_text output = {0};
-    system_addr2line(library->path, arguments, &output);
+    ask_addr2line(library, &output);
     char *rest = output.failed ? NULL : output.bytes, *function, *source;
     const char *name = library->symbol;
-    size_t size_before = lines->size;
+    bool has_line = false;
     while ((function = strsep(&rest, "\n")) && (source = strsep(&rest, "\n"))) {
         char *remark = strstr(source, " (discriminator");
         if (remark)
             *remark = '\0';
-        if (!strchr(source, '?'))
-            agent_line(lines, "%s (%s)%s", function, source, ending);
-        /* In a stripped library, addr2line takes the nearest exported function for the right one.
-         */
-        else if (*function != '?' && !system_library_exports(library, function))
-            name = function;
+        if (!strchr(source, '?')) {
+            has_line = true;
+            if (strncmp(source, "jvmti.h:", 8) != 0 && strncmp(source, "jni.h:", 6) != 0)
+                agent_line(lines, "%s (%s)%s", function, source, ending);
+        } else if (*function != '?' && !system_library_exports(library, function)) {
+            name =
+                function; /* in a stripped library, addr2line guesses the nearest exported name */
+        }
     }
-    if (lines->size == size_before)
+    if (!has_line)
         agent_line(lines, "%s%s(offset 0x%" PRIxPTR ")%s", name, *name ? " " : "", library->offset,
                    ending);
     agent_text_finish(&output);

@@ -21,6 +21,10 @@ void libraries_warn_of_unchecked(void);
 
 /* places.c */
 
+/* In C++, jvmti.h and jni.h have a method for each function, which forwards the call. Without
+ * optimization those methods are real functions, and the agent's own line is one frame further up.
+ * A library is built so if its call of GetEnv returns into such a method. */
+bool calls_through_forwarders(const void *return_address);
 struct place place_of(const struct call *call);
 /* A call to JNI from a callback, or with NULL the end of that callback. */
 struct place place_in_visit(const struct visit *visit, const void *return_address);
@@ -62,9 +66,6 @@ void findings_report(struct agent_text *out, bool is_at_exit);
 
 extern _Atomic bool is_tracing;
 
-void trace_init(void);
-/* "JVMTI_ERROR_WRONG_PHASE", on any thread. */
-const char *error_name(jvmtiError error);
 struct trace trace_begin(const struct thread *thread);
 /* Shows that a slow function has begun. */
 void trace_call_start(const struct trace *trace, const struct call *call);

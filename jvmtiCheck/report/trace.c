@@ -6,21 +6,6 @@
 
 _Atomic bool is_tracing;
 
-/* GetErrorName is not callback-safe, so all the names are fetched at the start. */
-static char *error_names[JVMTI_ERROR_MAX + 1];
-
-void trace_init(void)
-{
-    for (int error = 0; error <= JVMTI_ERROR_MAX; error++)
-        (*own_env)->GetErrorName(own_env, error, &error_names[error]); /* the numbers have gaps */
-}
-
-const char *error_name(jvmtiError error)
-{
-    return (unsigned)error <= JVMTI_ERROR_MAX && error_names[error] ? error_names[error]
-                                                                    : "an unknown error";
-}
-
 struct trace trace_begin(const struct thread *thread)
 {
     return (struct trace){.may_ask_jvm = !is_restricted(thread) && this_threads_jni()};
@@ -47,7 +32,7 @@ static void write_call(const struct trace *trace, const struct call *call, const
         AGENT_STRING("name", call->function->name),
         AGENT_STRING("arguments", trace->arguments.bytes),
         AGENT_STRING("results", trace->results.bytes),
-        AGENT_STRING("error", call->error ? error_name(call->error) : NULL),
+        AGENT_STRING("error", call->error ? agent_error_name(call->error) : NULL),
         AGENT_FLAG("refused", call->is_refused),
         {0},
     };
