@@ -40,17 +40,28 @@ public class Run {
         return null;
     }
 
+    static Path library(String name, Path build, Path root) {
+        String file =
+            System.mapLibraryName(name.equals("elephantTracks") ? "ElephantTracks" : name);
+        return first(name, build.resolve(name).resolve(file), root.resolve("lib").resolve(file),
+            root.resolve("bin").resolve(file));
+    }
+
     public static void main(String[] args) throws Exception {
         Path root = source().toRealPath().getParent().getParent();
         Path build = Path.of(System.getenv().getOrDefault("AGENTS_BUILD", root + "/build"));
         Map<String, String> agents = agents(root);
+        String check = args.length > 0 && args[0].matches("--check(=.*)?") ? args[0] : null;
+        if (check != null)
+            args = Arrays.copyOfRange(args, 1, args.length);
         String[] agent = (args.length > 0 ? args[0] : "heapViewer").split("=", 2);
         String name = agent[0], options = agent.length > 1 ? agent[1] : "";
         if (!agents.containsKey(name)) {
             boolean asked = name.matches("-h|--help");
             (asked ? System.out : System.err)
                 .println((asked ? "" : "There is no agent named " + name + ".\n")
-                    + "Usage: java Run.java AGENT[=OPTIONS] [JAVA_ARGUMENT...]\nAgents: "
+                    + "Usage: java Run.java [--check[=OPTIONS]] AGENT[=OPTIONS] [JAVA_ARGUMENT...]\n"
+                    + "--check loads jvmtiCheck, with those options, in front of the agent.\nAgents: "
                     + String.join(" ", agents.keySet()));
             System.exit(asked ? 0 : 2);
         }
@@ -66,11 +77,11 @@ public class Run {
             if (!needed.isEmpty() && !options.matches("(?i)(.*,)? *(" + key + " *[=:]|standby).*"))
                 options = needed + "," + options;
         }
-        String file =
-            System.mapLibraryName(name.equals("elephantTracks") ? "ElephantTracks" : name);
-        Path library = first(name, build.resolve(name).resolve(file),
-            root.resolve("lib").resolve(file), root.resolve("bin").resolve(file));
+        Path library = library(name, build, root);
         command.add(0, "-agentpath:" + library + (options.isEmpty() ? "" : "=" + options));
+        if (check != null)
+            command.add(
+                0, check.replace("--check", "-agentpath:" + library("jvmtiCheck", build, root)));
         command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
         System.exit(new ProcessBuilder(command).inheritIO().start().waitFor());
     }

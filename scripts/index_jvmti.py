@@ -9,9 +9,9 @@ ROOT = Path(__file__).resolve().parent.parent
 SPECIFICATION = "https://docs.oracle.com/en/java/javase/25/docs/specs/jvmti.html"
 AGENTS = re.findall(r"^(\w+) +(\w+)", (ROOT / "agents.txt").read_text(), re.M)
 PLACES = [f"course/{path.name}" for path in sorted(ROOT.glob("course/[0-9]*"))]
-PLACES += [name for name, kind in AGENTS if kind != "tool"]
+PLACES += [name for name, kind in AGENTS if kind == "common"]
 PLACES += ["course/examples", "agent_util"]
-PLACES += [name for name, kind in AGENTS if kind == "tool"]
+PLACES += [name for name, kind in AGENTS if kind != "common"]
 MOST = 3  # places in a row
 # The build's headers may be as old as JDK 11's.
 NEWER_FUNCTIONS = {"SuspendAllVirtualThreads", "ResumeAllVirtualThreads", "ClearAllFramePops"}
