@@ -14,15 +14,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from runner.exercises import COURSE, ROOT, Refusal
+from runner.exercises import COURSE, ROOT, Exercise, Refusal
 
 CACHE = ROOT / os.environ.get("AGENTS_BUILD", "build") / "course-cache"
 UTIL, REWRITER = ROOT / "agent_util", ROOT / "agent_util/instrument/classfile"
 REFEREE, PROGRAMS = COURSE / "runner/referee", COURSE / "runner/programs"
+CHECKER, STAND_INS = ROOT / "jvmtiCheck", COURSE / "runner/stand-ins"
 
 # The parts of agent_util that a lesson may use: options, error checks and critical sections.
 UTIL_FILES = """jvm/checks.c jvm/critical.c options/options.c options/words.c output/log.c
     output/memory.c output/terminal.c output/text.c""".split()
+# The further parts that jvmtiCheck needs. The stand-ins spare a student uthash and zlib.
+CHECKERS_UTIL_FILES = """jvm/calls.c jvm/collection.c jvm/environment.c jvm/fields.c jvm/filters.c
+    jvm/flags.c jvm/frames.c jvm/jdk.c jvm/names.c jvm/worker.c lifecycle/exhaustion.c
+    lifecycle/lifecycle.c lifecycle/run.c options/filter.c output/earlier.c output/errors.c
+    output/file.c output/json.c output/layout.c output/output.c output/rows.c output/series.c
+    output/types.c output/wrap.c profile/report.c""".split()
 FLAGS = ["-std=c11", "-g", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Wno-unused-parameter"]
 
 if sys.platform == "win32":
@@ -51,10 +58,12 @@ class Agent:
     library: Path
     hook: Path | None  # the directory with Hook.class, if the agent has a Hook.java
     warnings: str
+    subject: Path | None = None  # another agent, for a lesson that watches one
 
     def jvm_flags(self, options: str) -> list[str]:
         boot_class_path = [f"-Xbootclasspath/a:{self.hook}"] if self.hook else []
-        return [*boot_class_path, f"-agentpath:{self.library}" + (f"={options}" if options else "")]
+        own = f"-agentpath:{self.library}" + (f"={options}" if options else "")
+        return [*boot_class_path, own, *([f"-agentpath:{self.subject}"] if self.subject else [])]
 
 
 def tool(*line: object) -> str:
@@ -94,10 +103,10 @@ class Builder:
 
     def objects(self, name: str, sources: list[Path], top: Path) -> list[Path]:
         """Compiles shared code, unless that has been done, and shows the progress."""
-        directory = self.place(name, [*sources, *top.rglob("*.h")])
+        directory = self.place(name, [*sources, *top.rglob("*.h"), *UTIL.glob("include/*.h")])
 
         def output(source: Path) -> Path:
-            return directory / f"{source.stem}.o"
+            return directory / f"{source.parent.name}-{source.stem}.o"
 
         def compile_one(source: Path) -> None:
             fresh = output(source).with_suffix(f".{os.getpid()}")
@@ -119,18 +128,37 @@ class Builder:
     def rewriter(self) -> list[Path]:
         return self.objects("rewriter", sorted(REWRITER.glob("*.c")), REWRITER)
 
-    @cached_property
-    def referee(self) -> Path:
-        """The agent that watches an answer. Loaded first, it is also the answer's malloc."""
-        sources = sorted(REFEREE.glob("*.c"))
-        library = self.place("referee", [*sources, *REFEREE.glob("*.h")]) / f"referee{SUFFIX}"
+    def library(self, name: str, files: list[Path], inputs: list[Path]) -> Path:
+        """Builds an agent of the course's own from C files or objects, unless that has been done."""
+        library = self.place(name, inputs) / f"{name}{SUFFIX}"
         if not library.exists():
             final_name = ["-install_name", library] if sys.platform == "darwin" else []
             with tempfile.TemporaryDirectory(dir=library.parent) as directory:
                 fresh = Path(directory, library.name)
-                tool(*self.cc, "-shared", *sources, *LINK_FLAGS, *final_name, "-o", fresh)
+                tool(*self.cc, "-shared", *files, *LINK_FLAGS, *final_name, "-o", fresh)
                 fresh.replace(library)
         return library
+
+    @cached_property
+    def referee(self) -> Path:
+        """The agent that watches an answer. Loaded before it, it is also the answer's malloc."""
+        return self.library("referee", sorted(REFEREE.glob("*.c")), [*REFEREE.iterdir()])
+
+    @cached_property
+    def checker(self) -> Path:
+        """jvmtiCheck."""
+        facts = [path for path in (CHECKER / "facts").iterdir() if path.is_file()]
+        jni_h = self.jdk / "include/jni.h"
+        wrappers = self.place("wrappers", [*facts, *CHECKER.glob("*/*.h"), jni_h]) / "wrappers.c"
+        if not wrappers.exists():
+            fresh = wrappers.with_suffix(f".{os.getpid()}")
+            tool(sys.executable, CHECKER / "facts/generate.py", jni_h, fresh)
+            fresh.replace(wrappers)
+        sources = [path for path in CHECKER.rglob("*.c") if path.parent.name != "sample"]
+        shared = [*(UTIL / file for file in CHECKERS_UTIL_FILES), *STAND_INS.glob("*.c")]
+        objects = self.util + self.objects("more of agent_util", sorted(shared), UTIL)
+        objects += self.objects("jvmtiCheck", [*sorted(sources), wrappers], CHECKER)
+        return self.library("jvmtiCheck", objects, objects)
 
     def javac(self, sources: list[Path], classes: Path) -> str:
         flags = "-J-XX:TieredStopAtLevel=1 --release 8 -g -encoding UTF-8 -Xlint:all,-options"
@@ -162,3 +190,11 @@ class Builder:
             tool(*line, "-include", REFEREE / "answer.h", self.referee, "-o", library)
         hooks = [path for path in files if path.name == "Hook.java"]
         return Agent(library, self.classes(hooks) if hooks else None, warnings)
+
+    def answer(self, exercise: Exercise, work: Path, directory: Path, refereed: bool) -> Agent:
+        """Builds the exercise's files in `work`, with the agent that they watch, if any."""
+        agent = self.agent(exercise.files(work), directory, refereed)
+        if exercise.chapter == "jvmtiCheck":
+            careless = [CHECKER / "sample/careless.c"]
+            agent.subject = self.library("careless", careless, careless)
+        return agent

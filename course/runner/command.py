@@ -36,15 +36,20 @@ def run(args: argparse.Namespace, scratch: Path) -> int:
         raise Refusal(f"{name} has several agents: name one, as in {exercise}")
     if not (exercise.directory(ROOT) / exercise.main_file).exists():
         raise Refusal(f"There is no course/{exercise.folder}/{exercise.main_file} yet")
+    if args.java and args.java[0] in ("--check", "--trace", "--keep"):
+        raise Refusal(f"{args.java[0]} goes before the name, as in `run {args.java[0]} {name}`")
     if args.java and re.match(r"[A-Za-z]+=", args.java[0]):
         typed = shlex.quote(f"{name}={args.java[0]}")
         raise Refusal(f"Options follow the name after '=', as in {typed}")
 
     builder = Builder()
-    agent = builder.agent(exercise.files(ROOT), scratch, refereed=False)
+    agent = builder.answer(exercise, ROOT, scratch, refereed=False)
     if agent.warnings:
         print(agent.warnings, file=sys.stderr)
-    line = [str(builder.java), *agent.jvm_flags(options), *args.java]
+    line = [str(builder.java)]
+    if args.check or args.trace:
+        line.append(f"-agentpath:{builder.checker}" + "=trace" * args.trace)
+    line += [*agent.jvm_flags(options), *args.java]
     if all(word.startswith(("-X", "-D", "-verbose")) for word in args.java):  # and no program
         sample = exercise.home / "Sample.java"
         if not sample.exists():
@@ -151,6 +156,11 @@ def parser() -> argparse.ArgumentParser:
     for name in "run", "check":
         purpose = "keep the run's files, and show the JVM's command line, for a debugger"
         commands[name].add_argument("--keep", action="store_true", help=purpose)
+    for flag, purpose in [
+        ("--check", "let jvmtiCheck look for misuse of JVMTI"),
+        ("--trace", "the same, and print each JVMTI call and event"),
+    ]:
+        commands["run"].add_argument(flag, action="store_true", help=purpose)
     commands["run"].add_argument("lesson", metavar="NAME[=OPTIONS]")
     commands["run"].add_argument("java", nargs=argparse.REMAINDER, metavar="JAVA_ARGUMENT")
     commands["show"].add_argument("--solution", action="store_true", help="print it as a diff")

@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import json
 import random
 import re
 import shlex
@@ -19,6 +20,8 @@ MOST_OUTPUT = 20_000_000  # bytes: only an endless loop prints this much
 FLAGS = """-Xcheck:jni -Xmx256m -Xmn64m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
     -XX:+IgnoreUnrecognizedVMOptions -XX:-CreateCoredumpOnCrash -XX:-PrintWarnings""".split()
 TROUBLE = re.compile(r"ERROR|FATAL|WARNING in native|WARNING: JNI|Exception in|# +(SIG|EXCEPTION_)")
+FINDINGS = "jvmtiCheck.json"
+KEEP_A_COPY = "Deallocate each result. To keep a name until the exit, keep a copy."
 REFEREE_IS_DONE = "REFEREE: done\n"
 # What -Xcheck:jni says of JDK 8's own libraries, with or without an agent.
 JDK_8_NOISE = re.compile(r"WARNING in native method: JNI call made without checking exc.*\n")
@@ -85,6 +88,7 @@ class Lab:
         self.java = builder.java
         self.random = random.Random(seed)
         self.last_command = ""
+        self.allows_leaks = False
 
     @property
     def is_jdk_8(self) -> bool:
@@ -117,9 +121,23 @@ class Lab:
         The arguments go through a pipe. On the command line an answer could read them, and print
         what is expected without having watched the program."""
         status, output = self.launch(options, list(map(str, words)))
+        self.assert_no_finding(output.run)
         self.assert_no_crash(output)
         assert_clean(output, status, errors)
         return output
+
+    def assert_no_finding(self, run: str) -> None:
+        """The course is stricter than jvmtiCheck: what is kept until the exit counts as a leak."""
+        path = self.directory / FINDINGS
+        lines = path.read_text("utf-8").splitlines() if path.exists() else []
+        for record in map(json.loads, lines):
+            is_leak = record.get("kind") == "leak"
+            if not self.allows_leaks if is_leak else record["type"] == "finding":
+                is_kept = record["type"] == "advice"
+                said = [record["message"], f"In {record['caller']}"]
+                said += [f"called from {caller}" for caller in record["called_from"]]
+                said += [record["rule"], KEEP_A_COPY if is_kept else record["mend"]]
+                raise Wrong(run, "no finding of jvmtiCheck's", "\n".join(said))
 
     def assert_no_crash(self, output: Output) -> None:
         """The JVM's crash log has the answer's frames, which on Linux lead to a line."""
@@ -146,7 +164,10 @@ class Lab:
         at = next(at for at, text in enumerate(texts) if not text.startswith("-"))
         flags, program, arguments = texts[:at], texts[at], texts[at + 1 :]
         classes = self.builder.classes([PROGRAMS / f"{program}.java", PROGRAMS / "Kit.java"])
-        line = [str(self.java), *FLAGS, *flags, f"-agentpath:{self.builder.referee}"]
+        (self.directory / FINDINGS).unlink(missing_ok=True)
+        line = [str(self.java), *FLAGS, *flags]
+        line += [] if options is None else [f"-agentpath:{self.builder.checker}=file={FINDINGS}"]
+        line += [f"-agentpath:{self.builder.referee}"]
         line += [] if options is None else self.agent.jvm_flags(options)
         line += ["-cp", str(classes), program]
         feed = shlex.join(["printf", r"%s\n", *arguments]) if arguments else "true"
@@ -172,6 +193,8 @@ class Lab:
                 is_endless = path.stat().st_size > MOST_OUTPUT
                 if is_endless or time.monotonic() > deadline:
                     jvm.kill()
+                    jvm.wait()
+                    self.assert_no_finding(run)
                     came = "output without end" if is_endless else f"a hang, for {PATIENCE} s"
                     raise Wrong(run, "an end", came)
                 time.sleep(0.01)

@@ -37,7 +37,7 @@ def check(
             return failure("missing", Wrong("the answer's files", str(path), "no such file"))
     directory = Path(tempfile.mkdtemp(dir=scratch))
     try:
-        agent = builder.agent(exercise.files(work), directory, refereed=True)
+        agent = builder.answer(exercise, work, directory, refereed=True)
     except NotBuilt as error:
         return failure("not built", Wrong("the build", "no error", explained(str(error))))
     if agent.warnings:

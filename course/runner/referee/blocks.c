@@ -1,4 +1,4 @@
-/* The blocks of memory that an answer has got, from malloc or from JVMTI, and what became of each.
+/* The blocks of memory that an answer has got from the C library, and what became of each.
  *
  * A block that is given back is not really freed. It is filled with a pattern, so that a later read
  * gets nonsense and a later write leaves a trace. */
@@ -10,14 +10,13 @@
 
 enum {
     BUCKETS = 65521,
-    GUARD_SIZE = 16,      /* bytes after a block from malloc, which nobody may write */
+    GUARD_SIZE = 16,      /* bytes after a block, which nobody may write */
     PATTERN = 0xdd,       /* fills the guard, a fresh block, and one that was given back */
     MOST_HELD = 256 << 20 /* bytes: beyond this, blocks are really freed */
 };
 
 struct block {
     struct block *next;
-    enum allocator allocator;
     const char *function;
     unsigned char *address;
     size_t size;
@@ -74,29 +73,26 @@ static bool has_pattern(const unsigned char *bytes, size_t size)
     return true;
 }
 
-void blocks_add(enum allocator allocator, const char *function, void *address, size_t size)
+static void add(const char *function, void *address, size_t size)
 {
     struct block *block = address ? malloc(sizeof *block) : NULL;
     if (!block)
         return;
     lock();
     struct block **bucket = &buckets[(uintptr_t)address % BUCKETS];
-    *block = (struct block){*bucket, allocator, function, address, size, false};
+    *block = (struct block){*bucket, function, address, size, false};
     *bucket = block;
     unlock();
 }
 
-bool blocks_release(enum allocator allocator, void *address)
+/* True if the caller must really free the block. */
+static bool release(void *address)
 {
     lock();
     struct block **link = find(address), *block = *link;
     bool must_free = !block; /* NULL, or from a function that the referee does not watch */
     if (block && block->is_released) {
         report("Memory from", block->function, "was given back twice.");
-    } else if (block && block->allocator != allocator) {
-        report("Memory from", block->function,
-               allocator == JVMTI ? "went to Deallocate. It must go to free."
-                                  : "went to free. It must go to Deallocate.");
     } else if (block && bytes_held + block->size > MOST_HELD) {
         forget(link);
         must_free = true;
@@ -109,25 +105,12 @@ bool blocks_release(enum allocator allocator, void *address)
     return must_free;
 }
 
-void blocks_give_to_jvm(void *address)
-{
-    lock();
-    struct block **link = find(address);
-    if (*link && (*link)->allocator == JVMTI && !(*link)->is_released)
-        forget(link);
-    else
-        report("The new bytes that", "ClassFileLoadHook", "gives the JVM must come from Allocate.");
-    unlock();
-}
-
 static void inspect(const struct block *block)
 {
     if (block->is_released && !has_pattern(block->address, block->size))
         report("Memory from", block->function, "was written after it had been given back.");
-    if (block->allocator == C_LIBRARY && !has_pattern(block->address + block->size, GUARD_SIZE))
+    if (!has_pattern(block->address + block->size, GUARD_SIZE))
         report("Memory from", block->function, "was written beyond its end.");
-    if (block->allocator == JVMTI && !block->is_released)
-        report("Memory from", block->function, "never went to Deallocate.");
 }
 
 void blocks_inspect(void)
@@ -147,7 +130,7 @@ static void *allocate(const char *function, size_t size)
     void *address = size < SIZE_MAX - GUARD_SIZE ? malloc(size + GUARD_SIZE) : NULL;
     if (address)
         memset(address, PATTERN, size + GUARD_SIZE);
-    blocks_add(C_LIBRARY, function, address, size);
+    add(function, address, size);
     return address;
 }
 
@@ -188,7 +171,7 @@ void *referee_realloc(void *address, size_t size)
 
 void referee_free(void *address)
 {
-    if (blocks_release(C_LIBRARY, address))
+    if (release(address))
         free(address);
 }
 
