@@ -2,7 +2,9 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite("browser", "harness", "hprof_binary", "hprof_text", "pprof", "soak")
+pytest.register_assert_rewrite(
+    "browser", "checking", "harness", "hprof_binary", "hprof_text", "pprof", "soak"
+)
 
 import harness  # noqa: E402
 from browser import browser, page  # noqa: E402, F401
@@ -36,6 +38,17 @@ def pytest_collection_modifyitems(config, items):
 def in_scratch_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("JAVA_TOOL_OPTIONS", raising=False)
+
+
+@pytest.fixture(autouse=True)
+def no_misuse_of_jvmti(request, tmp_path_factory):
+    if request.node.get_closest_marker("unchecked"):
+        yield
+        return
+    harness.checker.directory = tmp_path_factory.mktemp("findings")
+    yield
+    findings, harness.checker.directory = harness.checker.findings(), None
+    assert not findings, "".join(findings[:5])
 
 
 @pytest.fixture(params=JDKS, ids=lambda jdk: f"jdk{jdk.version}")

@@ -18,6 +18,12 @@ PATIENCE = int(os.environ.get("TEST_PATIENCE", 180))  # seconds: only a hang tak
 # Each agent's kind, and the agents that take the common options.
 AGENTS = dict(re.findall(r"^(\w+) +(\w+)", (ROOT / "agents.txt").read_text(), re.M))
 COMMON_AGENTS = sorted(name for name, kind in AGENTS.items() if kind == "common")
+# For each start of a new project: a text that it writes about its sample, and the options for that.
+LINES = re.findall(r"^(\w+) +common +(.*?)(?: \| (.*))?$", (ROOT / "agents.txt").read_text(), re.M)
+ON_SAMPLE = {name: (text, f"{needed},file=report.txt".lstrip(",")) for name, text, needed in LINES}
+ON_SAMPLE["hello"] = "blocked on LSample$Printer;", ""
+ON_SAMPLE["hprof"] = "Sample.isPrime", "cpu=times,file=report.txt"
+ON_SAMPLE["elephantTracks"] = "Sample$Node", "namesFile=report.txt"
 COLLECTORS = {
     "Serial": ["-XX:+UseSerialGC"],
     "Parallel": ["-XX:+UseParallelGC"],
@@ -89,6 +95,28 @@ def accepts(java, *flags):
     return command(java, *flags, "-version", status=None).returncode == 0
 
 
+class Checker:
+    """Puts jvmtiCheck in front of the agents, so that every test also looks for misuse of JVMTI. The
+    older JDKs run without it, so that the agents are tested both ways. TEST_CHECK=all includes those.
+    """
+
+    directory = None  # for the present test's findings; conftest.py sets it
+
+    def flags(self, jdk, args):
+        is_wanted = jdk.version >= 21 or os.environ.get("TEST_CHECK") == "all"
+        if not (self.directory and is_wanted) or any("jvmtiCheck" in str(arg) for arg in args):
+            return []
+        return [agent("jvmtiCheck", f"file={self.directory}/%p.json")]
+
+    def findings(self):
+        lines = [line for path in self.directory.iterdir() for line in path.open(errors="replace")]
+        findings = [line for line in lines if '"type":"finding"' in line]
+        return [line for line in findings if '"library":"libjdwp.so"' not in line]  # it has leaks
+
+
+checker = Checker()
+
+
 class Jdk:
     def __init__(self, home):
         self.home = Path(home)
@@ -113,8 +141,13 @@ class Jdk:
         own = "WARNING in native method: JNI call made without checking exceptions when required"
         return re.sub(f"{own} .*\n(\t.*\n)*", "", text) if self.version == 8 else text
 
+    def translate(self, argument):
+        """A JDK for another platform has its own paths."""
+        return argument
+
     def java(self, *args):
-        return [str(self.tool("java")), "-Xcheck:jni", "-cp", str(CLASSES), *map(str, args)]
+        flags = ["-Xcheck:jni", *map(self.translate, checker.flags(self, args)), "-cp", CLASSES]
+        return list(map(str, [self.tool("java"), *flags, *args]))
 
     def run(self, *args, status=0, clean=True, **kwargs):
         """Runs java to its end. A clean run with status 0 must print no error."""

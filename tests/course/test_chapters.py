@@ -29,7 +29,7 @@ def blocks(chapter, language):
 def test_a_lesson_gives_the_right_numbers(chapter, jdk):
     exercise = next(e for e in EXERCISES if e.chapter == chapter)
     builder = builder_for(jdk)
-    agent = builder.agent(exercise.files(ROOT), Path.cwd(), refereed=True)
+    agent = builder.answer(exercise, ROOT, Path.cwd(), refereed=True)
     assert agent.warnings == ""
     lab = Lab(builder, agent, Path.cwd(), random.randrange(10**6))
     options, launch = [], lab.launch
@@ -42,7 +42,7 @@ def test_a_lesson_gives_the_right_numbers(chapter, jdk):
 def test_a_lesson_runs_its_sample_under_each_collector(chapter, newest_jdk):
     exercise = next(e for e in EXERCISES if e.chapter == chapter)
     builder = builder_for(newest_jdk)
-    agent = builder.agent(exercise.files(ROOT), Path.cwd(), refereed=False)
+    agent = builder.answer(exercise, ROOT, Path.cwd(), refereed=False)
     sample = ["-cp", builder.classes([exercise.home / "Sample.java"]), "Sample"]
     for name in newest_jdk.collectors:
         flags = ["-Xverify:all", "-Xmx256m", *COLLECTORS[name], *agent.jvm_flags("")]

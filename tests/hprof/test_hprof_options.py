@@ -26,6 +26,7 @@ def test_as_hadoop_asks(jdk):
 
 
 @pytest.mark.quick
+@pytest.mark.unchecked  # the JVM loads a library of -Xrun before any agent starts
 def test_xrunhprof_without_options(jdk):
     name = "ours" if jdk.version == 8 else "hprof"  # JDK 8 would find its own first
     Path(f"lib{name}.so").symlink_to(library("hprof"))

@@ -5,18 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import AGENTS, ROOT, agent, command
+from harness import ON_SAMPLE, ROOT, agent, command
 from kits import NOTHING_INSTALLED, assert_links_lead_somewhere, exports, needs_git, shell_block
 from kits import installed  # noqa: F401
 
 NEW_AGENT = ROOT / "scripts/new-agent"
-
-# For each origin: a text that it writes about its sample, and the options for that.
-LINES = re.findall(r"^(\w+) +common +(.*?)(?: \| (.*))?$", (ROOT / "agents.txt").read_text(), re.M)
-ON_SAMPLE = {name: (text, f"{needed},file=report.txt".lstrip(",")) for name, text, needed in LINES}
-ON_SAMPLE["hello"] = "blocked on LSample$Printer;", ""
-ON_SAMPLE["hprof"] = "Sample.isPrime", "cpu=times,file=report.txt"
-ON_SAMPLE["elephantTracks"] = "Sample$Node", "namesFile=report.txt"
 
 
 @pytest.mark.quick
@@ -75,7 +68,7 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-@pytest.mark.parametrize("origin", ["hello", *AGENTS])
+@pytest.mark.parametrize("origin", ON_SAMPLE)
 def test_a_copy_builds_and_passes_its_test(newest_jdk, installed, origin):  # noqa: F811
     project = new_project(*([] if origin == "template" else [origin]))
     set_up(project, installed, "--wrap-mode=nofallback")
@@ -143,6 +136,8 @@ def test_the_projects_test_allows_a_change_and_catches_a_fault(installed):  # no
     misuse = '(*jni)->FindClass(jni, "None"), (*jni)->FindClass(jni, "None");'
     edit(source, "free(name);", f"{misuse} (*jni)->ExceptionClear(jni); free(name);")
     assert "JNI call made with exception pending" in run_its_test(project, passes=False)
+    edit(source, misuse, "(*jvmti)->Deallocate(jvmti, (unsigned char *)name);")
+    assert "finding (bad-free)" in run_its_test(project, passes=False)
 
 
 def test_the_template_names_what_the_jvm_refuses(newest_jdk, installed, launch):  # noqa: F811
