@@ -84,7 +84,8 @@ static bool wrap_jni(void)
 }
 
 /* The last report. Other agents free their memory in their own VMDeath and Agent_OnUnload, which
- * come after jvmtiCheck's, or in C++ destructors. A handler of atexit comes after all of those. */
+ * come after jvmtiCheck's, or in the destructors of C++ objects. A handler of atexit comes after
+ * those. */
 static void on_process_exit(void)
 {
     if (!is_running)
@@ -131,6 +132,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
         errors_note_vm_death();
         return;
     }
+    leaks_search();
     leaks_check();
     findings_report(out, false);
 }
@@ -179,5 +181,7 @@ JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *args, void *reserved)
 
 JNIEXPORT void JNICALL Agent_OnUnload(JavaVM *vm)
 {
+    if (is_running)
+        leaks_search(); /* now, before destructors take the agents' caches apart */
     has_shut_down = true;
 }

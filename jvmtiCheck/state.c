@@ -4,6 +4,7 @@
 jvmtiEnv *own_env;
 const struct JNIInvokeInterface_ *jvm_invocation;
 JavaVM *java_vm;
+_Atomic int reasons_to_watch_jni;
 
 /* Raw monitors belong to the system's threads, and GC callbacks run where there is no Java thread.
  * So the state is kept for each of the system's threads, and not in JVMTI's local storage. */
@@ -23,6 +24,7 @@ static void on_thread_end(void *value)
     thread->visit = NULL;
     thread->running_visit = 0;
     thread->held_count = 0;
+    thread->jvm_calls = 0;
     agent_lock(&lock);
     thread->next_unused = unused;
     unused = thread;

@@ -60,6 +60,8 @@ struct thread {
         struct place place;
     } held[MOST_HELD];
     int held_count;
+    _Atomic int
+        jvm_calls; /* under way, of JNI or JVMTI. JNI's count only while a monitor is held */
     _Atomic jrawMonitorID wanted; /* the monitor that the thread is about to enter */
 
     struct listed_fields { /* the fields of the class that the thread asked about last */
@@ -96,6 +98,10 @@ extern jvmtiEnv *own_env;
 extern const struct JNIInvokeInterface_ *jvm_invocation;
 extern JavaVM *java_vm;
 
+/* The number of restricted events, heap walks and held raw monitors. While that is 0, the wrappers
+ * of JNI have nothing to do. */
+extern _Atomic int reasons_to_watch_jni;
+
 bool threads_init(void);
 struct thread *this_thread(void);
 /* NULL on a thread that is no Java thread, such as the one on which the JVM collects. */
@@ -104,6 +110,12 @@ JNIEnv *this_threads_jni(void);
 static inline bool is_restricted(const struct thread *thread)
 {
     return thread->visit && thread->visit->is_restricted;
+}
+
+/* Only the thread itself changes the count, so no atomic addition is needed. */
+static inline void count_jvm_call(struct thread *thread, int change)
+{
+    atomic_store_explicit(&thread->jvm_calls, thread->jvm_calls + change, memory_order_relaxed);
 }
 
 /* Makes the call return this error without reaching the JVM. Returns false. */

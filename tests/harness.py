@@ -96,8 +96,8 @@ def accepts(java, *flags):
 
 
 class Checker:
-    """Puts jvmtiCheck in front of the agents, so that every test also looks for misuse of JVMTI. The
-    older JDKs run without it, so that the agents are tested both ways. TEST_CHECK=all includes those.
+    """Puts jvmtiCheck in front of the agents, so that every test also looks for misuse of JVMTI.
+    The older JDKs run without it, so that the agents are tested both ways, unless TEST_CHECK=all.
     """
 
     directory = None  # for the present test's findings; conftest.py sets it

@@ -114,7 +114,10 @@ bool agent_key_create(agent_key *key, void (*at_thread_end)(void *value))
 
 void *agent_key_get(agent_key key)
 {
-    return FlsGetValue(key);
+    DWORD error = GetLastError(); /* which FlsGetValue clears, and the host may yet want to read */
+    void *value = FlsGetValue(key);
+    SetLastError(error);
+    return value;
 }
 
 void agent_key_set(agent_key key, void *value)

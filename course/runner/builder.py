@@ -129,7 +129,7 @@ class Builder:
         return self.objects("rewriter", sorted(REWRITER.glob("*.c")), REWRITER)
 
     def library(self, name: str, files: list[Path], inputs: list[Path]) -> Path:
-        """Builds an agent of the course's own from C files or objects, unless that has been done."""
+        """Builds one of the course's own agents from C files or objects, unless that is done."""
         library = self.place(name, inputs) / f"{name}{SUFFIX}"
         if not library.exists():
             final_name = ["-install_name", library] if sys.platform == "darwin" else []

@@ -22,7 +22,7 @@ static const struct rule freed_twice = {
 static const struct rule not_allocated = {
     .kind = "bad-free",
     .text = "Deallocate takes only what Allocate or another JVMTI function has returned.",
-    .mend = "Give memory from malloc to free. A callback's arguments belong to the JVM, and a "
+    .mend = "Memory from malloc must go to free. A callback's arguments belong to the JVM, and a "
             "pointer into "
             "the middle of a block is not the block.",
 };
@@ -53,6 +53,11 @@ static struct resting_block {
 static size_t next_resting;
 static bool has_missed_a_block; /* for lack of memory: so an unknown block may be a good one */
 
+static unsigned char *address_of(const struct block *block)
+{
+    return (unsigned char *)~block->hidden_address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static struct block *find(const void *address)
 {
     uintptr_t hidden = ~(uintptr_t)address;
@@ -81,6 +86,7 @@ static struct site *site_of(struct call *call)
 static void report_reuse(const struct block *block)
 {
     const char *name = block->site->function->name;
+    block->site->goes_to_free = true;
     finding(&went_to_free, name, block->callers ? *block->callers : block->site->place,
             "The result \"%s\" of %s was freed, but not by Deallocate.", block->part, name);
 }
@@ -92,7 +98,7 @@ void blocks_add(struct call *call, const char *part, const void *address, size_t
     bool is_first_of_call = call->number == 0;
     uintptr_t hidden = ~(uintptr_t)address;
     agent_lock(&lock);
-    const struct site *site = site_of(call);
+    struct site *site = site_of(call);
     struct block *block =
         site ? agent_table_put(&blocks, &hidden, sizeof hidden, sizeof *block) : NULL;
     has_missed_a_block |= !block;
@@ -129,7 +135,7 @@ void blocks_add_text(struct call *call, const char *part, const char *text)
 /* A resting block holds the filler, unless the agent has written to the block. */
 static void check_filler(const struct block *block)
 {
-    unsigned char *bytes = (unsigned char *)~block->hidden_address;
+    unsigned char *bytes = address_of(block);
     size_t size = block->size - 1;
     if (size == 0 || (bytes[0] == FILLER && memcmp(bytes, bytes + 1, size - 1) == 0))
         return;
@@ -148,14 +154,14 @@ static unsigned char *put_to_rest(struct block *block, unsigned char *address, s
     }
     memset(address, FILLER, block->size - 1); /* a string keeps its end */
     struct resting_block *slot = &resting[next_resting++ % RESTING_BLOCKS];
-    uintptr_t oldest = slot->block ? ~slot->block->hidden_address : 0;
+    unsigned char *oldest = slot->block ? address_of(slot->block) : NULL;
     if (slot->block) {
         check_filler(slot->block);
         forget(slot->block);
     }
     *slot = (struct resting_block){block, place};
     block->freed_at = &slot->freed_at;
-    return (unsigned char *)oldest;
+    return oldest;
 }
 
 static void report_bad_free(const struct call *call, const struct block *block)
@@ -167,11 +173,13 @@ static void report_bad_free(const struct call *call, const struct block *block)
                 "long before. The call was refused.");
         return;
     }
-    char *first = place_for_finding(&freed_twice, call, block->freed_at);
-    finding(&freed_twice, name, place_of(call),
+    const struct place place = place_of(call);
+    bool is_elsewhere = place_identity(block->freed_at) != place_identity(&place);
+    char *first = is_elsewhere ? place_for_finding(&freed_twice, call, block->freed_at) : NULL;
+    finding(&freed_twice, name, place,
             "The result \"%s\" of %s was deallocated twice, first in %s. The second call was "
             "refused.",
-            block->part, block->site->function->name, first ? first : "another place");
+            block->part, block->site->function->name, first ? first : "the same line");
     free(first);
 }
 
@@ -240,10 +248,21 @@ struct open_block *blocks_list_open(size_t *count)
         bool is_in_use = block->visit && block->visit == block->thread->running_visit;
         if (block->freed_at)
             check_filler(block);
-        else if (!is_in_use)
+        else if (!is_in_use && !block->site->goes_to_free)
             open[(*count)++] = (struct open_block){
                 .block = *block, .place = block->callers ? *block->callers : block->site->place};
     }
     agent_unlock(&lock);
     return open;
+}
+
+void blocks_note_lost(const struct open_block *open, size_t count)
+{
+    agent_lock(&lock);
+    for (const struct open_block *copy = open; copy < open + count; copy++) {
+        struct block *block = find(address_of(&copy->block));
+        if (block && block->site == copy->block.site && block->call == copy->block.call)
+            block->is_lost = !copy->is_referenced;
+    }
+    agent_unlock(&lock);
 }

@@ -15,8 +15,6 @@ void errors_note_vm_death(void);
 
 /* restricted.c: GC, ObjectFree and heap callbacks. */
 
-/* How many such events and heap walks are under way. While none is, JNI needs no check. */
-extern _Atomic int restrictions;
 /* False if the call is refused. */
 bool check_callback_safety(struct call *call);
 /* `jni` is NULL for a function of the JavaVM. False if the call must not reach the JVM. */
@@ -52,12 +50,13 @@ struct site {
     const struct function_facts *function;
     struct place place;
     int64_t calls;
+    bool goes_to_free; /* which has been reported, so the site's blocks are no leak too */
 };
 
 struct block {
     uintptr_t hidden_address; /* inverted, so that a search for pointers does not find this one */
     size_t size;
-    const struct site *site;
+    struct site *site;
     const char *part;      /* which of the function's results, as facts.txt names it */
     int64_t call;          /* the number of the call among those of its site */
     struct place *callers; /* for a sample of the blocks */
@@ -66,6 +65,7 @@ struct block {
     int64_t visit;
     uintptr_t visit_address;
     struct place *freed_at; /* NULL until the agent has deallocated the block */
+    bool is_lost;           /* the last search found no pointer to the block */
 };
 
 /* The address may be NULL. */
@@ -86,6 +86,8 @@ struct open_block {
 
 /* The caller frees the array. This also checks the blocks that have been deallocated. */
 struct open_block *blocks_list_open(size_t *count);
+/* Sets each block's is_lost from its copy's is_referenced. */
+void blocks_note_lost(const struct open_block *open, size_t count);
 
 /* references.c */
 
@@ -94,6 +96,9 @@ void references_mark(struct open_block *blocks, size_t count);
 
 /* leaks.c */
 
+/* Finds out which blocks are lost. */
+void leaks_search(void);
+/* Makes findings of the blocks that are still open, by what the last search found. */
 void leaks_check(void);
 
 #endif

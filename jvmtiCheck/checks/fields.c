@@ -34,7 +34,7 @@ static bool is_inherited(struct thread *thread, jclass klass, jfieldID field)
     bool is_found = !types.all;
     for (size_t i = 1; i < types.count && !is_found; i++)
         is_found = !list_fields(thread, types.all[i]) || is_listed(&thread->listed, field);
-    thread->listed.klass = klass; /* the fields that were listed last are this class's too */
+    thread->listed.klass = klass; /* a supertype's fields are also good for this class */
     free(types.all);
     (*jni)->PopLocalFrame(jni, NULL);
     return is_found;
@@ -42,11 +42,13 @@ static bool is_inherited(struct thread *thread, jclass klass, jfieldID field)
 
 bool check_field(struct call *call, jclass klass, jfieldID field)
 {
+    /* An ID that is no aligned address is an instance field's offset, which the JVM does check. */
+    if (!field || (uintptr_t)field % 4 != 0)
+        return true;
     /* An agent asks about one field of a class after another, so the last list mostly serves. */
     struct thread *thread = call->thread;
     const struct listed_fields *listed = &thread->listed;
-    if (!field ||
-        (listed->klass == klass && listed->visit == thread->visits && is_listed(listed, field)))
+    if (listed->klass == klass && listed->visit == thread->visits && is_listed(listed, field))
         return true;
     if (!list_fields(thread, klass) || is_listed(listed, field) ||
         is_inherited(thread, klass, field))

@@ -11,13 +11,14 @@
 static const struct rule leak = {
     .kind = "leak",
     .text = RULE,
-    .mend = "Deallocate each result on every path. Pass NULL for an optional result that you do "
-            "not need.",
+    .mend = "Deallocate each result on every path, and never with free. Pass NULL for an optional "
+            "result that you do not need.",
 };
 static const struct rule kept = {
     .kind = "leak",
     .text = RULE,
-    .mend = "Nothing, if the agent needs the memory until the exit. If not, deallocate it.",
+    .mend = "Nothing, if the agent keeps the memory until the exit. If not, give it to Deallocate, "
+            "and never to free.",
     .is_advice = true,
 };
 
@@ -26,7 +27,7 @@ enum {
 };
 
 struct totals {
-    int64_t calls, bytes;
+    int64_t calls, lost_calls, bytes;
     struct place place;
     const char *parts[MOST_PARTS];
 };
@@ -48,18 +49,21 @@ static void add_part(struct totals *totals, const char *part)
 }
 
 /* Adds up the blocks of one site, which come in the order of their calls. */
-static struct totals add_up(const struct open_block *blocks, size_t count, bool only_lost)
+static struct totals add_up(const struct open_block *blocks, size_t count)
 {
     struct totals totals = {.place = blocks->block.site->place};
-    int64_t last_call = 0;
+    int64_t last_call = 0, last_lost_call = 0;
     for (const struct open_block *open = blocks; open < blocks + count; open++) {
-        if (only_lost && open->is_referenced)
-            continue;
-        totals.calls += open->block.call != last_call;
-        last_call = open->block.call;
-        totals.bytes += (int64_t)open->block.size;
-        add_part(&totals, open->block.part);
-        if (open->block.callers && !(open->is_referenced && totals.place.frames[1]))
+        const struct block *block = &open->block;
+        totals.calls += block->call != last_call;
+        last_call = block->call;
+        if (block->is_lost && block->call != last_lost_call) {
+            totals.lost_calls++;
+            last_lost_call = block->call;
+        }
+        totals.bytes += (int64_t)block->size;
+        add_part(&totals, block->part);
+        if (block->callers && (block->is_lost || !totals.place.frames[1]))
             totals.place = open->place;
     }
     return totals;
@@ -81,25 +85,32 @@ static void report_totals(const struct rule *rule, const char *name, const struc
 
 static void check_site(const struct open_block *blocks, size_t count)
 {
-    const char *name = blocks->block.site->function->name;
-    const struct totals all = add_up(blocks, count, false), lost = add_up(blocks, count, true);
-    if (all.calls == 1)
-        report_totals(&kept, name, &all, "");
-    else if (2 * lost.calls >= all.calls) /* freed memory still points to some of the lost blocks */
-        report_totals(&leak, name, &all, "");
-    else if (lost.calls > 1)
-        report_totals(&leak, name, &lost, " The agent keeps its other blocks from that place.");
-    else
-        report_totals(&kept, name, &all, " The agent still has pointers to that memory.");
+    const struct totals totals = add_up(blocks, count);
+    /* One lost block among many is something that was got once, through a helper function. */
+    bool is_leak = totals.lost_calls > 1 || (totals.lost_calls == 1 && totals.calls == 2);
+    char remark[120] = "";
+    if (is_leak && 2 * totals.lost_calls < totals.calls)
+        snprintf(remark, sizeof remark,
+                 " The memory of at least %" PRId64 " calls is lost. The rest may be in use.",
+                 totals.lost_calls);
+    else if (!is_leak && totals.calls > 1)
+        snprintf(remark, sizeof remark, " The process still has pointers to that memory.");
+    report_totals(is_leak ? &leak : &kept, blocks->block.site->function->name, &totals, remark);
 }
 
-void leaks_check(void)
+/* In the order of their sites and calls. The caller frees the array. */
+static struct open_block *list_blocks(size_t *count)
+{
+    struct open_block *blocks = blocks_list_open(count);
+    if (blocks)
+        qsort(blocks, *count, sizeof *blocks, compare_calls);
+    return blocks;
+}
+
+void leaks_search(void)
 {
     size_t count;
-    struct open_block *blocks = blocks_list_open(&count);
-    if (!blocks)
-        return;
-    qsort(blocks, count, sizeof *blocks, compare_calls);
+    struct open_block *blocks = list_blocks(&count);
     bool is_repeated = false;
     for (size_t i = 1; i < count; i++) {
         const struct block *block = &blocks[i].block, *before = &blocks[i - 1].block;
@@ -107,8 +118,15 @@ void leaks_check(void)
     }
     if (is_repeated) { /* the search takes a while, so most agents are spared it */
         references_mark(blocks, count);
-        qsort(blocks, count, sizeof *blocks, compare_calls);
+        blocks_note_lost(blocks, count);
     }
+    free(blocks);
+}
+
+void leaks_check(void)
+{
+    size_t count;
+    struct open_block *blocks = list_blocks(&count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && blocks[end].block.site == blocks[first].block.site)
             end++;

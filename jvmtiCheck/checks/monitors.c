@@ -3,7 +3,7 @@
 
 #include "checks/checks.h"
 
-#define PATIENCE_SECONDS 5
+#define PATIENCE_SECONDS 2
 
 static const struct rule left_holding = {
     .kind = "monitor",
@@ -83,6 +83,7 @@ static struct held_monitor *find_held(struct thread *thread, jrawMonitorID id)
 static void drop_held(struct thread *thread, struct held_monitor *held)
 {
     thread->held_count--;
+    reasons_to_watch_jni--;
     memmove(held, held + 1, (thread->held + thread->held_count - held) * sizeof *held);
 }
 
@@ -200,16 +201,21 @@ static bool check_nesting(struct call *call, jrawMonitorID id)
     return !would_hang || refuse(call, JVMTI_ERROR_ACCESS_DENIED);
 }
 
-/* For a callback during which the program is stopped. False if the call is refused. */
+/* For a callback during which the program is stopped. An owner that is busy in C will let go of the
+ * monitor, however long that takes. One that stays inside the JVM will not. False if the call is
+ * refused. */
 static bool wait_until_free(struct call *call, jrawMonitorID id)
 {
-    int64_t deadline = agent_now() + PATIENCE_SECONDS * INT64_C(1000000000);
-    while (look_at(id).owner) {
-        if (agent_now() > deadline) {
-            finding(&held_in_pause, call->function->name, place_of(call),
-                    "The callback for %s has waited %d seconds for the raw monitor \"%s\", whose "
-                    "owner seems to wait for the callback. The call was refused.",
-                    call->thread->visit->name, PATIENCE_SECONDS, look_at(id).name);
+    int64_t last_busy = agent_now();
+    for (const struct thread *owner; (owner = look_at(id).owner);) {
+        if (owner->jvm_calls == 0)
+            last_busy = agent_now();
+        if (agent_now() - last_busy > PATIENCE_SECONDS * INT64_C(1000000000)) {
+            finding(
+                &held_in_pause, call->function->name, place_of(call),
+                "The callback for %s needs the raw monitor \"%s\", whose owner is inside the JVM "
+                "and waits for the callback. The call was refused.",
+                call->thread->visit->name, look_at(id).name);
             return refuse(call, JVMTI_ERROR_ACCESS_DENIED);
         }
         agent_sleep(50000);
@@ -232,6 +238,7 @@ jvmtiError checked_RawMonitorEnter(struct call *call, jrawMonitorID id)
     } else if (error == JVMTI_ERROR_NONE && thread->held_count < MOST_HELD) {
         thread->held[thread->held_count++] =
             (struct held_monitor){id, 1, thread->visit, place_of(call)};
+        reasons_to_watch_jni++;
         set_owner(id, thread);
     }
     return error;

@@ -18,8 +18,6 @@ static const struct rule no_jni = {
     .mend = "Note the fact in C, and act on it later: in an agent thread, or after the heap walk.",
 };
 
-_Atomic int restrictions;
-
 bool check_callback_safety(struct call *call)
 {
     if (call->function->is_callback_safe || !is_restricted(call->thread))

@@ -66,6 +66,7 @@ def function_wrapper(entry: Entry) -> str:
             f"(jvmtiError (JNICALL *)({parameters}))((const any_function *)*call.jvm)[{index}]"
         )
         relay = f"({function})({passed('call.jvm', entry.parameters)})"
+    start = ["trace_call_start(&trace, &call);"] if "slow" in entry.facts else []
     subjects = [entry.of_type(name) or "0" for name in ("jvmtiEvent", "jmethodID", "jfieldID")]
     return f"""
 static jvmtiError JNICALL {entry.name}({parameters})
@@ -77,10 +78,12 @@ static jvmtiError JNICALL {entry.name}({parameters})
     struct trace trace;
     if (is_traced) {{
         trace = trace_begin(call.thread);
-        {lines(tracing.arguments(entry) + ["trace_call_start(&trace, &call);"] * ("slow" in entry.facts))}
+        {lines(tracing.arguments(entry) + start)}
     }}
+    count_jvm_call(call.thread, 1);
     if (is_allowed)
         call.error = {relay};
+    count_jvm_call(call.thread, -1);
     if (call.error == JVMTI_ERROR_NONE) {{
         {lines([note_block(entry, path) for path in entry.facts.get("allocates", [])])}
     }}
@@ -119,23 +122,24 @@ static void JNICALL {entry.name}({parameters})
 
 def jni_wrapper(function: JniFunction) -> str:
     name, is_void = function.name, function.result == "void"
+    parameters = declared("JNIEnv *env", function.parameters, function.is_variadic)
     arguments = passed("env", function.parameters)
     refusal = "" if is_void else "JNI_ERR" if name in JNI_WITH_STATUS else "0"
+    result = "" if is_void else f"{function.result} returned = "
+    relay = f"{result}jvm_jni.{name}({arguments});"
     if function.is_variadic:  # each such function has a twin that takes a va_list
-        relay = f"""va_list list;
-    va_start(list, {function.parameters[-1].name});
-    {"" if is_void else f"{function.result} result = "}jvm_jni.{name}V({arguments}, list);
-    va_end(list);
-    return{"" if is_void else " result"};"""
-    else:
-        relay = f"{'' if is_void else 'return '}jvm_jni.{name}({arguments});"
-    parameters = declared("JNIEnv *env", function.parameters, function.is_variadic)
+        relay = f"va_list list; va_start(list, {function.parameters[-1].name}); "
+        relay += f"{result}jvm_jni.{name}V({arguments}, list); va_end(list);"
     return f"""
 static {function.result} JNICALL jni_{name}({parameters})
 {{
-    if (restrictions && !check_jni(env, "{name}", RETURN_ADDRESS))
+    struct thread *thread = NULL;
+    if (reasons_to_watch_jni && !(thread = jni_call_begin(env, "{name}", RETURN_ADDRESS)))
         return {refusal};
     {relay}
+    if (thread)
+        count_jvm_call(thread, -1);
+    return{"" if is_void else " returned"};
 }}
 """
 

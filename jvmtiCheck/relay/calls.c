@@ -1,4 +1,4 @@
-/* What happens before every call of a JVMTI function. */
+/* What happens before every call of a JVMTI or JNI function. */
 #include "relay/relay.h"
 
 static const struct rule disposed = {
@@ -23,4 +23,13 @@ bool call_begin(struct call *call, const struct function_facts *function, jvmtiE
             "%s was called on an environment that has been disposed. The call was refused.",
             function->name);
     return refuse(call, JVMTI_ERROR_INVALID_ENVIRONMENT);
+}
+
+struct thread *jni_call_begin(JNIEnv *jni, const char *name, const void *return_address)
+{
+    if (!check_jni(jni, name, return_address))
+        return NULL;
+    struct thread *thread = this_thread();
+    count_jvm_call(thread, 1);
+    return thread;
 }

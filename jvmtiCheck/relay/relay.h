@@ -26,6 +26,9 @@ jvmtiError checked_RunAgentThread(struct call *call, jthread thread, jvmtiStartF
 bool call_begin(struct call *call, const struct function_facts *function, jvmtiEnv *env,
                 const void *return_address);
 
+/* Counts a call of JNI, and returns the present thread. NULL if the call is refused. */
+struct thread *jni_call_begin(JNIEnv *jni, const char *name, const void *return_address);
+
 /* visits.c */
 
 /* The caller has set the visit's name, environment, callback and is_restricted. */

@@ -36,7 +36,7 @@ bool event_begin(struct visit *visit, const jvmtiEnv *jvm, jvmtiEvent event)
                             .callback = callback,
                             .is_restricted = facts->is_restricted};
     if (visit->is_restricted)
-        restrictions++;
+        reasons_to_watch_jni++;
     visit_begin(visit);
     return true;
 }
@@ -45,5 +45,5 @@ void event_end(const struct visit *visit)
 {
     visit_end(visit);
     if (visit->is_restricted)
-        restrictions--;
+        reasons_to_watch_jni--;
 }

@@ -88,13 +88,13 @@ static const jvmtiHeapCallbacks *guard_all(struct walk *walk, const jvmtiHeapCal
 
 static struct walk begin(struct call *call, const void *data)
 {
-    restrictions++;
+    reasons_to_watch_jni++;
     return (struct walk){.call = call, .data = data};
 }
 
 static jvmtiError end(jvmtiError error)
 {
-    restrictions--;
+    reasons_to_watch_jni--;
     return error;
 }
 

@@ -166,8 +166,8 @@ static void write_summary(struct agent_text *out, bool is_at_exit)
                          : count > 1 || !is_at_exit ? "jvmtiCheck: {findings} findings\n"
                                                     : NULL;
     agent_begin_record(out, "summary");
+    libraries_write(out, is_at_exit ? NULL : "[jvmtiCheck: checked {libraries:, }\n]");
     agent_write_cells(out, layout, (struct agent_cell[]){AGENT_NUMBER("findings", count), {0}});
-    libraries_write(out);
     agent_end(out);
     for (struct finding *each = agent_table_first(&findings); each; each = agent_table_next(each)) {
         if (!each->rule->is_advice && agent_format() == AGENT_TEXT)

@@ -40,7 +40,8 @@ static bool is_same_library(const char *typed, const char *file)
 static void note_earlier(const struct region *region, void *own_base)
 {
     struct library library;
-    if (!region->is_code || !system_find_library((const void *)region->start, &library) ||
+    const void *start = (const void *)region->start; /* NOLINT(performance-no-int-to-ptr) */
+    if (!region->is_code || !system_find_library(start, &library) ||
         !agent_grow(&earlier, &earlier_room, earlier_count + 1, sizeof *earlier))
         return;
     earlier[earlier_count++] = *region;
@@ -106,17 +107,19 @@ const char *library_to_check(const void *address)
     return is_checked && *is_checked ? agent_table_key(is_checked) : NULL;
 }
 
-void libraries_write(struct agent_text *out)
+void libraries_write(struct agent_text *out, const char *layout)
 {
-    agent_begin_list(out, "libraries");
+    size_t count = 0;
     agent_lock(&lock);
+    const char **names = agent_calloc(agent_table_count(&seen) + 1, sizeof *names);
     for (bool *checked = agent_table_first(&seen); checked; checked = agent_table_next(checked)) {
-        const struct agent_cell cells[] = {AGENT_STRING(NULL, agent_table_key(checked)), {0}};
-        if (*checked)
-            agent_write_cells(out, NULL, cells);
+        if (names && *checked)
+            names[count++] = agent_table_key(checked);
     }
     agent_unlock(&lock);
-    agent_end(out);
+    const struct agent_cell cells[] = {AGENT_STRINGS("libraries", names, count), {0}};
+    agent_write_cells(out, layout, cells);
+    free(names);
 }
 
 void libraries_warn_of_unchecked(void)

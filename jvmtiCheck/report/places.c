@@ -74,9 +74,16 @@ bool calls_through_forwarders(const void *return_address)
     int lines = 0;
     for (size_t i = 0; i < output.size; i++)
         lines += output.bytes[i] == '\n';
-    bool is_forwarder = lines == 2 && strstr(output.bytes, "JavaVM_::GetEnv"); /* and not inlined */
+    bool is_a_function = lines == 2 && strstr(output.bytes, "JavaVM_::GetEnv"); /* not inlined */
     agent_text_finish(&output);
-    return is_forwarder;
+    return is_a_function;
+}
+
+/* Is this one of the C++ methods of jvmti.h and jni.h? Its line would tell the user nothing. */
+static bool is_forwarder(const char *function)
+{
+    return strncmp(function, "_jvmtiEnv::", 11) == 0 || strncmp(function, "JNIEnv_::", 9) == 0 ||
+           strncmp(function, "JavaVM_::", 9) == 0;
 }
 
 /* addr2line prints two lines for a function, and two more for each into which it was inlined: the
@@ -88,21 +95,22 @@ static void describe_address(const struct library *library, const char *ending,
     ask_addr2line(library, &output);
     char *rest = output.failed ? NULL : output.bytes, *function, *source;
     const char *name = library->symbol;
-    bool has_line = false;
+    bool is_described = false;
     while ((function = strsep(&rest, "\n")) && (source = strsep(&rest, "\n"))) {
         char *remark = strstr(source, " (discriminator");
         if (remark)
             *remark = '\0';
-        if (!strchr(source, '?')) {
-            has_line = true;
-            if (strncmp(source, "jvmti.h:", 8) != 0 && strncmp(source, "jni.h:", 6) != 0)
-                agent_line(lines, "%s (%s)%s", function, source, ending);
+        if (is_forwarder(function)) {
+            is_described = true;
+        } else if (!strchr(source, '?')) {
+            is_described = true;
+            agent_line(lines, "%s (%s)%s", function, source, ending);
         } else if (*function != '?' && !system_library_exports(library, function)) {
             name =
                 function; /* in a stripped library, addr2line guesses the nearest exported name */
         }
     }
-    if (!has_line)
+    if (!is_described)
         agent_line(lines, "%s%s(offset 0x%" PRIxPTR ")%s", name, *name ? " " : "", library->offset,
                    ending);
     agent_text_finish(&output);
@@ -112,7 +120,8 @@ void place_describe(const struct place *place, struct agent_text *lines)
 {
     struct library first, library;
     if (!system_find_library(place_identity(place), &first)) {
-        agent_line(lines, "a function's last call, or a library that has been unloaded since");
+        agent_line(lines, "an unknown place: build with -fno-optimize-sibling-calls, unless the "
+                          "library has been unloaded");
     } else if (is_last_call(place)) {
         describe_address(&first, ", in its last call", lines);
     } else {
@@ -123,5 +132,7 @@ void place_describe(const struct place *place, struct agent_text *lines)
                 break;
             describe_address(&library, "", lines);
         }
+        if (lines->size == 0) /* a forwarder, whose caller is not known */
+            agent_line(lines, "a C++ method of jvmti.h");
     }
 }

@@ -14,8 +14,8 @@ bool was_loaded_first(const void *address);
 /* The file name of the library with this code, if that library is to be checked, or else NULL.
  * The text lasts for good. */
 const char *library_to_check(const void *address);
-/* Adds the list of the checked libraries to a record. */
-void libraries_write(struct agent_text *out);
+/* Adds the cell "libraries", those that are checked, to a record. */
+void libraries_write(struct agent_text *out, const char *layout);
 /* Warns if no library has been checked, or none by a name in only=. */
 void libraries_warn_of_unchecked(void);
 

@@ -31,7 +31,12 @@ ATTACH = ROOT / "scripts/attach"
 def test_library_needs_only_libc_and_exports_only_entry_points(path):
     assert re.findall(r"NEEDED +(\S+)", command("objdump", "-p", path).stdout) == ["libc.so.6"]
     exported = command("nm", "-Dj", "--defined-only", path).stdout.split()
-    assert exported and set(exported) <= {"Agent_OnLoad", "Agent_OnAttach", "Agent_OnUnload", "JVM_OnLoad"}
+    assert exported and set(exported) <= {
+        "Agent_OnLoad",
+        "Agent_OnAttach",
+        "Agent_OnUnload",
+        "JVM_OnLoad",
+    }
 
 
 @pytest.mark.parametrize("name", COMMON_AGENTS)

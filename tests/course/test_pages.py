@@ -26,6 +26,7 @@ def hello_with(functions, statements, source=HELLO):
 
 
 @pytest.mark.quick
+@pytest.mark.unchecked
 def test_hello_names_an_error(jdk):
     agent = hello_with("", "", HELLO.replace(".can_generate_monitor_events = 1", "0"))
     result = jdk.run(agent, "-version", clean=False)

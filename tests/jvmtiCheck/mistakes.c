@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <jvmti.h>
 
@@ -51,6 +52,22 @@ static void JNICALL nest_backwards(jvmtiEnv *env, JNIEnv *jni, void *argument)
 {
     say("same environment", env == jvmti && argument == &second);
     nest(second, first, true);
+}
+
+static void JNICALL hold_gate_for_long(jvmtiEnv *env, JNIEnv *jni, void *argument)
+{
+    CALL(RawMonitorEnter, gate);
+    holders++;
+    sleep(3);
+    CALL(RawMonitorExit, gate);
+}
+
+static void start_thread(JNIEnv *jni, jvmtiStartFunction function)
+{
+    jclass klass = (*jni)->FindClass(jni, "java/lang/Thread");
+    jthread thread =
+        (*jni)->NewObject(jni, klass, (*jni)->GetMethodID(jni, klass, "<init>", "()V"));
+    CALL(RunAgentThread, thread, function, &second, JVMTI_THREAD_NORM_PRIORITY);
 }
 
 static void misuse_memory(char *name)
@@ -207,6 +224,9 @@ static void ask_for_inherited_fields(JNIEnv *jni)
     CALL(GetFieldModifiers, list, (*jni)->GetFieldID(jni, list, "modCount", "I"), &of_class);
     CALL(GetFieldModifiers, stream, (*jni)->GetStaticFieldID(jni, stream, "TC_NULL", "B"),
          &of_interface);
+    jclass thrown = (*jni)->FindClass(jni, "java/lang/Throwable"); /* JDK 8 hides this field */
+    jfieldID hidden = (*jni)->GetFieldID(jni, thrown, "backtrace", "Ljava/lang/Object;");
+    CALL(GetFieldModifiers, thrown, hidden, &(jint){0});
     printf("modifiers %d %d\n", (int)of_class, (int)of_interface);
 }
 
@@ -225,6 +245,10 @@ static void misuse_monitors(JNIEnv *jni)
         CALL(RawMonitorEnter, gate);
     if (is("gc-lock"))
         (*jvmti)->ForceGarbageCollection(jvmti);
+    if (is("right-slow"))
+        start_thread(jni, hold_gate_for_long);
+    while (is("right-slow") && holders == 0)
+        continue;
     if (is("orders") || is("right-gate")) {
         nest(first, second, false);
         nest(second, first, false);
@@ -232,10 +256,7 @@ static void misuse_monitors(JNIEnv *jni)
     if (is("right-gate") || is("gc-lock"))
         CALL(RawMonitorExit, gate);
     if (is("deadlock")) {
-        jclass klass = (*jni)->FindClass(jni, "java/lang/Thread");
-        jthread thread =
-            (*jni)->NewObject(jni, klass, (*jni)->GetMethodID(jni, klass, "<init>", "()V"));
-        CALL(RunAgentThread, thread, nest_backwards, &second, JVMTI_THREAD_NORM_PRIORITY);
+        start_thread(jni, nest_backwards);
         nest(first, second, true);
     }
 }

@@ -1,5 +1,5 @@
 // An agent in C++, which calls JVMTI through the methods of jvmti.h. It keeps five names
-// until a static object is destroyed, and leaks the names of threads.
+// until a static object is destroyed and five for good, and leaks the names of threads.
 #include <vector>
 
 #include <jvmti.h>
@@ -8,7 +8,7 @@ namespace
 {
 struct Names {
     jvmtiEnv *jvmti;
-    std::vector<char *> kept;
+    std::vector<char *> kept, cache;
 
     void note(jthread thread)
     {
@@ -35,6 +35,9 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *, void *)
     vm->GetEnv(reinterpret_cast<void **>(&names.jvmti), JVMTI_VERSION_1_2);
     names.kept.resize(5);
     for (char *&name : names.kept)
+        names.jvmti->GetErrorName(JVMTI_ERROR_NONE, &name);
+    names.cache.resize(5);
+    for (char *&name : names.cache)
         names.jvmti->GetErrorName(JVMTI_ERROR_NONE, &name);
     jvmtiEventCallbacks callbacks = {};
     callbacks.ThreadStart = on_thread_start;

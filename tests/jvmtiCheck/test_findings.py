@@ -67,11 +67,10 @@ def test_a_helpers_callers_are_named(newest_jdk):
 
 
 def test_memory_that_goes_to_free(newest_jdk):
-    """That shows only if the JVM gives the address out again. Otherwise the block is a leak."""
+    """That shows when the JVM gives the address out again, as it does for each next thread."""
     run(newest_jdk, "free")
-    sites = [each for each in found() + found("advice") if line_of("free") in each["caller"]]
-    assert sum(each["count"] for each in sites) == 20
-    assert "bad-free" in [each["kind"] for each in found()]
+    (finding,) = found()
+    assert finding["kind"] == "bad-free" and line_of("free") in finding["caller"]
 
 
 def test_a_deadlock_is_refused(jdk):
@@ -85,6 +84,8 @@ def test_a_pause_that_waits_for_a_stopped_thread_is_refused(newest_jdk):
     run(newest_jdk, "gc-lock")
     (finding,) = found()
     assert finding["kind"] == "monitor" and line_of("gc-lock") in finding["caller"]
+    run(newest_jdk, "right-slow")
+    assert found() == []
 
 
 @pytest.mark.parametrize(
@@ -119,5 +120,8 @@ def test_an_agent_in_cpp(newest_jdk, flags):
     assert sorted(leak["caller"].split()[-1] for leak in leaks) == [
         f"(names.cc:{n})" for n in lines
     ]
-    assert leaks[0]["count"] == leaks[1]["count"] > 20 and found("advice") == []
+    assert leaks[0]["count"] == leaks[1]["count"] > 20
+    assert [(advice["name"], advice["count"]) for advice in found("advice")] == [
+        ("GetErrorName", 5)
+    ]
     assert "Names::note(" in leaks[0]["caller"] or flags == "-O2"

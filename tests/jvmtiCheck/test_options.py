@@ -92,7 +92,8 @@ def test_by_attach_to_a_jvm_with_no_flags(jdk, launch):
     assert "jvmtiCheck: 0 findings" in jvm.attach("jvmtiCheck", "report").stderr
     command("jattach", jvm.pid, "load", MISTAKES, "true", "disposed")
     assert line_of("disposed") in jvm.stderr
-    assert "1 x stale: GetVersionNumber" in jvm.attach("jvmtiCheck", "stop").stderr
+    report = jvm.attach("jvmtiCheck", "stop").stderr
+    assert "checked libmistakes.so\n" in report and "1 x stale: GetVersionNumber" in report
     jvm.finish()
 
 
@@ -122,12 +123,22 @@ def test_the_switch_of_the_run_commands():
 
 
 def test_under_wine(windows):
-    """With MinGW's addr2line on the PATH, as its compiler is."""
+    """With MinGW's compiler and its addr2line on the PATH."""
     tools = command(ROOT / "scripts/install-platform", "--course", "windows-x86_64").stdout.strip()
     env = {**os.environ, "WINEPATH": f"Z:{tools}/Library/mingw-w64/bin".replace("/", "\\")}
     headers = [f"-I{windows.real_home}/include{more}" for more in ("", "/win32")]
-    cc = ["x86_64-w64-mingw32-gcc", "-gdwarf-4", "-shared", *headers]
-    command(*cc, HERE / "mistakes.c", "-o", "mistakes.dll")
+    windows.wrap("gcc", f"{windows.wine} '{tools}/Library/mingw-w64/bin/gcc.exe'")
+    source = HERE / "mistakes.c"
+    command(
+        windows.tool("gcc"),
+        "-g",
+        "-std=gnu11",
+        "-shared",
+        *headers,
+        source,
+        "-omistakes.dll",
+        env=env,
+    )
     checker = agent("jvmtiCheck", "fail,file=found.json")
     for mistake, count, kind in (
         ("leak", 20, "finding"),

@@ -10,8 +10,9 @@ import pytest
 from checking import CHECKER, HERE, JDK_HEADERS, checked_libraries, found
 from harness import AGENTS, BUILD, ON_SAMPLE, PATIENCE, ROOT, agent, build_jdk, command, library
 
-# What jdwp loses in the session below, on one JDK or another: the arguments of each method that the
-# debugger invokes, its signature, the list of threads at each suspension, and unloaded classes' names.
+# What jdwp loses in the session below, on one JDK or another: the arguments and the signature of a
+# method that the debugger invokes, the list of threads at each suspension,
+# and the names of unloaded classes.
 JDWP_LEAKS = {"Allocate", "GetMethodName", "GetAllThreads", "GetClassSignature"}
 UNCHECKED_JNI = "-XX:-CheckJNICalls"  # -Xcheck:jni warns of the JDK's own agents
 
