@@ -15,5 +15,4 @@ foreach chapter : [
 ]
   sources += chapter / 'lesson.c'
 endforeach
-static_library('course', sources, include_directories: '../agent_util',
-  dependencies: [agent_util, classfile], build_by_default: false)
+static_library('course', sources, dependencies: [agent_util, classfile], build_by_default: false)

@@ -132,7 +132,7 @@ size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw
                          struct agent_frame *named)
 {
     size_t kept = 0;
-    bool has_lines = count > 0 && capabilities_of(jvmti).can_get_line_numbers != 0;
+    bool has_lines = capabilities_of(jvmti).can_get_line_numbers;
     for (const jvmtiFrameInfo *frame = raw; frame < raw + count; frame++) {
         const struct agent_method *method = agent_method_of(jvmti, jni, frame->method);
         if (!method->is_hook)

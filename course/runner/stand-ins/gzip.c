@@ -1,5 +1,5 @@
 /* In place of agent_util/output/gzip.c, so that the course can build jvmtiCheck without zlib. */
-#include "output/internal.h"
+#include "agent_log.h"
 
 void agent_gzip(struct agent_text *text)
 {
