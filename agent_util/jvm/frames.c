@@ -131,6 +131,8 @@ static int32_t line_of(jvmtiEnv *jvmti, const jvmtiFrameInfo *frame)
 size_t agent_name_frames(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *raw, size_t count,
                          struct agent_frame *named)
 {
+    if (count == 0)
+        return 0;
     size_t kept = 0;
     bool has_lines = capabilities_of(jvmti).can_get_line_numbers;
     for (const jvmtiFrameInfo *frame = raw; frame < raw + count; frame++) {
