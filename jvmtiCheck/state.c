@@ -16,7 +16,7 @@ static struct agent_mutex lock = AGENT_MUTEX_INIT;
 static struct thread *unused;
 static int64_t threads_seen;
 
-static struct thread spare; /* shared by the threads for which there is no memory */
+static struct thread spare = {.is_shared = true};
 
 static void on_thread_end(void *value)
 {

@@ -47,7 +47,8 @@ struct visit {
 
 /* One of the system's threads. Other threads read only the atomic members. */
 struct thread {
-    int64_t number;      /* from 1, for the trace */
+    bool is_shared; /* by the threads for which there is no memory: so nothing may be noted here */
+    int64_t number; /* from 1, for the trace */
     struct visit *visit; /* the innermost, or NULL */
     /* Each outermost visit has a number of its own. This is that number, or 0 between visits. */
     _Atomic int64_t running_visit;

@@ -43,7 +43,7 @@ static bool is_inherited(struct thread *thread, jclass klass, jfieldID field)
 bool check_field(struct call *call, jclass klass, jfieldID field)
 {
     /* An ID that is no aligned address is an instance field's offset, which the JVM does check. */
-    if (!field || (uintptr_t)field % 4 != 0)
+    if (!field || (uintptr_t)field % 4 != 0 || call->thread->is_shared)
         return true;
     /* An agent asks about one field of a class after another, so the last list mostly serves. */
     struct thread *thread = call->thread;

@@ -235,7 +235,7 @@ jvmtiError checked_RawMonitorEnter(struct call *call, jrawMonitorID id)
     thread->wanted = NULL;
     if (error == JVMTI_ERROR_NONE && held) {
         held->entries++;
-    } else if (error == JVMTI_ERROR_NONE && thread->held_count < MOST_HELD) {
+    } else if (error == JVMTI_ERROR_NONE && thread->held_count < MOST_HELD && !thread->is_shared) {
         thread->held[thread->held_count++] =
             (struct held_monitor){id, 1, thread->visit, place_of(call)};
         reasons_to_watch_jni++;

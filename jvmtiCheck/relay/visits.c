@@ -5,6 +5,8 @@ void visit_begin(struct visit *visit)
 {
     struct thread *thread = visit->thread = this_thread();
     visit->outer = thread->visit;
+    if (thread->is_shared)
+        return;
     thread->visit = visit;
     thread->visits++;
     if (!visit->outer)

@@ -6,4 +6,6 @@ shared_library('parts', 'parts.c', '../../fieldWatch/fields.c', '../../logPoint/
 foreach name : ['everyStore', 'lastWords', 'slowExit']
   shared_library(name, name + '.c', dependencies: jdk_headers)
 endforeach
-shared_library('starve', 'starve.c', dependencies: dependency('dl'))
+# Its malloc must leave no frame of its own, or LeakSanitizer could not tell whose block it is.
+shared_library('starve', 'starve.c', dependencies: dependency('dl'),
+  c_args: '-foptimize-sibling-calls')

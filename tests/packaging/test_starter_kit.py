@@ -140,6 +140,7 @@ def test_the_projects_test_allows_a_change_and_catches_a_fault(installed):  # no
     assert "finding (bad-free)" in run_its_test(project, passes=False)
 
 
+@pytest.mark.unchecked
 def test_the_template_names_what_the_jvm_refuses(newest_jdk, installed, launch):  # noqa: F811
     project = new_project()
     edit(project / "myAgent.c", "{JVMTI_EVENT_THREAD_START,", "{JVMTI_EVENT_EXCEPTION,")
