@@ -88,15 +88,15 @@ static bool wrap_jni(void)
  * those. */
 static void on_process_exit(void)
 {
-    if (!is_running)
-        return;
-    if (has_shut_down) {
+    if (is_running && has_shut_down) {
         leaks_check();
         libraries_warn_of_unchecked();
     }
-    struct agent_text out = {0};
-    findings_report(&out, true);
-    agent_emit(&out);
+    if (is_running) {
+        struct agent_text out = {0};
+        findings_report(&out, true);
+        agent_emit(&out);
+    }
     if (fail && has_shut_down && findings_exist() && status_is_zero())
         system_exit_now(STATUS_OF_FAILURE);
 }

@@ -30,6 +30,10 @@ def test_fail_changes_only_a_status_of_0(jdk, mistake, ending, status):
     jdk.run(agent("jvmtiCheck", " FAIL "), making(mistake), "Mistaken", *ending, status=status)
 
 
+def test_fail_outlasts_a_duration(newest_jdk):
+    newest_jdk.run(agent("jvmtiCheck", "fail,duration=1ms"), making("phase"), "Mistaken", status=4)
+
+
 def test_json_is_whole_after_a_crash_and_beside_a_trace(newest_jdk):
     checker = agent("jvmtiCheck", "trace,file=found.json")
     newest_jdk.run(checker, making("crash"), "Mistaken", status=9)
