@@ -5,7 +5,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import BUILD, command, wait_for
+from harness import BUILD, command, records, wait_for
 from soak import AGENTS, Famine, Team, repeats, size, teams
 
 SANITIZED = Path(f"{BUILD}-sanitized")
@@ -115,3 +115,13 @@ def test_the_other_formats(jdk, hprof):
     )
     for name in ["heapViewer", "mtrace", "minst", "waiters", "heapTracker", "hprof"]:
         assert b"Workout" in Path(f"{name}.txt").read_bytes(), name
+
+
+@pytest.mark.parametrize("mistake", ["leak", "twice", "inner", "field", "deadlock", "gc-jni"])
+def test_jvmtiCheck_with_a_trace_and_a_finding(newest_jdk, mistake):
+    checker = f"-agentpath:{SANITIZED}/jvmtiCheck/libjvmtiCheck.so=trace,file=found.json"
+    mistaken = f"-agentpath:{BUILD}/tests/jvmtiCheck/libmistakes.so={mistake}"
+    newest_jdk.run("-Xmx64m", checker, mistaken, "Mistaken", env=sanitized())
+    assert {"call", "event", "finding"} <= {
+        record["type"] for record in records(Path("found.json"))
+    }
