@@ -23,7 +23,7 @@ CASES = {
     "template, 100,000 virtual threads": [ours("template"), *program("Contention", "100000")],
     "versionCheck": [ours("versionCheck"), *HELLO],
     "heapViewer, ten million objects": [ours("heapViewer"), *program("BigHeap", "2500000")],
-    "whyAlive, ten million objects": [ours("whyAlive"), *program("BigHeap", "2500000")],
+    "whyAlive, a million objects": [ours("whyAlive"), *program("BigHeap", "250000")],
     "gctest, Rhino in a small heap": [ours("gctest"), "-Xmn2m", *QUARTER],
     "waiters, pure contention": [ours("waiters", "quiet"), *program("Contention")],
     "waiters, 100,000 virtual threads": [ours("waiters"), *program("Contention", "100000")],
