@@ -1,4 +1,5 @@
 #include "agent_filter.h"
+#include "agent_jvm.h"
 #include "agent_util.h"
 #include "os/internal.h"
 
@@ -43,11 +44,8 @@ int interested(const char *cname, const char *mname, const char *include, const 
 
 void check_jvmti_error(jvmtiEnv *jvmti, jvmtiError errnum, const char *str)
 {
-    if (errnum == JVMTI_ERROR_NONE)
-        return;
-    char *name = NULL;
-    (*jvmti)->GetErrorName(jvmti, errnum, &name);
-    fatal_error("ERROR: JVMTI: %d(%s): %s\n", errnum, name ? name : "Unknown", str ? str : "");
+    if (errnum != JVMTI_ERROR_NONE)
+        fatal_error("ERROR: JVMTI: %d(%s): %s\n", errnum, agent_error_name(errnum), str ? str : "");
 }
 
 void *allocate(jvmtiEnv *jvmti, jint len)
