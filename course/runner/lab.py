@@ -131,12 +131,12 @@ class Lab:
         path = self.directory / FINDINGS
         lines = path.read_text("utf-8").splitlines() if path.exists() else []
         for record in map(json.loads, lines):
-            is_leak = record.get("kind") == "leak"
-            if not self.allows_leaks if is_leak else record["type"] == "finding":
-                is_kept = record["type"] == "advice"
+            is_leak, is_finding = record.get("kind") == "leak", record["type"] == "finding"
+            is_excused = is_leak and self.allows_leaks
+            if (is_leak or is_finding) and not is_excused:
                 said = [record["message"], f"In {record['caller']}"]
                 said += [f"called from {caller}" for caller in record["called_from"]]
-                said += [record["rule"], KEEP_A_COPY if is_kept else record["mend"]]
+                said += [record["rule"], record["mend"] if is_finding else KEEP_A_COPY]
                 raise Wrong(run, "no finding of jvmtiCheck's", "\n".join(said))
 
     def assert_no_crash(self, output: Output) -> None:
