@@ -23,6 +23,7 @@ static void on_thread_end(void *value)
     struct thread *thread = value;
     thread->visit = NULL;
     thread->running_visit = 0;
+    reasons_to_watch_jni -= thread->held_count;
     thread->held_count = 0;
     thread->jvm_calls = 0;
     agent_lock(&lock);

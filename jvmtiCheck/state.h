@@ -16,9 +16,9 @@ enum {
 /* Where an agent did something. */
 struct place {
     const struct environment *environment;
-    const void
-        *frames[MOST_FRAMES]; /* return addresses: of the call, then of its callers if known */
-    any_function callback;    /* the agent's callback that was running, or NULL */
+    /* Return addresses: of the call, and then of its callers if they are known. */
+    const void *frames[MOST_FRAMES];
+    any_function callback; /* the agent's callback that was running, or NULL */
 };
 
 /* A checked agent is given this struct in place of the JVM's jvmtiEnv. The struct is never freed,
@@ -61,8 +61,8 @@ struct thread {
         struct place place;
     } held[MOST_HELD];
     int held_count;
-    _Atomic int
-        jvm_calls; /* under way, of JNI or JVMTI. JNI's count only while a monitor is held */
+    /* The calls into the JVM that are under way. JNI calls count only while JNI is watched. */
+    _Atomic int jvm_calls;
     _Atomic jrawMonitorID wanted; /* the monitor that the thread is about to enter */
 
     struct listed_fields { /* the fields of the class that the thread asked about last */

@@ -23,8 +23,7 @@ static const struct rule not_allocated = {
     .kind = "bad-free",
     .text = "Deallocate takes only what Allocate or another JVMTI function has returned.",
     .mend = "Memory from malloc must go to free. A callback's arguments belong to the JVM, and a "
-            "pointer into "
-            "the middle of a block is not the block.",
+            "pointer into the middle of a block is not the block.",
 };
 static const struct rule went_to_free = {
     .kind = "bad-free",
@@ -70,9 +69,8 @@ static void forget(struct block *block)
     agent_table_remove(&blocks, block);
 }
 
-static struct site *site_of(struct call *call)
+static struct site *site_of(struct call *call, struct place place)
 {
-    const struct place place = place_of(call);
     const void *key[] = {call->function, place_identity(&place)};
     struct site *site = agent_table_put(&sites, key, sizeof key, sizeof *site);
     if (site && !site->function)
@@ -97,8 +95,9 @@ void blocks_add(struct call *call, const char *part, const void *address, size_t
         return;
     bool is_first_of_call = call->number == 0;
     uintptr_t hidden = ~(uintptr_t)address;
+    const struct place place = place_of(call);
     agent_lock(&lock);
-    struct site *site = site_of(call);
+    struct site *site = site_of(call, place);
     struct block *block =
         site ? agent_table_put(&blocks, &hidden, sizeof hidden, sizeof *block) : NULL;
     has_missed_a_block |= !block;
@@ -118,9 +117,8 @@ void blocks_add(struct call *call, const char *part, const void *address, size_t
                            .visit = thread->running_visit,
                            .visit_address = (uintptr_t)thread->visit};
         bool is_sample = call->number <= FIRST_CALLS || call->number % SAMPLE_PERIOD == 0;
-        if (is_first_of_call && is_sample &&
-            (block->callers = agent_calloc(1, sizeof site->place))) {
-            *block->callers = place_of(call);
+        if (is_first_of_call && is_sample && (block->callers = agent_calloc(1, sizeof place))) {
+            *block->callers = place;
             place_add_callers(block->callers);
         }
     }

@@ -13,8 +13,7 @@ static const struct rule left_holding = {
 static const struct rule both_orders = {
     .kind = "monitor",
     .text = "RawMonitorEnter waits without limit, so two threads that take two monitors in "
-            "opposite orders "
-            "can wait for each other for ever.",
+            "opposite orders can wait for each other for ever.",
     .mend = "Take the monitors in the same order everywhere, or use one monitor.",
 };
 static const struct rule deadlock = {
@@ -25,8 +24,7 @@ static const struct rule deadlock = {
 static const struct rule held_in_pause = {
     .kind = "monitor",
     .text = "The program is stopped during a GC or heap callback. A thread that is inside a JNI or "
-            "JVMTI "
-            "call stays there until the callback returns.",
+            "JVMTI call stays there until the callback returns.",
     .mend = "Never call the JVM while holding a monitor that such a callback takes.",
 };
 

@@ -8,8 +8,7 @@
 static const struct rule unsafe_function = {
     .kind = "callback",
     .text = "A GC, ObjectFree or heap callback may call only the JVMTI functions for raw monitors, "
-            "memory, "
-            "timers and the environment's local storage.",
+            "memory, timers and the environment's local storage.",
     .mend = "Note the fact in C, and act on it later: in an agent thread, or after the heap walk.",
 };
 static const struct rule no_jni = {

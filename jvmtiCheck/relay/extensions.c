@@ -91,17 +91,19 @@ static const jvmtiExtensionFunction function_wrappers[MOST_EXTENSIONS] = {functi
 static const jvmtiExtensionEvent event_wrappers[MOST_EXTENSIONS] = {event_0, event_1, event_2,
                                                                     event_3};
 
-static bool report_too_many(void)
+static jvmtiError refuse_too_many(void)
 {
     static const char message[] = "This JVM has more extensions than jvmtiCheck can relay";
-    return agent_first_time(message) && agent_fail("%s", message);
+    if (agent_first_time(message))
+        agent_fail("%s", message);
+    return JVMTI_ERROR_NOT_AVAILABLE;
 }
 
 jvmtiError checked_GetExtensionFunctions(struct call *call, jint *count,
                                          jvmtiExtensionFunctionInfo **list)
 {
-    if (function_count > MOST_EXTENSIONS && !report_too_many())
-        return JVMTI_ERROR_NOT_AVAILABLE;
+    if (function_count > MOST_EXTENSIONS)
+        return refuse_too_many();
     jvmtiError error = (*call->jvm)->GetExtensionFunctions(call->jvm, count, list);
     for (int i = 0; error == JVMTI_ERROR_NONE && i < *count; i++)
         (*list)[i].func = function_wrappers[i];
@@ -111,8 +113,8 @@ jvmtiError checked_GetExtensionFunctions(struct call *call, jint *count,
 jvmtiError checked_SetExtensionEventCallback(struct call *call, jint index,
                                              jvmtiExtensionEvent callback)
 {
-    if (event_count > MOST_EXTENSIONS && !report_too_many())
-        return JVMTI_ERROR_NOT_AVAILABLE;
+    if (event_count > MOST_EXTENSIONS)
+        return refuse_too_many();
     int slot = 0;
     while (slot < event_count && events[slot].extension_event_index != index)
         slot++;

@@ -106,8 +106,8 @@ static void describe_address(const struct library *library, const char *ending,
             is_described = true;
             agent_line(lines, "%s (%s)%s", function, source, ending);
         } else if (*function != '?' && !system_library_exports(library, function)) {
-            name =
-                function; /* in a stripped library, addr2line guesses the nearest exported name */
+            /* In a stripped library, addr2line only guesses the nearest exported name. */
+            name = function;
         }
     }
     if (!is_described)
