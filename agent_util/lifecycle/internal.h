@@ -17,6 +17,7 @@ struct agent_run {
     bool help, standby, report, stop, on_oom;
     int64_t period, duration, end;
     const char *path, *format_name, *terminal;
+    char *typed; /* the options, but for terminal= */
     struct agent_output output;
     struct agent_scope scope;
 };

@@ -174,6 +174,14 @@ static bool connect_terminal(struct agent_run *run)
            agent_fail("Cannot answer the attach command in %s: %s", run->terminal, strerror(errno));
 }
 
+/* The attach command puts terminal= before what the user typed. */
+static char *copy_typed_options(const char *args)
+{
+    if (args && strncmp(args, "terminal=", strlen("terminal=")) == 0)
+        args = strchr(args, ',') ? strchr(args, ',') + 1 : NULL;
+    return agent_strdup(args ? args : "");
+}
+
 struct agent_run *agent_run_create(const struct agent *agent, const char *args)
 {
     struct agent_run *run = agent_calloc(1, sizeof *run);
@@ -203,7 +211,8 @@ struct agent_run *agent_run_create(const struct agent *agent, const char *args)
     else if (!ok)
         agent_fail("%s", reason);
     agent_text_finish(&error);
-    if (ok && connected && agent_filter_init(&run->scope.stacks))
+    run->scope.options = run->typed = copy_typed_options(args);
+    if (ok && connected && run->typed && agent_filter_init(&run->scope.stacks))
         return run;
     agent_run_destroy(run);
     return NULL;
@@ -215,6 +224,7 @@ void agent_run_destroy(struct agent_run *run)
     agent_filter_finish(&run->scope.stacks);
     agent_settings_finish(&run->own);
     agent_settings_finish(&run->common);
+    free(run->typed);
     free(run);
 }
 

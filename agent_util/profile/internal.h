@@ -38,6 +38,7 @@ void agent_pprof_write(struct agent_text *out, struct agent_profile *profile);
 /* report.c: which time and which stacks the reports of one run cover. */
 
 struct agent_scope {
+    const char *options; /* as the user typed them, or "" */
     bool delta;
     struct agent_filter stacks; /* under= is its include, and notUnder= its exclude */
     _Atomic bool has_matched;   /* has a stack had a frame that under= names? */
