@@ -14,8 +14,9 @@ bool agent_cancelled(void);
 
 struct agent_run {
     struct agent_settings own, common;
-    bool help, standby, report, stop, on_oom;
-    int64_t period, duration, end;
+    bool help, standby, report, stop, status, on_oom;
+    int64_t period, duration;
+    int64_t start, end; /* on agent_now's clock */
     const char *path, *format_name, *terminal;
     char *typed; /* the options, but for terminal= */
     struct agent_output output;
@@ -28,6 +29,8 @@ const struct agent_stand_in *agent_stand_in_of(const struct agent *agent);
 struct agent_run *agent_run_create(const struct agent *agent, const char *args);
 void agent_run_destroy(struct agent_run *run);
 void agent_run_help(const struct agent *agent, const struct agent_run *run);
+/* Shows one line about a run that is under way. */
+void agent_run_describe(const struct agent_run *run);
 /* Does any option ask for more than one report now? */
 bool agent_run_stays(const struct agent_run *run);
 /* Is any option given that says how to run? */

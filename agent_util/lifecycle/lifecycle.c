@@ -14,7 +14,7 @@ static const struct agent *agent;
 /* Guards what follows, and is held while one of the agent's functions runs. No collection
  * is forced under it: one that the exit overtakes never returns, and VMDeath needs the lock. */
 static struct agent_mutex control = AGENT_MUTEX_INIT;
-static bool is_set_up, is_dead, collected, starting_up;
+static bool is_set_up, is_standing_by, is_dead, collected, starting_up;
 static _Atomic bool is_started, is_exiting, has_run_out;
 static _Atomic bool collects;      /* a copy of the agent's, to read without the lock */
 static char *destination;          /* of the latest report, or NULL for stdout */
@@ -118,6 +118,8 @@ static void finish(JNIEnv *jni, enum agent_cause cause)
         agent_warn("a thread is held up in a callback; its event is missing from the report");
     if (is_started)
         write_report(jni, running, cause);
+    else
+        agent_file_discard(&running->output.file);
     if (cause != AGENT_EXIT && quiet)
         clear_away(jni, running);
     else
@@ -305,7 +307,7 @@ static bool stand_by(struct agent_run *run)
         set_up();
         use(NULL);
     }
-    bool ok = is_set_up;
+    bool ok = is_standing_by = is_set_up;
     agent_unlock(&control);
     return ok;
 }
@@ -330,8 +332,10 @@ jint agent_load(const struct agent *description, JavaVM *vm, const char *args)
         agent_run_help(agent, run);
         exit(0);
     }
-    if (run->stop || run->report) {
-        agent_fail("Option %s is for a later attach", run->stop ? "stop" : "report");
+    if (run->stop || run->report || run->status) {
+        agent_fail("Option %s is for a later attach", run->stop     ? "stop"
+                                                      : run->report ? "report"
+                                                                    : "status");
         exit(error_status());
     }
     if (running) {
@@ -379,6 +383,7 @@ static bool attach_once(JNIEnv *jni, struct agent_run *run)
 /* Takes over the run, and frees it if it does not start. */
 static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
 {
+    run->output.is_endless = !run->duration && !run->period;
     agent_lock(&control);
     if (stuck && !is_dead && agent_sections_close()) {
         clear_away(jni, stuck);
@@ -388,8 +393,8 @@ static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
               : stuck && !is_dead ? agent_fail("A thread is still held up in a callback")
                                   : open_run(run);
     bool has_file = run->output.file.path || agent_stand_in_of(agent)->open;
-    /* The attach command waits for a run that will end, or that has reports to show. */
-    bool is_watched = run->duration || (run->period && !has_file);
+    /* The attach command waits for a run that will end, or that has reports to pass on. */
+    bool is_watched = run->duration || (run->period && (!has_file || run->output.has_sent));
     if (ok) {
         running = run;
         if (is_watched)
@@ -426,11 +431,23 @@ static bool attach_to_running(JNIEnv *jni, const struct agent_run *run)
     return ok;
 }
 
+static void show_status(void)
+{
+    agent_lock(&control);
+    if (running)
+        agent_run_describe(running);
+    else
+        agent_warn("%s", is_standing_by ? "standing by" : "not running");
+    agent_unlock(&control);
+}
+
 static bool attach(JNIEnv *jni, struct agent_run *run)
 {
     bool ok = true;
     if (run->help)
         agent_run_help(agent, run);
+    else if (run->status)
+        show_status();
     else if (run->standby)
         ok = stand_by(run);
     else if (run->stop || run->report)

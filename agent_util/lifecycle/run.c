@@ -141,8 +141,10 @@ static void add_common_options(const struct agent *agent, struct agent_run *run)
          .flag = &run->standby},
         {"report", NULL, "on a later attach: report now", .flag = &run->report},
         {"stop", NULL, "on a later attach: report and stop", .flag = &run->stop},
+        {"status", NULL, "on a later attach: say whether it runs, and with which options",
+         .flag = &run->status},
         {"help", NULL, "print this", .flag = &run->help},
-        {"terminal", .text = &run->terminal}, /* scripts/attach puts it first */
+        {"terminal", .text = &run->terminal}, /* jvmti-attach puts it first */
         {0},
     };
     const struct agent_option on_oom[] = {
@@ -169,9 +171,10 @@ static bool connect_terminal(struct agent_run *run)
     agent_appendf(&link, "%s/cwd", run->terminal);
     run->output.directory = link.failed ? NULL : agent_read_link(link.bytes);
     run->output.is_attached = true;
+    run->output.spool = agent_spool_exists(run->terminal) ? run->terminal : NULL;
     agent_text_finish(&link);
     return agent_terminal_open(run->terminal) ||
-           agent_fail("Cannot answer the attach command in %s: %s", run->terminal, strerror(errno));
+           agent_fail(AGENT_NO_TERMINAL, run->terminal, strerror(errno));
 }
 
 /* The attach command puts terminal= before what the user typed. */
@@ -187,6 +190,7 @@ struct agent_run *agent_run_create(const struct agent *agent, const char *args)
     struct agent_run *run = agent_calloc(1, sizeof *run);
     if (!run)
         return NULL;
+    run->start = agent_now();
     agent_settings_add(&run->own, agent->options);
     add_common_options(agent, run);
 
@@ -240,6 +244,19 @@ void agent_run_help(const struct agent *agent, const struct agent_run *run)
     agent_appendf(&out, ". A ':' may stand for '='.\n");
     if (!out.failed)
         agent_show(AGENT_STDOUT, out.bytes, out.size);
+    agent_text_finish(&out);
+}
+
+void agent_run_describe(const struct agent_run *run)
+{
+    struct agent_text out = {0};
+    char *destination = agent_copy_destination(&run->output);
+    agent_line(&out, "%s: running for %.0f s, with %s%s%s", agent_name,
+               (double)(agent_now() - run->start) / 1e9, *run->typed ? run->typed : "no options",
+               destination ? ", writing " : "", destination ? destination : "");
+    if (!out.failed)
+        agent_show(AGENT_STDOUT, out.bytes, out.size);
+    free(destination);
     agent_text_finish(&out);
 }
 

@@ -53,8 +53,12 @@ char *agent_real_path(const char *path); /* the caller frees it */
 size_t agent_write(int fd, const char *bytes, size_t size);
 void agent_close(int fd);
 
-/* Opens the files out, err and status in the attach command's directory, and locks the first. */
-bool agent_open_terminal(const char *directory, int fds[3]);
+/* For the files that jvmti-attach makes. */
+
+/* Opens a file that exists, and is no link, to add to it. */
+int agent_open_to_add(const char *path);
+/* False if the file is locked through another opening. A lock lasts until the file is closed. */
+bool agent_try_lock(int fd);
 /* The directory that the command's cwd names. The caller frees it. */
 char *agent_read_link(const char *path);
 bool agent_is_removed(int fd);

@@ -17,9 +17,6 @@
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
 #endif
-#ifndef O_PATH
-#define O_PATH O_RDONLY
-#endif
 
 enum {
     PATIENCE_SECONDS = 10
@@ -239,26 +236,21 @@ size_t agent_write(int fd, const char *bytes, size_t size)
     return done;
 }
 
-bool agent_open_terminal(const char *directory, int fds[3])
+int agent_open_to_add(const char *path)
 {
-    static const char *const names[] = {"out", "err", "status"};
-    int at = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (at < 0)
-        return false;
-    for (int i = 0; i < 3; i++)
-        fds[i] = openat(at, names[i], O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    agent_close(at);
-    bool ok = fds[0] >= 0 && fds[1] >= 0 && fds[2] >= 0 && flock(fds[0], LOCK_EX | LOCK_NB) == 0;
-    if (ok) /* Java can see only this kind of lock. On macOS the two are one, and this fails. */
-        fcntl(fds[0], F_SETLK, &(struct flock){.l_type = F_WRLCK});
-    for (int i = 0; !ok && i < 3; i++)
-        agent_close(fds[i]);
-    return ok;
+    return open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+}
+
+bool agent_try_lock(int fd)
+{
+    return flock(fd, LOCK_EX | LOCK_NB) == 0;
 }
 
 char *agent_read_link(const char *path)
 {
-    return realpath(path, NULL);
+    char text[PATH_MAX];
+    ssize_t size = readlink(path, text, sizeof text);
+    return size > 0 ? strndup(text, size) : NULL;
 }
 
 bool agent_is_removed(int fd)

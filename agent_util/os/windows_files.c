@@ -148,7 +148,7 @@ bool agent_borrow_file(const char *path, int *fd)
 }
 
 /* A lock keeps readers out too, so it is on a byte that no file reaches: number 2 to the 62nd. */
-static bool lock(int fd)
+bool agent_try_lock(int fd)
 {
     OVERLAPPED place = {.OffsetHigh = 1 << 30};
     DWORD flags = LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY;
@@ -204,7 +204,7 @@ int agent_claim_file(const char *path, int flags)
         path, GENERIC_READ | GENERIC_WRITE | (flags & AGENT_SECRET ? WRITE_DAC : 0),
         flags & AGENT_NEW ? CREATE_NEW : OPEN_ALWAYS,
         flags & AGENT_TRUSTED ? 0 : FILE_FLAG_OPEN_REPARSE_POINT));
-    if (fd < 0 || ((flags & AGENT_TRUSTED || is_plain(fd)) && lock(fd) &&
+    if (fd < 0 || ((flags & AGENT_TRUSTED || is_plain(fd)) && agent_try_lock(fd) &&
                    (!(flags & AGENT_SECRET) || keep_secret(fd)) &&
                    (flags & AGENT_KEEP || agent_shorten_file(fd, UINT64_MAX))))
         return fd;
@@ -258,7 +258,7 @@ bool agent_replace_file(int *fd, const char *path, const char *bytes, size_t siz
     char *draft;
     int next = descriptor_of(create_beside(path, 0, &draft));
     wchar_t *from = next < 0 ? NULL : agent_wide_path(draft);
-    bool is_written = from && lock(next) && agent_write(next, bytes, size) == size;
+    bool is_written = from && agent_try_lock(next) && agent_write(next, bytes, size) == size;
     if (is_written)
         agent_close(*fd);
     bool ok = is_written && agent_rename_file(draft, path);
@@ -358,19 +358,9 @@ size_t agent_write(int fd, const char *bytes, size_t size)
     return done;
 }
 
-bool agent_open_terminal(const char *directory, int fds[3])
+int agent_open_to_add(const char *path)
 {
-    static const char *const names[] = {"out", "err", "status"};
-    for (int i = 0; i < 3; i++) {
-        char path[2048];
-        snprintf(path, sizeof path, "%s/%s", directory, names[i]);
-        fds[i] =
-            open_existing(path, GENERIC_WRITE | FILE_READ_ATTRIBUTES, FILE_FLAG_OPEN_REPARSE_POINT);
-    }
-    bool ok = fds[0] >= 0 && fds[1] >= 0 && fds[2] >= 0 && lock(fds[0]);
-    for (int i = 0; !ok && i < 3; i++)
-        agent_close(fds[i]);
-    return ok;
+    return open_existing(path, GENERIC_WRITE | FILE_READ_ATTRIBUTES, FILE_FLAG_OPEN_REPARSE_POINT);
 }
 
 /* To make a link takes a privilege, so the attach command writes the path in a file. */

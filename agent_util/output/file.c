@@ -41,7 +41,7 @@ static bool ends_with(const char *path, size_t size, const char *ending)
     return agent_same_word(tail, ending);
 }
 
-static bool is_gzip(const char *path)
+bool agent_is_gzip(const char *path)
 {
     return ends_with(path, strlen(path), ".gz");
 }
@@ -49,7 +49,7 @@ static bool is_gzip(const char *path)
 bool agent_has_extension(const char *path, const char *extension)
 {
     return path && extension &&
-           ends_with(path, strlen(path) - (is_gzip(path) ? strlen(".gz") : 0), extension);
+           ends_with(path, strlen(path) - (agent_is_gzip(path) ? strlen(".gz") : 0), extension);
 }
 
 /* Plain text under such a name would be a file that no program opens. */
@@ -80,6 +80,7 @@ static bool claim_new(struct agent_file *file, const char *path, int flags)
             agent_shorten_file(earlier, UINT64_MAX);
         return true;
     }
+    file->is_new = true;
     file->fd = agent_claim_file(path, flags | AGENT_KEEP);
     if (file->fd >= 0)
         agent_copy_permissions(earlier, file->fd);
@@ -95,6 +96,9 @@ static bool claim(struct agent_file *file, const char *path, int flags)
     file->borrowed = file->users_choice && !file->number && agent_borrow_file(path, &file->fd);
     if (file->borrowed)
         return file->fd >= 0;
+    char *existing = agent_real_path(path);
+    file->is_new = !existing;
+    free(existing);
     file->fd = agent_claim_file(path, file->is_for_perf ? flags : flags | AGENT_KEEP);
     bool has_earlier = file->fd >= 0 && !(flags & AGENT_KEEP) && agent_last_byte(file->fd) >= 0;
     return has_earlier ? claim_new(file, path, flags) : file->fd >= 0;
@@ -106,7 +110,7 @@ bool agent_file_open(struct agent_file *file, const char *pattern, const char *b
         return agent_fail("Cannot write %s: the one compressed form is gzip, for a name that ends "
                           "in .gz",
                           pattern);
-    file->compressed = is_gzip(pattern);
+    file->compressed = agent_is_gzip(pattern);
     struct agent_text path = {0};
     file->time = file->time ? file->time : agent_wall_time();
     expand(&path, file, pattern, base);
@@ -202,6 +206,8 @@ bool agent_file_write(struct agent_file *file, const char *bytes, size_t size)
         errno = file->broken;
         return false;
     }
+    if (file->sent_as)
+        return agent_spool_write(file, bytes, size);
     return file->replaced && !file->borrowed ? replace(file, bytes, size)
                                              : append(file, bytes, size);
 }
@@ -213,8 +219,17 @@ void agent_file_end_line(struct agent_file *file)
         append(file, "\n", 1);
 }
 
+void agent_file_discard(struct agent_file *file)
+{
+    struct agent_file_mark mark;
+    if (file->path && file->is_new && agent_mark_file(file->fd, &mark) && mark.size == 0)
+        agent_remove_marked_file(file->path, &mark);
+}
+
 void agent_file_close(struct agent_file *file)
 {
+    if (file->sent_as)
+        agent_spool_close(file);
     if (file->path)
         agent_close(file->fd);
     free(file->path);

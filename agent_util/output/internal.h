@@ -40,12 +40,16 @@ struct agent_file {
     char *path;      /* NULL if there is no file */
     bool borrowed;   /* a pipe, a device, or a descriptor of the host's: only ever added to */
     bool compressed; /* the name ends in .gz, so the writer must compress */
+    bool is_new;     /* there was no file at the path, or only an earlier report that has moved */
     int broken;      /* the errno after which nothing more is written, or 0 */
+    char *sent_as;   /* NULL, or the pattern of a file that jvmti-attach writes: see spool.c */
 };
 
 /* Does a path end with this extension, in any letter case, and perhaps then with .gz? Either may be
  * NULL. */
 bool agent_has_extension(const char *path, const char *extension);
+/* Does the name end in .gz? */
+bool agent_is_gzip(const char *path);
 /* Opens the pattern's path, from the directory `base` if that is not NULL. */
 bool agent_file_open(struct agent_file *file, const char *pattern, const char *base);
 /* Has the file been renamed or removed, as by log rotation? */
@@ -56,7 +60,35 @@ bool agent_file_follow(struct agent_file *file);
 void agent_file_end_line(struct agent_file *file);
 /* False with errno set. */
 bool agent_file_write(struct agent_file *file, const char *bytes, size_t size);
+/* After a run that failed: removes the file if the run created it and wrote nothing. */
+void agent_file_discard(struct agent_file *file);
 void agent_file_close(struct agent_file *file);
+
+/* spool.c: files that the JVM cannot reach, and that jvmti-attach writes in its place. */
+
+enum agent_parcel_kind {
+    AGENT_OPEN_FILE,
+    AGENT_WRITE_FILE,
+    AGENT_CLOSE_FILE,
+};
+
+/* The spool is a row of these, each followed by the file's pattern and then by its data. */
+struct agent_parcel {
+    uint64_t data_size;
+    uint16_t pattern_size;
+    uint8_t kind;
+    uint8_t replaced, appends, whole, secret, keeps_existing; /* as in struct agent_file */
+    int64_t keep;                                             /* as in struct agent_series */
+};
+
+/* Has the command with this terminal directory asked for the files? */
+bool agent_spool_exists(const char *terminal);
+/* In place of agent_file_open. The file's descriptor and path are then those of the spool. */
+bool agent_spool_open(struct agent_file *file, const char *pattern, const char *terminal,
+                      int64_t keep);
+/* False with errno set. */
+bool agent_spool_write(struct agent_file *file, const char *bytes, size_t size);
+void agent_spool_close(struct agent_file *file);
 
 /* series.c */
 
@@ -87,7 +119,10 @@ void agent_gzip(struct agent_text *text);
 
 void agent_wrap(struct agent_text *text, int64_t width);
 
-/* terminal.c: the terminal of scripts/attach, which gives a directory of files to write to. */
+/* terminal.c: the terminal of jvmti-attach, which gives a directory of files to write to. */
+
+/* Every library that can answer jvmti-attach has this text, and the command knows one by it. */
+#define AGENT_NO_TERMINAL "Cannot answer the attach command in %s: %s"
 
 enum agent_terminal {
     AGENT_CALLER,  /* that of the attach now being served */
@@ -98,6 +133,8 @@ enum agent_terminal {
 void agent_terminal_serve(bool serving);
 /* From now on it is the watcher's too. */
 void agent_terminal_join(void);
+/* Opens one of the directory's files, to add to it. -1 with errno set. */
+int agent_open_in_terminal(const char *directory, const char *name);
 bool agent_terminal_open(const char *directory); /* false with errno set */
 /* Makes the caller the watcher. */
 void agent_terminal_keep(void);
@@ -113,9 +150,12 @@ bool agent_show(int stream, const char *bytes, size_t size);
 struct agent_output {
     enum agent_format format;
     bool appends, is_attached, uses_stderr;
+    bool is_endless;         /* the attach command will not wait, so the spool is of no use */
+    bool has_sent;           /* a file through the spool */
     struct agent_text draft; /* what agent_emit_draft has put at the end of the file */
     int64_t width;           /* of text, or 0 for any */
     char *directory;         /* of the user who attached, or NULL */
+    const char *spool;       /* the terminal directory, if files go through its spool */
     char *destination;       /* the path of the file or of the agent's latest stream, or NULL */
     struct agent_file file;
     struct agent_series series;
@@ -127,6 +167,8 @@ struct agent_output *agent_current_output(void);
 /* agent_file_open, for the output's own file or for a stream. output may be NULL. */
 bool agent_output_open_file(struct agent_output *output, struct agent_file *file,
                             const char *pattern);
+/* A copy of the output's destination, or NULL. Another thread may be writing to the output. */
+char *agent_copy_destination(const struct agent_output *output);
 void agent_output_finish(struct agent_output *output);
 /* agent_emit for a report, which ends a file of a series. Returns a copy of the destination. */
 char *agent_emit_report(struct agent_text *out);

@@ -32,15 +32,32 @@ bool agent_output_open_file(struct agent_output *output, struct agent_file *file
                             const char *pattern)
 {
     file->appends = output && output->appends;
-    if (!agent_file_open(file, pattern, output ? output->directory : NULL))
+    bool is_sent = output && output->spool && !file->is_for_perf; /* perf looks in the container */
+    if (is_sent && output->is_endless)
+        return agent_fail("The JVM cannot write %s on your side, so the attach command must stay "
+                          "to receive it. Give duration= or period=, or a file on the JVM's side",
+                          pattern);
+    if (!(is_sent ? agent_spool_open(file, pattern, output->spool, output->series.keep)
+                  : agent_file_open(file, pattern, output ? output->directory : NULL))) {
+        agent_file_close(file);
         return false;
-    if (output && output->is_attached && !output->series.pattern)
+    }
+    if (output && output->is_attached && !output->series.pattern && !is_sent)
         agent_warn("writing %s", file->path);
     if (output) {
         free(output->destination);
-        output->destination = agent_strdup(file->path);
+        output->destination = agent_strdup(is_sent ? pattern : file->path);
+        output->has_sent |= is_sent;
     }
     return true;
+}
+
+char *agent_copy_destination(const struct agent_output *output)
+{
+    agent_lock(&lock);
+    char *copy = output->destination ? agent_strdup(output->destination) : NULL;
+    agent_unlock(&lock);
+    return copy;
 }
 
 void agent_output_finish(struct agent_output *output)

@@ -26,7 +26,7 @@ static void remove_oldest(struct agent_series *series)
 void agent_series_next(struct agent_series *series, struct agent_file *file)
 {
     struct agent_file_mark mark, *kept = NULL;
-    if (series->keep && agent_mark_file(file->fd, &mark))
+    if (series->keep && !file->sent_as && agent_mark_file(file->fd, &mark))
         kept = agent_table_put(&series->written, file->path, strlen(file->path), sizeof *kept);
     if (kept)
         *kept = mark;

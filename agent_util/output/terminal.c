@@ -1,4 +1,4 @@
-/* The way back to the user who typed scripts/attach. That command makes a directory with the
+/* The way back to the user who typed jvmti-attach. That command makes a directory with the
  * files out, err and status, and copies what appears in the first two to its own terminal until
  * the lock on out is released. They are regular files, so a stopped reader blocks no one here. */
 #include "output/internal.h"
@@ -54,11 +54,28 @@ bool agent_terminal_is_cancelled(void)
     return cancelled;
 }
 
+int agent_open_in_terminal(const char *directory, const char *name)
+{
+    struct agent_text path = {0};
+    agent_appendf(&path, "%s/%s", directory, name);
+    int fd = path.failed ? -1 : agent_open_to_add(path.bytes);
+    agent_text_finish(&path);
+    return fd;
+}
+
 bool agent_terminal_open(const char *directory)
 {
+    static const char *const names[] = {"out", "err", "status"};
     struct terminal terminal = {.is_open = true};
-    if (!agent_open_terminal(directory, terminal.fds))
+    int opened = 0;
+    while (opened <= STATUS &&
+           (terminal.fds[opened] = agent_open_in_terminal(directory, names[opened])) >= 0)
+        opened++;
+    if (opened <= STATUS || !agent_try_lock(terminal.fds[OUT])) {
+        while (opened > 0)
+            agent_close(terminal.fds[--opened]);
         return false;
+    }
     agent_lock(&lock);
     terminals[AGENT_CALLER] = terminal;
     agent_unlock(&lock);

@@ -29,7 +29,7 @@ CHECKERS_UTIL_FILES = """jvm/calls.c jvm/collection.c jvm/environment.c jvm/fiel
     jvm/flags.c jvm/frames.c jvm/jdk.c jvm/names.c jvm/worker.c lifecycle/exhaustion.c
     lifecycle/lifecycle.c lifecycle/run.c options/filter.c output/earlier.c output/errors.c
     output/file.c output/json.c output/layout.c output/output.c output/rows.c output/series.c
-    output/types.c output/wrap.c profile/report.c""".split()
+    output/spool.c output/types.c output/wrap.c profile/report.c""".split()
 FLAGS = ["-std=c11", "-g", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Wno-unused-parameter"]
 
 if sys.platform == "win32":

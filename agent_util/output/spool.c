@@ -1,0 +1,74 @@
+/* A JVM in a container cannot reach the directory of the user who attached. jvmti-attach then adds
+ * the file `spool` to its terminal directory. The agent puts there what it would do to each output
+ * file, and the command does the same on the user's side: see attach/courier.c. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "output/internal.h"
+
+/* Keeps each parcel in one piece, when an agent writes several files. */
+static struct agent_mutex lock = AGENT_MUTEX_INIT;
+
+bool agent_spool_exists(const char *terminal)
+{
+    int fd = agent_open_in_terminal(terminal, "spool");
+    if (fd >= 0)
+        agent_close(fd);
+    return fd >= 0;
+}
+
+static bool write_whole(struct agent_file *file, const void *bytes, size_t size)
+{
+    return agent_write(file->fd, bytes, size) == size;
+}
+
+static bool send_parcel(struct agent_file *file, struct agent_parcel parcel, const char *data)
+{
+    parcel.pattern_size = (uint16_t)strlen(file->sent_as); /* all options are 1,000 bytes at most */
+    agent_lock(&lock);
+    bool ok = write_whole(file, &parcel, sizeof parcel) &&
+              write_whole(file, file->sent_as, parcel.pattern_size) &&
+              write_whole(file, data, parcel.data_size);
+    file->broken = ok ? 0 : errno; /* the command could not find a parcel after half of one */
+    agent_unlock(&lock);
+    return ok;
+}
+
+bool agent_spool_open(struct agent_file *file, const char *pattern, const char *terminal,
+                      int64_t keep)
+{
+    struct agent_text path = {0};
+    agent_appendf(&path, "%s/spool", terminal);
+    file->fd = path.failed ? -1 : agent_open_to_add(path.bytes);
+    if (file->fd < 0) {
+        agent_text_finish(&path);
+        return agent_fail("Cannot send %s to the attach command: %s", pattern, strerror(errno));
+    }
+    file->path = path.bytes;
+    file->borrowed = true;
+    file->compressed = agent_is_gzip(pattern);
+    file->sent_as = agent_strdup(pattern);
+    struct agent_parcel parcel = {.kind = AGENT_OPEN_FILE,
+                                  .replaced = file->replaced,
+                                  .appends = file->appends,
+                                  .whole = file->whole,
+                                  .secret = file->secret,
+                                  .keeps_existing = file->instead != NULL,
+                                  .keep = keep};
+    return file->sent_as && (send_parcel(file, parcel, "") ||
+                             agent_fail("Cannot write %s: %s", file->path, strerror(errno)));
+}
+
+bool agent_spool_write(struct agent_file *file, const char *bytes, size_t size)
+{
+    return send_parcel(file, (struct agent_parcel){size, .kind = AGENT_WRITE_FILE}, bytes);
+}
+
+void agent_spool_close(struct agent_file *file)
+{
+    if (!file->broken)
+        send_parcel(file, (struct agent_parcel){.kind = AGENT_CLOSE_FILE}, "");
+    free(file->sent_as);
+    file->sent_as = NULL;
+}
