@@ -155,8 +155,14 @@ static void draw(struct agent_text *out, const struct summary *summary)
 {
     const struct agent_measure measures[] = {
         {"samples", AGENT_SAMPLES}, {view.wall ? "wall" : "cpu", AGENT_NANOSECONDS}, {0}};
-    struct agent_profile profile = {view.wall ? "Elapsed time" : "CPU time", AGENT_NANOSECONDS,
-                                    .measures = measures, .drawn = TIME, .tag = "state"};
+    struct agent_profile profile = {view.wall ? "Elapsed time" : "CPU time",
+                                    AGENT_NANOSECONDS,
+                                    .measures = measures,
+                                    .drawn = TIME,
+                                    .tag = "state",
+                                    .root_kind = AGENT_KIND_THREAD,
+                                    .leaf_kind = AGENT_KIND_STATE,
+                                    .accrues = true};
     for (struct row *row = agent_table_first(&summary->stacks); row; row = agent_table_next(row)) {
         const struct agent_stack *stack = row->stack;
         const char *thread = thread_of(stack);

@@ -61,7 +61,7 @@ void write_report(struct agent_text *out, struct tally *tally, int64_t max, enum
 
     static const struct agent_measure measures[] = {{"exceptions", AGENT_SAMPLES}, {0}};
     struct agent_profile profile = {"Exceptions thrown", AGENT_SAMPLES, .lines = true,
-                                    .measures = measures};
+                                    .measures = measures, .accrues = true};
     const struct agent_cell cells[] = {
         AGENT_STRING("cause", agent_cause_name(cause)),
         AGENT_NUMBER("count", exceptions),

@@ -228,18 +228,22 @@ static void write_flame_graph(JNIEnv *jni, struct agent_text *out)
     static const struct agent_measure samples[] = {{"samples", AGENT_SAMPLES}, {0}};
     static const struct agent_measure times[] = {
         {"calls", AGENT_SAMPLES}, {"cpu", AGENT_NANOSECONDS}, {0}};
-    struct agent_profile profile = {.unit = AGENT_BYTES, .lines = settings.lineno};
+    struct agent_profile profile = {
+        .unit = AGENT_BYTES, .lines = settings.lineno, .root_kind = AGENT_KIND_THREAD};
     struct agent_table tally = {0};
     if (settings.sites) {
         profile.title = agent_is_delta() ? "Allocated bytes" : "Live bytes";
         profile.measures = sites;
         profile.drawn = agent_is_delta() ? 1 : 3;
+        profile.accrues = agent_is_delta();
         heap_sites_draw(jni, &profile);
     } else {
         profile.title = settings.samples ? "CPU samples" : "CPU time";
         profile.unit = settings.samples ? AGENT_SAMPLES : AGENT_NANOSECONDS;
         profile.measures = settings.samples ? samples : times;
         profile.drawn = settings.samples ? 0 : 1;
+        profile.leaf_kind = AGENT_KIND_REMARK;
+        profile.accrues = true;
         tally = settings.samples ? samples_take() : calls_take();
         tally_draw(&tally, &profile);
     }

@@ -158,8 +158,8 @@ void write_rows(struct agent_text *out, struct agent_table *rows, int64_t top, b
 {
     static const struct agent_measure measures[] = {
         {"contentions", AGENT_SAMPLES}, {"delay", AGENT_NANOSECONDS}, {0}};
-    struct agent_profile profile = {"Time parked", AGENT_NANOSECONDS, .lines = true,
-                                    .measures = measures, .drawn = 1};
+    struct agent_profile profile = {"Time parked",        AGENT_NANOSECONDS, .lines = true,
+                                    .measures = measures, .drawn = 1,        .accrues = true};
     agent_begin_record(out, "report");
     agent_write_cells(out, NULL,
                       (struct agent_cell[]){AGENT_STRING("cause", agent_cause_name(cause)), {0}});

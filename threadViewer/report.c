@@ -152,8 +152,9 @@ static int by_group(const void *left, const void *right)
 void write_snapshot(struct agent_text *out, const struct snapshot *snapshot)
 {
     static const struct agent_measure measures[] = {{"threads", AGENT_SAMPLES}, {0}};
-    struct agent_profile profile = {"Threads", AGENT_SAMPLES, .lines = true, .measures = measures,
-                                    .tag = "state"};
+    struct agent_profile profile = {"Threads",      AGENT_SAMPLES,
+                                    .lines = true,  .measures = measures,
+                                    .tag = "state", .leaf_kind = AGENT_KIND_STATE};
     const struct thread **shown = agent_calloc(snapshot->count, sizeof(void *));
     size_t count = 0;
     if (!shown)

@@ -257,7 +257,8 @@ void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum a
     static const struct agent_measure measures[] = {
         {"contentions", AGENT_SAMPLES}, {"delay", AGENT_NANOSECONDS}, {0}};
     struct report report = {.profile = {"Time blocked on monitors", AGENT_NANOSECONDS,
-                                        .lines = true, .measures = measures, .drawn = 1}};
+                                        .lines = true, .measures = measures, .drawn = 1,
+                                        .accrues = true}};
     size_t sums, older_count;
     jint frames = run.attached ? (jint)run.depth + 1 : 0;
     struct older *older = older_threads_create(jvmti, jni, cause, frames, &older_count);

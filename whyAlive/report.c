@@ -15,9 +15,13 @@ static const char *const remarks[] = {[BY_STATIC] = "",
                                       [WEAKLY] = ", only weakly reachable",
                                       [UNKNOWN] = ""};
 
+enum {
+    MOST_WORDS = 3 * LONGEST_CHAIN + 1
+};
+
 /* The links from the root on, and room for one more. */
 struct words {
-    const char *at[3 * LONGEST_CHAIN + 1];
+    const char *at[MOST_WORDS];
     size_t count;
 };
 
@@ -63,6 +67,20 @@ static void write_row(struct agent_text *out, const struct row *row, const struc
         cells);
 }
 
+/* An array's element and a repetition are remarks, so the page credits the field before them. */
+static void draw_row(struct agent_profile *profile, const struct row *row, struct words *words)
+{
+    enum agent_kind kinds[MOST_WORDS];
+    for (size_t i = 0; i < words->count; i++) {
+        bool is_nameless = strcmp(words->at[i], "[]") == 0 || strcmp(words->at[i], "...") == 0;
+        kinds[i] = is_nameless ? AGENT_KIND_REMARK : AGENT_KIND_FIELD;
+    }
+    kinds[words->count] = AGENT_KIND_TYPE;
+    words->at[words->count++] = row->key.type;
+    agent_draw_names_as(profile, words->at, kinds, words->count,
+                        (int64_t[]){row->objects, row->bytes});
+}
+
 void write_rows(struct agent_text *out, struct answer *answer, int64_t max_rows,
                 enum agent_cause cause)
 {
@@ -101,8 +119,7 @@ void write_rows(struct agent_text *out, struct answer *answer, int64_t max_rows,
         struct words words = words_of(row);
         if (shown-- > 0)
             write_row(out, row, &words);
-        words.at[words.count++] = row->key.type;
-        agent_draw_names(&profile, words.at, words.count, (int64_t[]){row->objects, row->bytes});
+        draw_row(&profile, row, &words);
     }
     agent_end(out);
     agent_end(out);

@@ -121,6 +121,17 @@ struct agent_measure {
     enum agent_weight unit;
 };
 
+/* What a name in a profile stands for. The page colours a frame, and chooses its table, by this. */
+enum agent_kind {
+    AGENT_KIND_UNKNOWN, /* the page has only the spelling to go by */
+    AGENT_KIND_METHOD,
+    AGENT_KIND_FIELD, /* or any other reference that has a name, such as a root */
+    AGENT_KIND_TYPE,
+    AGENT_KIND_STATE,
+    AGENT_KIND_THREAD,
+    AGENT_KIND_REMARK, /* anything else: "[deeper frames left out]" */
+};
+
 /* Weighted stacks, merged into a tree. Set the first three members and leave the rest zero. It
  * copies all names, and locking is the caller's. docs/flame-graphs.md describes the formats. */
 struct agent_profile {
@@ -136,6 +147,10 @@ struct agent_profile {
     size_t drawn;
     const char *tag; /* pprof shows a leaf as a tag: of this name, if not "class" */
 
+    /* Optional, for the page. Unless these say otherwise, a root is a remark and a leaf a type. */
+    enum agent_kind root_kind, leaf_kind;
+    bool accrues; /* the weight adds up over time, as CPU time does and live bytes do not */
+
     struct agent_pprof *pprof; /* private: with format=pprof it has the stacks, and the tree none */
 };
 
@@ -145,13 +160,18 @@ struct agent_profile {
 void agent_profile_add_values(struct agent_profile *profile, const char *root,
                               const struct agent_frame *frames, size_t count, const char *leaf,
                               const int64_t *values);
-/* These two add nothing unless the format is one of AGENT_PROFILES, so a report can draw each row
- * where it writes the row. A NULL root stands for the stack's remark. Names run from the outermost.
- */
+/* These three add nothing unless the format is one of AGENT_PROFILES, so a report can draw each row
+ * where it writes the row. A NULL root stands for the stack's remark. Names run from the outermost,
+ * and `kinds` has the kind of each, or is NULL if they are not known. */
 void agent_draw_stack(struct agent_profile *profile, const char *root,
                       const struct agent_stack *stack, const char *leaf, const int64_t *values);
-void agent_draw_names(struct agent_profile *profile, const char *const *names, size_t count,
-                      const int64_t *values);
+void agent_draw_names_as(struct agent_profile *profile, const char *const *names,
+                         const enum agent_kind *kinds, size_t count, const int64_t *values);
+static inline void agent_draw_names(struct agent_profile *profile, const char *const *names,
+                                    size_t count, const int64_t *values)
+{
+    agent_draw_names_as(profile, names, NULL, count, values);
+}
 /* Writes a profile in the output's format, and frees its stacks. Beside rows in text or JSON,
  * nothing has been drawn, and so this adds nothing. */
 void agent_write_profile(struct agent_text *out, struct agent_profile *profile);

@@ -1,5 +1,6 @@
 /* pprof's format, the message Profile of profile.proto. In a protocol buffer the fields may come in
  * any order, so each string, function and location is written when a sample first needs it. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -167,7 +168,34 @@ static void put_mapping(struct agent_pprof *pprof)
     put_part(&pprof->body, MAPPING, &mapping);
 }
 
-void agent_pprof_write(struct agent_text *out, struct agent_profile *profile)
+/* A comment such as "agent: waiters", unless there is nothing to say. */
+static void put_fact(struct agent_pprof *pprof, const char *name, const char *value)
+{
+    struct agent_text comment = {0};
+    if (value && *value)
+        agent_appendf(&comment, "%s: %s", name, value);
+    if (comment.size)
+        put_number(&pprof->body, COMMENT, string_id(pprof, comment.bytes));
+    pprof->body.failed |= comment.failed;
+    agent_text_finish(&comment);
+}
+
+/* The time and the length have fields of their own, which pprof prints with the comments. */
+static void put_origin(struct agent_pprof *pprof, const struct agent_origin *origin)
+{
+    char pid[24];
+    snprintf(pid, sizeof pid, "%" PRId64, origin->pid);
+    put_fact(pprof, "agent", origin->agent);
+    put_fact(pprof, "options", origin->options);
+    put_fact(pprof, "pid", pid);
+    put_fact(pprof, "main class", origin->main_class);
+    put_fact(pprof, "JDK", origin->jdk);
+    put_number(&pprof->body, TIME_NANOS, origin->time);
+    put_number(&pprof->body, DURATION_NANOS, origin->length);
+}
+
+void agent_pprof_write(struct agent_text *out, struct agent_profile *profile,
+                       const struct agent_origin *origin)
 {
     static const char *const units[] = {"bytes", "nanoseconds", "count"};
     static const char *const names[] = {"space", "time", "samples"};
@@ -182,12 +210,10 @@ void agent_pprof_write(struct agent_text *out, struct agent_profile *profile)
         put_pair(&pprof->body, SAMPLE_TYPE, name, string_id(pprof, units[measure->unit]));
     }
     put_mapping(pprof);
-    int64_t length = agent_report_since() ? agent_now() - agent_report_since() : 0;
-    put_number(&pprof->body, TIME_NANOS, agent_wall_time() - length);
-    put_number(&pprof->body, DURATION_NANOS, length);
     put_number(&pprof->body, COMMENT, string_id(pprof, profile->title));
     for (const char *error = NULL; (error = agent_next_error(error));)
         put_number(&pprof->body, COMMENT, string_id(pprof, error));
+    put_origin(pprof, origin);
     put_number(&pprof->body, DEFAULT_SAMPLE_TYPE, string_id(pprof, measures[profile->drawn].name));
     out->failed |= pprof->body.failed;
     if (!out->failed)

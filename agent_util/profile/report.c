@@ -19,6 +19,17 @@ int64_t agent_report_since(void)
     return current->since;
 }
 
+const char *agent_typed_options(void)
+{
+    return current->options;
+}
+
+bool agent_is_under(const struct agent_method *method)
+{
+    struct agent_filter under = {.include = current->stacks.include};
+    return under.include && agent_filter_method(&under, method->class_name, method->name);
+}
+
 bool agent_filters_stacks(void)
 {
     return !agent_filter_is_empty(&current->stacks);

@@ -269,15 +269,7 @@ struct agent_stack *agent_stack_next(const struct agent_stack_table *table,
     return (struct agent_stack *)(stack ? ((const struct entry *)stack)->older : table->newest);
 }
 
-void agent_draw_stack(struct agent_profile *profile, const char *root,
-                      const struct agent_stack *stack, const char *leaf, const int64_t *values)
+bool agent_stack_is_beyond_limit(const struct agent_stack *stack)
 {
-    if (!(agent_format() & AGENT_PROFILES))
-        return;
-    root = root ? root : stack->remark;
-    /* A stack beyond the limit passed under= while it had frames, and would fail it now. */
-    if (stack->remark == beyond && agent_filters_stacks())
-        agent_draw_names(profile, (const char *[]){root, leaf}, leaf ? 2 : 1, values);
-    else
-        agent_profile_add_values(profile, root, stack->frames, stack->depth, leaf, values);
+    return stack->remark == beyond;
 }

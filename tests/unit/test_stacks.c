@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "agent.h"
+#include "profile/internal.h"
 #include "unit.h"
 
 static const struct agent_method run = {.class_name = "a.Main", .name = "run"};
@@ -44,10 +45,35 @@ static void no_name_ends_the_data_of_the_page(void **state)
     agent_profile_add_values(&profile, NULL, frames + 1, 1, "</script>\"", (int64_t[]){5});
     agent_output_open(NULL, AGENT_HTML);
     agent_write_profile(&out, &profile);
-    assert_non_null(strstr(out.bytes, ">{\"title\":\"\\u003c!--\",\"unit\":\"nanoseconds\","
+    assert_non_null(strstr(out.bytes, ">{\"title\":\"\\u003c!--\",\"origin\":{"));
+    assert_non_null(strstr(out.bytes, "},\"unit\":\"nanoseconds\",\"accrues\":false,"
+                                      "\"kinds\":\"rmt\",\"under\":[],"
                                       "\"names\":[\"all\",\n\"a.Main.run\",\n"
                                       "\"\\u003c/script>\\u0022\"],"
                                       "\"nodes\":[0,0,0,\n0,1,0,\n1,2,5]}</script>"));
+    agent_text_finish(&out);
+}
+
+static void a_page_needs_no_jvm_and_keeps_namesakes_apart(void **state)
+{
+    const struct agent_origin origin = {"waiters", "file=</script>", 7, .time = 5000000,
+                                        .length = 1500000};
+    const struct agent_label labels[] = {
+        {"a.b", AGENT_KIND_METHOD, 0}, {"a.b", AGENT_KIND_METHOD, 3}, {"a.b", AGENT_KIND_TYPE, 0}};
+    struct agent_profile profile = {"Blocked", AGENT_NANOSECONDS, .accrues = true};
+    struct agent_text out = {0};
+    agent_output_open(NULL, AGENT_TEXT);
+    agent_profile_add_labels(&profile, labels, 3, 4);
+    agent_profile_add_labels(&profile, labels, 3, 5);
+    agent_profile_add_labels(&profile, labels + 1, 2, 0);
+    agent_write_html(&out, &profile, &origin);
+    assert_non_null(strstr(out.bytes, "{\"agent\":\"waiters\",\"options\":\"file=\\u003c/script>\","
+                                      "\"mainClass\":\"\",\"jdk\":\"\",\"pid\":7,\"time\":5,"
+                                      "\"length\":1.500},\"unit\":\"nanoseconds\",\"accrues\":true,"
+                                      "\"kinds\":\"rmlt\",\"under\":[],"
+                                      "\"names\":[\"all\",\n\"a.b\",\n\"a.b:3\",\n\"a.b\"],"
+                                      "\"nodes\":[0,0,0,\n0,1,0,\n1,2,0,\n2,3,9]}</script>"));
+    agent_profile_finish(&profile);
     agent_text_finish(&out);
 }
 
@@ -71,6 +97,7 @@ int main(void)
         cmocka_unit_test(equal_stacks_add_up),
         cmocka_unit_test(a_stack_has_a_root_a_line_and_a_leaf),
         cmocka_unit_test(no_name_ends_the_data_of_the_page),
+        cmocka_unit_test(a_page_needs_no_jvm_and_keeps_namesakes_apart),
         cmocka_unit_test(types_are_named_as_in_source_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
