@@ -17,6 +17,7 @@ enum {
     SAMPLED_DEPTH = 256
 };
 
+static struct agent agent;
 static jvmtiEnv *jvmti;
 static bool attached;    /* did this start come by attach? */
 static bool has_sampler; /* only start and stop touch it */
@@ -41,6 +42,8 @@ static const struct agent_option options[] = {
     {"types", NULL, "show the allocated type in text", .flag = &view.types},
     {"diff", NULL, "rank by growth in live bytes since the previous report", .flag = &view.diff},
     {"allocated", NULL, "rank and draw by bytes ever allocated", .flag = &view.allocated},
+    {"live", "y", "with n, count allocation alone, and force no collection", .flag = &view.live,
+     .shown = "=y|n"},
     AGENT_FILTER_OPTIONS(filter),
     {"stackMemory", "256m", "native memory for distinct stacks", .bytes = &stack_memory, .min = 1},
     {0},
@@ -97,6 +100,7 @@ static struct allocation_options choose_mode(void)
         .always_probe = probes,
         .dormant = dormant,
         .weight = view.interval ? weights_of_sample : NULL,
+        .counts_only = !view.live,
     };
 }
 
@@ -123,12 +127,17 @@ static bool check(void)
         return agent_fail("Option dormant is for probes in every class: exact, with no filter");
     if (view.diff && view.allocated)
         return agent_fail("Options diff and allocated exclude each other");
+    if (view.diff && !view.live)
+        return agent_fail(
+            "Option diff ranks by live bytes, which live=n does not count: use delta");
     return true;
 }
 
 static bool start(JNIEnv *jni)
 {
     struct allocation_options mode = choose_mode();
+    agent.collects = view.live;
+    view.allocated |= !view.live;
     view.allocated |= agent_is_delta() && !view.diff; /* live bytes belong to no interval */
     max_frames = mode.depth + ALLOCATIONS_EXTRA_FRAMES;
     jint jvm_interval = view.interval ? weights_start(jvmti, jni, (jint)view.interval) : 0;
@@ -169,13 +178,12 @@ static void stop(JNIEnv *jni)
     agent_filter_finish(&filter);
 }
 
-static const struct agent agent = {
+static struct agent agent = {
     .name = "heapTracker",
     .purpose = "finds the lines that allocated the live objects",
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
     .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER | AGENT_TAKES_OOM,
-    .collects = true,
     .setup = setup,
     .check = check,
     .start = start,

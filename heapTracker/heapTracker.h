@@ -27,6 +27,7 @@ struct view {
     int64_t interval; /* bytes between samples; 0 if the amounts are exact */
     bool biased;      /* the JVM's sampler has the fault that BIAS tells of */
     const char *note; /* why the report has no site, or NULL */
+    bool live;        /* are the live amounts known? */
     bool types, diff, allocated;
 };
 

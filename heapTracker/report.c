@@ -66,8 +66,8 @@ static void write_amounts(struct agent_text *out, const char *layout,
                           const struct allocation_site *site, const struct view *view)
 {
     const struct agent_cell cells[] = {
-        AGENT_NUMBER("live_bytes", site->live.bytes),
-        AGENT_NUMBER("live_objects", site->live.objects),
+        AGENT_IF(view->live, AGENT_NUMBER("live_bytes", site->live.bytes)),
+        AGENT_IF(view->live, AGENT_NUMBER("live_objects", site->live.objects)),
         AGENT_NUMBER("allocated_bytes", site->allocated.bytes),
         AGENT_NUMBER("allocated_objects", site->allocated.objects),
         AGENT_IF(view->diff, AGENT_NUMBER("bytes_growth", site->growth.bytes)),
@@ -107,6 +107,13 @@ static void write_stack(struct agent_text *out, const struct allocation_site *si
 static void write_row(struct agent_text *out, size_t place, const struct allocation_site *site,
                       const struct view *view)
 {
+    const char *with_live =
+        "{live_bytes:7} bytes {allocated_objects:5} objects {live_objects:5} live {#flavor}"
+        "[{#diff} growth={bytes_growth:+}][{#allocated} allocated={allocated_bytes}]"
+        "[ type={#type}]";
+    const char *without_live =
+        "{allocated_bytes:7} bytes {allocated_objects:5} objects allocated {#flavor}"
+        "[ type={#type}]";
     const struct agent_cell cells[] = {
         AGENT_CLASS(site->type),
         AGENT_STRING("flavor", flavors[site->flavor]),
@@ -115,12 +122,7 @@ static void write_row(struct agent_text *out, size_t place, const struct allocat
     };
     agent_begin_row(out, NULL);
     agent_write_cells(out, "{#place:2}: ", cells);
-    write_amounts(
-        out,
-        "{live_bytes:7} bytes {allocated_objects:5} objects {live_objects:5} live {#flavor}"
-        "[{#diff} growth={bytes_growth:+}][{#allocated} allocated={allocated_bytes}]"
-        "[ type={#type}]",
-        site, view);
+    write_amounts(out, view->live ? with_live : without_live, site, view);
     write_stack(out, site);
     agent_end(out);
 }
@@ -165,9 +167,10 @@ static void draw_sites(struct agent_text *out, const struct allocation_site **si
     char title[160];
     snprintf(title, sizeof title, "%s%s%s", subject, view->interval ? ", estimated" : "",
              view->biased ? " (" BIAS ")" : "");
+    /* The first NULL ends the list. */
     const struct agent_measure measures[] = {{"alloc_objects", AGENT_SAMPLES},
                                              {"alloc_space", AGENT_BYTES},
-                                             {"inuse_objects", AGENT_SAMPLES},
+                                             {view->live ? "inuse_objects" : NULL, AGENT_SAMPLES},
                                              {"inuse_space", AGENT_BYTES},
                                              {view->diff ? "growth_space" : NULL, AGENT_BYTES},
                                              {0}};

@@ -41,13 +41,17 @@ struct allocation_options {
     /* If set, there is no exact tracking: the agent picks objects and gives them to
      * allocations_record. This says how many objects of its size each one stands for. */
     double (*weight)(jlong size);
+
+    /* Count what is allocated, and remember no object. Then no collection is forced, the heap is
+     * never walked, and the sites' `live` and `growth` stay 0. Exact tracking uses probes. */
+    bool counts_only;
 };
 
 enum allocation_flavor {
     ALLOCATION_BYTECODE,
     ALLOCATION_VM,       /* by clone, reflection, a native method or the JVM itself */
     ALLOCATION_OVERFLOW, /* no memory was left for its stack, of which it has the innermost frame */
-    /* These two have no stack, and exist only with exact tracking and no filter. */
+    /* These two have no stack, and exist only with exact tracking of live objects and no filter. */
     ALLOCATION_EARLY,   /* before VMInit */
     ALLOCATION_UNKNOWN, /* live, but its allocation was not seen */
 };

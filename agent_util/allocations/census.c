@@ -142,19 +142,23 @@ static void publish(struct site *site)
     site->live_parts = site->live_bytes = 0;
 }
 
-const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, size_t *count)
+static void count_live(JNIEnv *jni, bool collected)
 {
     if (!collected) {
         live_cut();
         forget_unreachable(jni);
     }
-    bool shows_unknown = tracking_is_complete() && !agent_filters_stacks();
-    if (shows_unknown)
+    if (tracking_covers_heap())
         count_heap(jni);
     live_visit(jni, count_object, NULL);
-    if (shows_unknown)
+    if (tracking_covers_heap())
         subtract_recorded();
+}
 
+const struct allocation_site **allocations_census(JNIEnv *jni, bool collected, size_t *count)
+{
+    if (!tracking.counts_only)
+        count_live(jni, collected);
     struct site **all = sites_all(count);
     const struct allocation_site **shown =
         all ? agent_calloc(*count, sizeof(struct allocation_site *)) : NULL;

@@ -163,6 +163,10 @@ static bool store(JNIEnv *jni, struct record record)
 
 void live_add(JNIEnv *jni, jobject object, struct site *site)
 {
+    if (tracking.counts_only) {
+        sites_release(site);
+        return;
+    }
     jweak weak = (*jni)->NewWeakGlobalRef(jni, object);
     if (weak && store(jni, (struct record){weak, site}))
         return;

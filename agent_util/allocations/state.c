@@ -27,3 +27,8 @@ bool tracking_is_complete(void)
 {
     return !tracking.weight && agent_filter_is_empty(tracking.filter);
 }
+
+bool tracking_covers_heap(void)
+{
+    return tracking_is_complete() && !agent_filters_stacks() && !tracking.counts_only;
+}

@@ -95,9 +95,11 @@ bool allocations_setup(JavaVM *vm, const struct allocation_options *options)
         return false;
     tracking_java_version = agent_java_version(tracking_env);
     at_start_up = agent_starting_up();
-    /* After a large object, JDK 11's sampler passes over the rest of the thread's buffer. */
+    /* After a large object, JDK 11's sampler passes over the rest of the thread's buffer. And
+     * start_sampler forces a collection, which `counts_only` rules out. */
     bool wants_sampler = at_start_up && !options->weight && !options->always_probe &&
-                         options->depth != 1 && tracking_java_version >= 17;
+                         !options->counts_only && options->depth != 1 &&
+                         tracking_java_version >= 17;
     return !wants_sampler || take_sampler();
 }
 
@@ -152,8 +154,9 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
     if (tracking.depth > ALLOCATIONS_MAX_DEPTH)
         tracking.depth = ALLOCATIONS_MAX_DEPTH;
     rewriting_wake(jni, tracking_is_complete() ? choose_purposes() : 0);
-    if (!sites_start() || !shortcuts_start() ||
-        !agent_set_events(tracking_env, JVMTI_ENABLE, pauses))
+    if (!sites_start() || !shortcuts_start())
+        return false;
+    if (!tracking.counts_only && !agent_set_events(tracking_env, JVMTI_ENABLE, pauses))
         return false;
     /* A weak reference shows whether its object is alive only after a collection. So a census
      * counts only the objects that were recorded before the collection began. An object that was
@@ -162,7 +165,7 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
     allocations_pause(false);
     /* What the rewriting allocates is not the program's, so the sampler starts after it. */
     bool ok = !has_sampler || start_probes(jni, choose_purposes());
-    if (at_start_up && tracking_is_complete() && !agent_filters_stacks())
+    if (at_start_up && tracking_covers_heap())
         census_adopt_heap(jni);
     if (ok && !tracking.weight && !(has_sampler && start_sampler(jni))) {
         rewriting_stop(jni, false);

@@ -41,6 +41,8 @@ extern struct allocation_options tracking;
 bool tracking_enter(void);
 /* Will every object be in some site? */
 bool tracking_is_complete(void);
+/* Are the live objects that were not seen being allocated to have sites too, with no stack? */
+bool tracking_covers_heap(void);
 
 /* context.c: the calling context, which is the innermost frames of a thread's stack, known without
  * a walk. */
@@ -157,7 +159,8 @@ void unseen_forget(void);
 
 /* live.c */
 
-/* Counts an object at its site, which may be NULL, and watches it from then on. */
+/* Counts an object at its site, which may be NULL. Unless `counts_only`, watches it from then on.
+ */
 void live_count_and_add(JNIEnv *jni, struct site *site, jobject object, jlong size);
 void live_add(JNIEnv *jni, jobject object, struct site *site);
 /* Sets the objects added so far aside for live_visit, which sees no later ones. Any thread

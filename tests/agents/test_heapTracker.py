@@ -463,6 +463,7 @@ def test_odd_names(newest_jdk):
     [
         ("sample=1m,exact", "Options sample and exact exclude each other"),
         ("diff,allocated", "Options diff and allocated exclude each other"),
+        ("diff,live=n", "Option diff ranks by live bytes, which live=n does not count"),
         ("depth=0", "Option depth must be"),
         ("sample=2g", "Option sample must be"),
     ],

@@ -1,5 +1,6 @@
 """The tables of stacks: delta empties them, and what the filters leave out is never stored."""
 
+import pytest
 from harness import agent, records
 
 BEYOND = "[stacks beyond the table's limit]"
@@ -68,9 +69,10 @@ def incidents(sites):
     ]
 
 
-def test_delta_makes_room_for_new_allocation_sites(newest_jdk, launch):
+@pytest.mark.parametrize("live", ["y", "n"])
+def test_delta_makes_room_for_new_allocation_sites(newest_jdk, launch, live):
     flood, incident = sampled_sites(
-        launch, newest_jdk, "sample=64k,delta", ["flood", "report", "storm"]
+        launch, newest_jdk, f"sample=64k,delta,live={live}", ["flood", "report", "storm"]
     )
     assert "overflow" in {site["flavor"] for site in flood}
     assert incidents(incident) == [("", ["incident", "main"])]
