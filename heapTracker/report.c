@@ -182,6 +182,7 @@ static void draw_sites(struct agent_text *out, const struct allocation_site **si
         .drawn = view->diff        ? 4
                  : view->allocated ? 1
                                    : 3,
+        .accrues = view->allocated,
     };
     for (size_t i = 0; i < count; i++) {
         const struct allocation_site *site = sites[i];
