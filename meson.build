@@ -16,9 +16,10 @@ install_libraries = not meson.is_subproject()
 make_jar = find_program('scripts/make-jar')
 subdir('agent_util')
 
-# A project that takes this one as a subproject gets the libraries and jvmtiCheck, and no other agent.
+# A project that takes this one as a subproject gets the libraries, jvmtiCheck and jvmti-attach.
 if meson.is_subproject()
   subdir('jvmtiCheck')
+  subdir('attach')
   subdir_done()
 endif
 

@@ -29,8 +29,8 @@ const struct agent_stand_in *agent_stand_in_of(const struct agent *agent);
 struct agent_run *agent_run_create(const struct agent *agent, const char *args);
 void agent_run_destroy(struct agent_run *run);
 void agent_run_help(const struct agent *agent, const struct agent_run *run);
-/* Shows one line about a run that is under way. */
-void agent_run_describe(const struct agent_run *run);
+/* Shows one line about the run that is under way, which may be NULL. */
+void agent_run_show_status(const struct agent_run *run, bool is_standing_by);
 /* Does any option ask for more than one report now? */
 bool agent_run_stays(const struct agent_run *run);
 /* Is any option given that says how to run? */

@@ -434,10 +434,7 @@ static bool attach_to_running(JNIEnv *jni, const struct agent_run *run)
 static void show_status(void)
 {
     agent_lock(&control);
-    if (running)
-        agent_run_describe(running);
-    else
-        agent_warn("%s", is_standing_by ? "standing by" : "not running");
+    agent_run_show_status(running, is_standing_by);
     agent_unlock(&control);
 }
 

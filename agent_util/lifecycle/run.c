@@ -247,13 +247,17 @@ void agent_run_help(const struct agent *agent, const struct agent_run *run)
     agent_text_finish(&out);
 }
 
-void agent_run_describe(const struct agent_run *run)
+void agent_run_show_status(const struct agent_run *run, bool is_standing_by)
 {
     struct agent_text out = {0};
-    char *destination = agent_copy_destination(&run->output);
-    agent_line(&out, "%s: running for %.0f s, with %s%s%s", agent_name,
-               (double)(agent_now() - run->start) / 1e9, *run->typed ? run->typed : "no options",
-               destination ? ", writing " : "", destination ? destination : "");
+    char *destination = run ? agent_copy_destination(&run->output) : NULL;
+    if (run)
+        agent_line(&out, "%s: running for %.0f s, with %s%s%s", agent_name,
+                   (double)(agent_now() - run->start) / 1e9,
+                   *run->typed ? run->typed : "no options", destination ? ", writing " : "",
+                   destination ? destination : "");
+    else
+        agent_line(&out, "%s: %s", agent_name, is_standing_by ? "standing by" : "not running");
     if (!out.failed)
         agent_show(AGENT_STDOUT, out.bytes, out.size);
     free(destination);

@@ -1,0 +1,93 @@
+#include "rules.h"
+
+enum {
+    MOST_LINES_OF_FINDINGS = 18 /* so that the summary fits a screen of 24 */
+};
+
+static void write_totals(struct agent_text *out, const struct evidence *evidence)
+{
+    const struct witness *witnesses = evidence->witnesses;
+    const struct samples *cpu = &witnesses[CPU].samples, *allocated = &witnesses[ALLOCATED].samples;
+    struct pauses pauses = pauses_in(evidence);
+    if (witnesses[CPU].has_reported)
+        agent_appendf(out, "CPU %.1f cores. ", samples_rate(cpu, samples_total(cpu)) / SECOND);
+    if (witnesses[BLOCKED].has_reported && witnesses[PARKED].has_reported)
+        agent_appendf(out, "At locks %.1f threads. ", threads_at_locks(evidence));
+    if (witnesses[ALLOCATED].has_reported)
+        agent_appendf(out, "Allocation %.0f MB/s. ",
+                      samples_rate(allocated, samples_total(allocated)) / 1e6);
+    if (witnesses[PAUSES].has_reported)
+        agent_appendf(out, "GC %.1f%%, longest %.0f ms.", 100 * pauses.share,
+                      (double)pauses.longest / 1e6);
+    agent_appendf(out, "\n\n");
+}
+
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += *text == '\n';
+    return count;
+}
+
+static void write_command(struct agent_text *out, const struct evidence *evidence, const char *rest)
+{
+    agent_line(out, "     %s %d %s", evidence->program, evidence->jvm->process.pid, rest);
+}
+
+static void write_findings(struct agent_text *out, const struct evidence *evidence,
+                           const struct findings *findings)
+{
+    size_t shown = 0;
+    for (size_t lines = 0; shown < findings->count; shown++) {
+        const struct finding *finding = &findings->items[shown];
+        lines += count_lines(string_of(&finding->lines)) + 2;
+        if (lines > MOST_LINES_OF_FINDINGS)
+            break;
+        agent_appendf(out, "%zu. %s", shown + 1, string_of(&finding->lines));
+        agent_line(out, "   To see %s:", finding->next_shows);
+        write_command(out, evidence, finding->next);
+    }
+    if (shown < findings->count)
+        agent_line(out, "And %zu more of less weight.", findings->count - shown);
+}
+
+/* With the first error that the agent gave. */
+static void write_unseen(struct agent_text *out, const struct witness *witness)
+{
+    const char *error = strstr(string_of(&witness->answer.err), "ERROR: ");
+    const char *reason = error ? error + strlen("ERROR: ") : "No report came.";
+    agent_line(out, "Not seen: %s. %.*s", witness->subject, (int)strcspn(reason, "\n"), reason);
+}
+
+void summary_write(struct agent_text *out, const struct evidence *evidence)
+{
+    const struct jvm *jvm = evidence->jvm;
+    const struct witness *witnesses = evidence->witnesses;
+    int64_t length = 0;
+    bool has_seen_all = true;
+    for (int i = 0; i < WITNESSES; i++) {
+        length = witnesses[i].samples.length > length ? witnesses[i].samples.length : length;
+        has_seen_all &= witnesses[i].has_reported;
+    }
+    agent_line(out, "JVM %d, %s, JDK %s, for %.0f s", jvm->process.pid, jvm->main_class,
+               jvm->version, (double)length / SECOND);
+    write_totals(out, evidence);
+
+    struct findings findings = {0};
+    find_deadlocks(&findings, evidence);
+    find_waits(&findings, evidence);
+    find_work(&findings, evidence);
+    findings_sort(&findings);
+    write_findings(out, evidence, &findings);
+    if (findings.count == 0) {
+        agent_line(out, "Nothing stands out%s.", has_seen_all ? "" : " in what could be seen");
+        agent_line(out, "   To see where threads sleep, or wait for input and output:");
+        write_command(out, evidence, "cpuSampler mode=wall,duration=10s,file=wall.html");
+    }
+    findings_finish(&findings);
+    for (int i = 0; i < WITNESSES; i++) {
+        if (!witnesses[i].has_reported)
+            write_unseen(out, &witnesses[i]);
+    }
+}

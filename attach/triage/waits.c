@@ -1,0 +1,125 @@
+/* Threads that are held up: blocked on a monitor, or parked. Most parked threads only have nothing
+ * to do. parkers leaves out those of the pools that it knows, and the tests here the rest. */
+#include "rules.h"
+
+/* How many threads must wait at one method, on average. One thread that waits for a future or a
+ * latch is usual: many a main method does. */
+#define LEAST_AT_A_LOCK 0.5
+#define LEAST_AT_A_RESOURCE 1.5
+
+enum {
+    CALLS_IN_A_TASK = 3
+};
+
+static bool waits_for_lock(const struct sample *sample)
+{
+    return strstr(sample->type, "Lock") && !strstr(sample->type, "Condition");
+}
+
+static bool has_any(const char *text, const char *const *parts)
+{
+    while (*parts && !strstr(text, *parts))
+        parts++;
+    return *parts != NULL;
+}
+
+/* A permit, a result, room in a queue or something from a pool, but not the next task. */
+static bool waits_for_resource(const struct sample *sample)
+{
+    static const char *const types[] = {"Semaphore", "Future", "CountDownLatch", NULL};
+    static const char *const calls[] = {"Queue.put",   "Deque.put",   "Queue.offer",
+                                        "Deque.offer", "Pool.borrow", ".getConnection",
+                                        NULL};
+    if (waits_for_lock(sample))
+        return false;
+    bool is_found = has_any(sample->type, types);
+    for (size_t i = 0; !is_found && i < sample->depth; i++)
+        is_found = has_any(sample->frames[i].method, calls);
+    return is_found;
+}
+
+/* Workers that sleep on a semaphore or a latch until they are needed: their waits last through the
+ * triage, and begin in a thread's own loop, not deep in a task. */
+static bool is_standing_by(const struct place *place, const struct samples *samples)
+{
+    int calls = 0;
+    for (size_t i = 0; i < place->example->depth; i++)
+        calls += is_outside_jdk(&place->example->frames[i]);
+    return calls < CALLS_IN_A_TASK && place->count <= place->amount / (samples->length / 2 + 1);
+}
+
+static double threads_in(const struct samples *samples, int64_t nanoseconds)
+{
+    return samples_rate(samples, nanoseconds) / SECOND;
+}
+
+/* "a Semaphore" for java.util.concurrent.Semaphore$NonfairSync. Another class keeps its name. */
+static char *short_name(const char *type)
+{
+    if (!starts_with(type, "java.util.concurrent."))
+        return text_of("%s", type);
+    const char *name = strrchr(type, '.') + 1;
+    if (strstr(name, "Condition") || strstr(name, "Queue"))
+        return text_of("a queue or a pool");
+    return text_of("a %.*s", (int)strcspn(name, "$"), name);
+}
+
+static void describe(struct finding *finding, const char *heading, const struct place *place)
+{
+    char *name = short_name(place->example->type);
+    agent_line(&finding->lines, "%s: %.1f threads at a time wait for %s", heading, finding->weight,
+               name);
+    finding_add_place(finding, place);
+    free(name);
+}
+
+static void add_locks(struct findings *findings, const struct samples *samples,
+                      bool (*test)(const struct sample *sample), const char *heading)
+{
+    struct agent_table places = {0};
+    places_gather(&places, samples, test);
+    for (struct place *place = agent_table_first(&places); place; place = agent_table_next(place)) {
+        const char *method = agent_table_key(place);
+        double threads = threads_in(samples, place->amount);
+        if (threads < LEAST_AT_A_LOCK ||
+            agent_table_find(&findings->deadlocked, method, strlen(method)))
+            continue;
+        char *next = text_of("threadViewer");
+        describe(findings_add(findings, threads, next, "the thread that holds it"), heading, place);
+    }
+    agent_table_finish(&places);
+}
+
+static void add_resources(struct findings *findings, const struct samples *samples)
+{
+    struct agent_table places = {0};
+    places_gather(&places, samples, waits_for_resource);
+    for (struct place *place = agent_table_first(&places); place; place = agent_table_next(place)) {
+        double threads = threads_in(samples, place->amount);
+        if (threads < LEAST_AT_A_RESOURCE || is_standing_by(place, samples))
+            continue;
+        char *next = text_of("cpuSampler mode=wall,duration=10s,file=wall.html");
+        describe(findings_add(findings, threads, next, "what the others do meanwhile"), "Waiting",
+                 place);
+    }
+    agent_table_finish(&places);
+}
+
+void find_waits(struct findings *findings, const struct evidence *evidence)
+{
+    add_locks(findings, &evidence->witnesses[BLOCKED].samples, NULL, "Monitor");
+    add_locks(findings, &evidence->witnesses[PARKED].samples, waits_for_lock, "Lock");
+    add_resources(findings, &evidence->witnesses[PARKED].samples);
+}
+
+double threads_at_locks(const struct evidence *evidence)
+{
+    const struct samples *blocked = &evidence->witnesses[BLOCKED].samples;
+    const struct samples *parked = &evidence->witnesses[PARKED].samples;
+    double threads = threads_in(blocked, samples_total(blocked));
+    for (size_t i = 0; i < parked->count; i++) {
+        if (waits_for_lock(&parked->items[i]))
+            threads += threads_in(parked, parked->items[i].amount);
+    }
+    return threads;
+}
