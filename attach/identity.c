@@ -67,7 +67,8 @@ static char *version_beside(const struct jvm *jvm, const char *library)
         free(path);
     }
     free(home);
-    return version ? version : text_of("?");
+    bool has_old_layout = library && strstr(library, "/jre/lib/");
+    return version ? version : text_of("%s", has_old_layout ? "1.8" : "?");
 }
 
 void jvm_identify(struct jvm *jvm, const char *jvm_library)

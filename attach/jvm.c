@@ -88,8 +88,8 @@ static int list_matches(struct agent_text *out, const char *text, int *last_pid)
         if (process_open(&jvm.process, ((int *)pids.bytes)[i]) && examine(&jvm) &&
             contains_in_any_case(jvm.main_class, text)) {
             if (count++ == 0)
-                agent_line(out, "%8s  %-12s %-10s %s", "PID", "USER", "JDK", "MAIN CLASS OR JAR");
-            agent_line(out, "%8d  %-12s %-10s %s", jvm.process.pid, jvm.process.user, jvm.version,
+                agent_line(out, "%8s  %-12s %-16s %s", "PID", "USER", "JDK", "MAIN CLASS OR JAR");
+            agent_line(out, "%8d  %-12s %-16s %s", jvm.process.pid, jvm.process.user, jvm.version,
                        jvm.main_class);
             *last_pid = jvm.process.pid;
         }

@@ -33,10 +33,15 @@ bool is_outside_jdk(const struct frame *frame)
            !strstr(frame->method, "$$Lambda");
 }
 
+bool is_programs_own(const struct frame *frame)
+{
+    return is_outside_jdk(frame) && !starts_with_any(frame->method, libraries);
+}
+
 size_t own_frame(const struct frame *frames, size_t depth)
 {
     for (size_t i = 0; i < depth; i++) {
-        if (is_outside_jdk(&frames[i]) && !starts_with_any(frames[i].method, libraries))
+        if (is_programs_own(&frames[i]))
             return i;
     }
     for (size_t i = 0; i < depth; i++) {

@@ -15,8 +15,10 @@ struct place {
 
 /* Is a frame in code that the program or one of its libraries brings? */
 bool is_outside_jdk(const struct frame *frame);
-/* The index of the innermost frame that is in neither the JDK nor a well-known library. Failing
- * that, the innermost outside the JDK, or else 0. */
+/* Is it in neither the JDK nor a well-known library? */
+bool is_programs_own(const struct frame *frame);
+/* The index of the innermost frame that is the program's own. Failing that, of the innermost
+ * outside the JDK, or else 0. */
 size_t own_frame(const struct frame *frames, size_t depth);
 
 /* Fills a table with a struct place for each method's name, from the samples that pass the test,

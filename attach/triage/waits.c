@@ -6,6 +6,9 @@
  * latch is usual: many a main method does. */
 #define LEAST_AT_A_LOCK 0.5
 #define LEAST_AT_A_RESOURCE 1.5
+/* When a fault takes all the cores, a thread can lose its core while it holds a lock. The locks
+ * inside a server then have waiters too, which are an effect and not the cause. */
+#define WEIGHT_INSIDE_A_LIBRARY 0.25
 
 enum {
     CALLS_IN_A_TASK = 3
@@ -64,11 +67,11 @@ static char *short_name(const char *type)
     return text_of("a %.*s", (int)strcspn(name, "$"), name);
 }
 
-static void describe(struct finding *finding, const char *heading, const struct place *place)
+static void describe(struct finding *finding, const char *heading, double threads,
+                     const struct place *place)
 {
     char *name = short_name(place->example->type);
-    agent_line(&finding->lines, "%s: %.1f threads at a time wait for %s", heading, finding->weight,
-               name);
+    agent_line(&finding->lines, "%s: %.1f threads at a time wait for %s", heading, threads, name);
     finding_add_place(finding, place);
     free(name);
 }
@@ -81,11 +84,14 @@ static void add_locks(struct findings *findings, const struct samples *samples,
     for (struct place *place = agent_table_first(&places); place; place = agent_table_next(place)) {
         const char *method = agent_table_key(place);
         double threads = threads_in(samples, place->amount);
-        if (threads < LEAST_AT_A_LOCK ||
+        bool is_own = is_programs_own(&place->example->frames[place->own]);
+        double weight = is_own ? threads : threads * WEIGHT_INSIDE_A_LIBRARY;
+        if (weight < LEAST_AT_A_LOCK ||
             agent_table_find(&findings->deadlocked, method, strlen(method)))
             continue;
-        char *next = text_of("threadViewer");
-        describe(findings_add(findings, threads, next, "the thread that holds it"), heading, place);
+        struct finding *finding =
+            findings_add(findings, weight, text_of("threadViewer"), "the thread that holds it");
+        describe(finding, heading, threads, place);
     }
     agent_table_finish(&places);
 }
@@ -99,8 +105,9 @@ static void add_resources(struct findings *findings, const struct samples *sampl
         if (threads < LEAST_AT_A_RESOURCE || is_standing_by(place, samples))
             continue;
         char *next = text_of("cpuSampler mode=wall,duration=10s,file=wall.html");
-        describe(findings_add(findings, threads, next, "what the others do meanwhile"), "Waiting",
-                 place);
+        struct finding *finding =
+            findings_add(findings, threads, next, "what the others do meanwhile");
+        describe(finding, "Waiting", threads, place);
     }
     agent_table_finish(&places);
 }

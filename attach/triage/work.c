@@ -7,6 +7,9 @@
 #define LEAST_CORES 0.25
 #define LEAST_BYTES_A_SECOND 100e6
 #define LEAST_SHARE (1.0 / 3)
+/* A container may get only a part of a core. Less then counts too, if it is most of all. */
+#define LEAST_CORES_IF_MOST 0.1
+#define MOST (2.0 / 3)
 #define LEAST_PAUSED 0.1
 
 /* A field of gctest's summary in JSON. */
@@ -94,7 +97,7 @@ static void add_hot_methods(struct findings *findings, const struct samples *sam
     for (struct place *place = agent_table_first(hot); place; place = agent_table_next(place)) {
         double cores = samples_rate(samples, place->amount) / SECOND;
         double share = (double)place->amount / total;
-        if (cores < LEAST_CORES || share < LEAST_SHARE)
+        if (cores < (share < MOST ? LEAST_CORES : LEAST_CORES_IF_MOST) || share < LEAST_SHARE)
             continue;
         char *next =
             command_under("cpuSampler", "duration=30s,file=cpu.html", agent_table_key(place));

@@ -1,9 +1,7 @@
-"""What agent_util gives every agent, and the attach command."""
+"""What agent_util gives every agent."""
 
 import os
 import re
-import signal
-import subprocess
 from pathlib import Path
 
 import harness
@@ -12,18 +10,15 @@ from harness import (
     BUILD,
     CLASSES,
     COMMON_AGENTS,
-    PATIENCE,
     ROOT,
     agent,
     command,
     library,
     records,
-    wait_for,
 )
 
 AGENTS = [library(name) for name in harness.AGENTS] + [BUILD / "course/examples/libparts.so"]
 COUNTING = "include=Puppet.work"
-ATTACH = ROOT / "scripts/attach"
 
 
 @pytest.mark.parametrize("path", AGENTS, ids=lambda path: path.name)
@@ -106,78 +101,6 @@ def test_duration_at_start_up(jdk, launch):
     assert [report["cause"] for report in records(jvm.finish())] == ["stop"]
 
 
-@pytest.mark.quick
-@pytest.mark.every_jdk
-def test_attach_start_report_stop(jdk, launch):
-    jvm = launch(jdk, "Puppet")
-    assert jvm.attach("mtrace", "stop", status=1).stderr == "ERROR: Not running [mtrace]\n"
-    assert jvm.attach("mtrace", "help").stdout.startswith("mtrace: ")
-    assert "started" in jvm.attach("mtrace", COUNTING).stderr
-    assert "Already running" in jvm.attach("mtrace", "max=0", status=1).stderr
-    jvm.tell("call 4")
-    assert "Class Puppet 4 calls" in jvm.attach("mtrace", "report").stdout
-    jvm.tell("call 4")
-    assert "Class Puppet 8 calls" in jvm.attach("mtrace", "stop").stdout
-    jvm.attach("mtrace", COUNTING)
-    jvm.tell("call 1")
-    assert re.findall(r"Class Puppet (\d+)", jvm.finish()) == ["1"]
-
-
-def test_attach_writes_beside_the_user_and_fails_with_the_disk(newest_jdk, launch):
-    jvm = launch(newest_jdk, "Puppet")
-    result = jvm.attach("heapViewer", "file=heap.json")
-    assert (result.stdout, result.stderr) == ("", f"heapViewer: writing {Path.cwd()}/heap.json\n")
-    assert len(records(Path("heap.json"))) == 1
-    assert "No space left" in jvm.attach("heapViewer", "file=/dev/full", status=1).stderr
-
-
-@pytest.mark.parametrize("ending", ["interrupt", "exit", "kill"])
-@pytest.mark.quick
-def test_a_waiting_attach_ends_early(newest_jdk, launch, ending):
-    jvm = launch(newest_jdk, "Puppet")
-    args = jvm.attach_command("mtrace", f"{COUNTING},duration=1h,period=50ms,format=json")
-    with open("seen", "w") as seen:
-        attach = subprocess.Popen(args, stdout=seen, stderr=subprocess.PIPE, text=True)
-    wait_for(Path("seen").read_text)
-    jvm.tell("call 9")
-    {
-        "interrupt": lambda: attach.send_signal(signal.SIGTERM),
-        "exit": jvm.finish,
-        "kill": jvm.process.kill,
-    }[ending]()
-    error = attach.communicate(timeout=PATIENCE)[1]
-    if ending == "kill":
-        assert attach.returncode == 1 and "ended before the agent finished" in error
-    else:
-        last = records(Path("seen"))[-1]
-        assert (attach.returncode, last["calls"]) == (0, 9)
-        assert last["cause"] == ("exit" if ending == "exit" else "stop")
-
-
-def test_attach_takes_options_as_agentlib_does(newest_jdk, launch):
-    jvm = launch(newest_jdk, "Puppet")
-    (report,) = records(jvm.attach("heapViewer=max=2", "format=json").stdout)
-    assert len(report["classes"]) == 2
-
-
-@pytest.mark.quick
-def test_attach_refuses_what_it_cannot_do(newest_jdk, launch):
-    assert "Usage" in command(ATTACH, status=2).stderr
-    assert "not a process id" in command(ATTACH, "mtrace", "12", status=2).stderr
-    assert "is not a JVM" in command(ATTACH, os.getpid(), "mtrace", status=1).stderr
-    jvm = launch(newest_jdk, "Puppet")
-    assert "no agent named mtrac" in jvm.attach("mtrac", status=1).stderr
-    assert "at most 1000 bytes" in jvm.attach("mtrace", "include=" + "x" * 999, status=1).stderr
-
-
-@pytest.mark.jdks(11, 25)
-def test_attach_when_the_jvm_forbids_it(jdk, launch):
-    if jdk.version < 11:
-        pytest.skip("JDK 8 has no such flag")
-    jvm = launch(jdk, "-XX:-EnableDynamicAgentLoading", "Puppet")
-    assert "Dynamic agent loading is not enabled" in jvm.attach("mtrace", status=1).stderr
-
-
 def test_run_script():
     output = command(ROOT / "scripts/run", "mtrace=include=Frames", "-cp", CLASSES, "Frames").stdout
     assert "Class Frames 8002 calls" in output
@@ -187,35 +110,6 @@ def test_run_script():
         )
     assert "run mtrace=max=2" in command(ROOT / "scripts/run", "mtrace", "max=2", status=2).stderr
     assert "no agent named" in command(ROOT / "scripts/run", "heapviewr", status=2).stderr
-
-
-def test_each_attach_gets_only_its_own_output(jdk, launch):
-    jvm = launch(jdk, "Puppet")
-    args = jvm.attach_command("waiters", "duration=1h,period=50ms,format=json,quiet")
-    with open("seen", "w") as seen:
-        first = subprocess.Popen(args, stdout=seen, stderr=subprocess.PIPE, text=True)
-    wait_for(Path("seen").read_text)
-    assert "Unknown option" in jvm.attach("waiters", "tpo=1", status=1).stderr
-    assert jvm.attach("waiters", "help").stdout.startswith("waiters: ")
-    assert [r["cause"] for r in records(jvm.attach("waiters", "report").stdout)] == ["request"]
-    assert [r["cause"] for r in records(jvm.attach("waiters", "stop").stdout)] == ["stop"]
-    assert (first.communicate(timeout=PATIENCE)[1], first.returncode) == ("", 0)
-    *periodic, last = [report["cause"] for report in records(Path("seen"))]
-    assert (set(periodic), last) == ({"period"}, "stop")
-
-
-def test_attach_and_a_stopped_jvm(newest_jdk, launch):
-    jvm = launch(newest_jdk, "Puppet")
-    args = jvm.attach_command("gctest", "duration=1h")
-    attach = subprocess.Popen(args, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-    attach.stdout.readline()
-    jvm.process.send_signal(signal.SIGSTOP)
-    attach.terminate()
-    assert "is stopped or does not answer" in attach.communicate(timeout=PATIENCE)[1]
-    assert "is stopped" in jvm.attach("gctest", status=1).stderr
-    jvm.process.send_signal(signal.SIGCONT)
-    wait_for(lambda: "Not running" in jvm.attach("gctest", "report", status=None).stderr)
-    jvm.finish()
 
 
 def test_no_options_are_stored_under_a_callback(jdk, launch):

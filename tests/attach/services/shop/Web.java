@@ -1,0 +1,28 @@
+package shop;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import javax.servlet.http.HttpServlet;
+import javax.servlet.http.HttpServletRequest;
+import javax.servlet.http.HttpServletResponse;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.servlet.ServletContextHandler;
+
+/** Jetty with one servlet, on the port that is its argument. A request's path names a fault. */
+@SuppressWarnings("serial")
+public class Web extends HttpServlet {
+    @Override
+    protected void doGet(HttpServletRequest request, HttpServletResponse response)
+        throws IOException {
+        Faults.serve(request.getPathInfo().substring(1));
+        response.setContentLength(1);
+        response.getWriter().print("$");
+    }
+
+    public static void main(String[] args) throws Exception {
+        Server server = new Server(new InetSocketAddress("127.0.0.1", Integer.parseInt(args[0])));
+        new ServletContextHandler(server, "/").addServlet(Web.class, "/*");
+        server.start();
+        server.join();
+    }
+}
