@@ -42,9 +42,10 @@ hide_zlib = is_linux ? ['-Wl,--exclude-libs,libz.a'] : []
 flame_page = custom_target(output: 'flame_page.c',
   command: [find_program('python3'), files('profile/flame/join.py'), '@OUTPUT@'],
   depend_files: files('profile/flame/page.html', 'profile/flame/page.css',
-    'profile/flame/graph.js', 'profile/flame/page.js', 'profile/flame/read.js',
-    'profile/flame/search.js', 'profile/flame/table.js', 'profile/flame/tree.js',
-    'profile/flame/words.js'))
+    'profile/flame/actions.js', 'profile/flame/compare.js', 'profile/flame/controls.js',
+    'profile/flame/fold.js', 'profile/flame/graph.js', 'profile/flame/labels.js',
+    'profile/flame/page.js', 'profile/flame/read.js', 'profile/flame/search.js',
+    'profile/flame/table.js', 'profile/flame/tree.js', 'profile/flame/words.js'))
 
 agent_util_lib = static_library('agent_util',
   'base/table.c',

@@ -48,9 +48,10 @@ def main() -> None:
             sys.exit(f"Cannot read {path}: {getattr(error, 'strerror', error)}")
         if args.output.exists() and args.output.samefile(path):
             sys.exit(f"The output would replace {path}")
-    units = [profile.get("unit") for profile in profiles if isinstance(profile, dict)]
-    if len(set(units)) > 1:
-        sys.exit(f"Cannot compare {units[0]} with {units[1]}")
+    for field in "unit", "counts":
+        units = [data[field] for data in profiles if isinstance(data, dict) and field in data]
+        if len(set(units)) > 1:
+            sys.exit(f"Cannot compare {units[0]} with {units[1]}")
 
     page = fill(runpy.run_path(str(JOIN))["whole_page"](), "profile", profiles[1])
     page = fill(page, "baseline", {"file": args.earlier.name, "data": profiles[0]})

@@ -1,6 +1,10 @@
 """The flame graph page, in Chromium and Firefox."""
 
+import html
+import re
 import runpy
+import time
+from calendar import timegm
 from pathlib import Path
 
 import pytest
@@ -12,6 +16,8 @@ MATCH = "#eb9cf7"
 COMPARE = ROOT / "scripts/compare.py"
 # What the release at commit 5400d7e wrote for the options of sample() below.
 RELEASED = ROOT / "tests/packaging/released/allocated.html"
+# What the release at commit 74c6773 wrote for the exceptions of rounds() below, with no under=.
+RELEASED_EXCEPTIONS = ROOT / "tests/packaging/released/exceptions.html"
 SMALL = {
     "A.main;A.read:1;A.lex:7": 50,
     "A.main;A.write;A.lex:8": 30,
@@ -22,9 +28,36 @@ ENCODE = "152.89 MiB = 160,320,000 bytes"
 RENDER = "38.45 MiB = 40,320,000 bytes"
 
 
+WRITTEN = {}  # the files of each JVM's run, which serves every test and both browsers
+
+
+def run_once(jdk, *args, **kwargs):
+    if args not in WRITTEN:
+        earlier = set(Path().iterdir())
+        jdk.run("-Xmx256m", *args, **kwargs)
+        WRITTEN[args] = {path: path.read_bytes() for path in set(Path().iterdir()) - earlier}
+    for path, content in WRITTEN[args].items():
+        path.write_bytes(content)
+
+
 def draw(jdk, options, *program, file="out.html"):
-    jdk.run("-Xmx256m", agent("heapTracker", f"file={file},{options}"), *program)
+    run_once(jdk, agent("heapTracker", f"file={file},{options}"), *program)
     return file
+
+
+def rounds(jdk):
+    """Nine rounds, and a page of each agent, which is named after the agent."""
+    options = {
+        "exceptionTracker": "class=Rounds$Oops,under=Rounds.step",
+        "whyAlive": "class=Rounds$Item",
+        "heapTracker": "include=Rounds.allocate",
+        "cpuSampler": "mode=wall,threads,interval=1ms",
+        "threadViewer": "",
+        "waiters": "quiet",
+        "parkers": "quiet",
+    }
+    flags = [agent(name, f"{own},file={name}.html".lstrip(",")) for name, own in options.items()]
+    run_once(jdk, *flags, "Rounds", "a-secret", input="left 5\nright 4\n")
 
 
 def sample(jdk, include="Sample.render;Sample.encode", file="out.html"):
@@ -37,8 +70,9 @@ def collapsed(stacks, file="stacks.collapsed"):
     return file
 
 
-def page_of(stacks, file="out.html"):
-    """A page of samples, for shapes that no program is sure to make."""
+def page_of(stacks, file="out.html", kind_of=None, **fields):
+    """A page of samples, for shapes that no program is sure to make. It has no kinds, unless a
+    function gives the letter for each name."""
     names, nodes, known = ["all"], [0, 0, 0], {}
     for stack, weight in stacks.items():
         node = 0
@@ -51,9 +85,27 @@ def page_of(stacks, file="out.html"):
         nodes[3 * node + 2] += weight
     script = runpy.run_path(str(COMPARE))
     empty = runpy.run_path(str(script["JOIN"]))["whole_page"]()
-    profile = {"title": "CPU", "unit": "samples", "names": names, "nodes": nodes}
+    profile = {"title": "CPU", "unit": "samples", "names": names, "nodes": nodes, **fields}
+    if kind_of:
+        profile["kinds"] = "r" + "".join(map(kind_of, names[1:]))
     Path(file).write_text(script["fill"](empty, "profile", profile), "utf-8")
     return file
+
+
+def data_of(path):
+    return runpy.run_path(str(COMPARE))["read"](Path(path))
+
+
+def calls(prefix, count):
+    return ";".join(f"{prefix}{i}" for i in range(count))
+
+
+def menu(page):
+    return page.each("option:not([hidden])", "e.text")[2:]
+
+
+def click_on(page, text):
+    page.driver.find_element("xpath", f"//button[.='{text}']").click()
 
 
 def tint(page, label):
@@ -122,7 +174,7 @@ def test_names_stay_text(newest_jdk, page, name):
         tip = page.tip(len(page.value("drawn.labels")) - 1, 0.5)
         assert tip.startswith(f"{shown}\n112 bytes (")
         assert page.value("drawn.labels")[-1] == shown
-        page.view("lines")
+        page.view("types")
         assert shown in [row[-1] for row in page.rows()]
         assert page.each("img, h1", "e.id") == ["title"]
     assert tip.endswith("Growth: no change")  # so both formats spell it alike
@@ -149,8 +201,8 @@ def test_two_hundred_thousand_frames(newest_jdk, page):
     assert page.value("drawn.labels").count("int[]") == 16
     page.type(ESCAPE, "/", "[]")
     assert page["found"].text == "65,536 frames. Matched: 2 MiB (100.00%)"
-    page.view("methods")
-    assert page.rows() == [["2,097,152 (100.00%)", "2,097,152 (100.00%)", "int[]"]]
+    page.view("types")
+    assert page.rows() == [["2,097,152 (100.00%)", "int[]"]]
     page.view("reversed")
     page.type("/", "ft")
     assert page["found"].text == "2,000+ frames. Matched: 2 MiB (100.00%)"
@@ -202,7 +254,9 @@ def test_search_steps_through_narrow_matches_and_follows_the_zoom(page):
     ):
         page[button].click()
         assert page.selected() == page.value("drawn.labels")[-1] == name
-        assert page["position"].text == f"Frame {name[-1]} of 3."
+        assert page["found"].text == f"Frame {name[-1]} of 3. Matched: 100,005 samples (8.33%)"
+    page.click(1, 0.5)  # a look at the match's caller
+    assert page["found"].text == "Frame 3 of 3. Matched: 100,005 samples (8.33%)"
     page["search"].send_keys(ENTER)
     assert page.selected() == "hit1"
     page.actions().key_down("\ue008").send_keys(ENTER).key_up("\ue008").perform()  # Shift
@@ -251,13 +305,12 @@ def test_reversed(page):
 def test_tables(page):
     page.open(page_of({**SMALL, "A.main;A.write;A.write;A.make:3;int[]": 100}))
     page.view("methods")
-    assert page.rows()[:4] == [
+    assert page.rows()[:3] == [
         ["100 (50.00%)", "100 (50.00%)", "A.make"],
-        ["100 (50.00%)", "100 (50.00%)", "int[]"],
         ["80 (40.00%)", "80 (40.00%)", "A.lex"],
         ["19 (9.50%)", "149 (74.50%)", "A.write"],  # its recursion counts once
     ]
-    page.driver.find_element("xpath", "//button[.='Total']").click()
+    click_on(page, "Total")
     assert page.rows()[0] == ["0 (0.00%)", "199 (99.50%)", "A.main"]
     page.view("lines")
     page.type("/", "lex")
@@ -265,21 +318,172 @@ def test_tables(page):
         ["50 (25.00%)", "A.lex:7"],
         ["30 (15.00%)", "A.lex:8"],
     ]
-    page.driver.find_element("xpath", "//button[.='A.lex:8']").click()
+    click_on(page, "A.lex:8")
     assert page["found"].text == "1 frame. Matched: 30 samples (15.00%)"
 
-    page.open(page_of({f"n{i}": 1 for i in range(250)}))
+    page.open(page_of({f"A.n{i}": 1 for i in range(250)}))
     page.view("methods")
     assert (page["count"].text, len(page.rows())) == ("200 of 250", 200)
     page["more"].click()
     assert (page["count"].text, len(page.rows())) == ("250 of 250", 250)
+    page.inside("$('main').scrollTop = 1e9")
+    main, heading = page.each("main, th:last-child", "e.getBoundingClientRect().top")
+    assert page.inside("$('main').scrollTop") > 3000 and heading == pytest.approx(main, abs=1)
+
+
+def test_each_kind_has_its_table(page):
+    cons = "scala.collection.immutable.$colon$colon"
+    kinds = {cons: "t", "shop.total": "t", "A.list:7": "l", "A.list:9": "l", "RUNNABLE": "s"}
+    kinds |= {"[pool.worker]": "h", "before VM_INIT": "r"}
+    stacks = {
+        f"[pool.worker];user$f.Invoke;A.list:7;{cons}": 50,
+        "[pool.worker];user$f.Invoke;A.list:9;shop.total": 20,
+        "[pool.worker];user$f.Invoke;RUNNABLE": 20,
+        f"before VM_INIT;{cons}": 10,
+    }
+    page.open(page_of(stacks, kind_of=lambda name: kinds.get(name, "m")))
+    for view, expected in {
+        "lines": [("50", "A.list:7"), ("20", "user$f.Invoke"), ("20", "A.list:9")],
+        "types": [("60", cons), ("20", "shop.total")],
+        "states": [("20", "RUNNABLE")],
+        "threads": [("90", "[pool.worker]")],
+        "remarks": [("10", "before VM_INIT")],
+        "methods": [("70", "A.list"), ("20", "user$f.Invoke")],
+    }.items():
+        page.view(view)
+        assert [(row[0].split()[0], row[-1]) for row in page.rows()] == expected
+    assert page["detail"].text.endswith("Stacks with no row here: 10 samples (10.00%).")
+    page.compare(collapsed(stacks))  # whose names take the kinds that they have in the page
+    assert [row[:2] for row in page.rows()] == [["0", "0"]] * 2
+
+
+def test_a_row_finds_only_its_own_frames(page):
+    page.open(page_of({"A.get": 4, "B.b;A.get:3": 5, "A.getAll": 12, "B.b": 79}))
+    page.view("methods")
+    page.type("/", "get")
+    click_on(page, "A.get")
+    assert page["found"].text == "2 frames. Matched: 9 samples (9.00%)"
+    page.view("lines")
+    assert [row[-1] for row in page.rows()] == ["A.getAll", "A.get:3", "A.get"]
+    click_on(page, "A.get")
+    assert page["found"].text == "1 frame. Matched: 4 samples (4.00%)"
+    page.type(BACKSPACE)
+    assert page["found"].text == "3 frames. Matched: 21 samples (21.00%)"
+
+
+def test_after_back_the_menu_names_the_view(page):
+    # A page with a handler for unload is not kept in memory, and so is loaded again.
+    page.open(page_of(SMALL))
+    page.value("addEventListener('unload', () => {})")
+    page.view("methods")
+    page.open(page_of(SMALL, "other.html"))
+    page.driver.back()
+    page.settle()
+    assert (page["view"].get_property("value") == "methods") == page["totals"].is_displayed()
+
+
+def test_a_framework_is_folded(page):
+    server = f"java.lang.Thread.run;{calls('org.web.Server.f', 30)}"
+    stacks = {
+        f"{server};com.acme.Shop.serve;{calls('org.db.Pool.g', 10)}": 990,
+        f"java.lang.Thread.run;{calls('org.web.Server.f', 9)};org.web.Log.write": 10,
+    }
+    page.open(page_of(stacks))
+    folded = ["all", "java.lang.Thread.run", "org.web.Server.f0", "▸ 28 frames of org.web"]
+    folded += ["org.web.Server.f29", "com.acme.Shop.serve"]
+    folded += ["org.db.Pool.g0", "▸ 8 frames of org.db", "org.db.Pool.g9"]
+    assert page.value("drawn.labels") == folded
+    assert "(100.00%), from org.web.Server.f1 to org.web.Server.f28." in page.tip(3, 0.5)
+    page.click(7, 0.5)
+    assert page.value("drawn.labels") == folded[:6] + calls("org.db.Pool.g", 10).split(";")
+    page["reset"].click()
+    assert page.value("drawn.labels") == folded
+
+    page.type("/", "Log.write")  # which branches off inside the first fold
+    assert [box["y"] for box in page.value("drawn.boxes") if box["colour"] == MATCH] == [3 * ROW]
+    page.type(ENTER)
+    assert page.value("drawn.labels")[-2:] == ["org.web.Server.f8", "org.web.Log.write"]
+    page.type(ESCAPE, *[DOWN] * 5)
+    assert page.selected() == folded[4]
+    page.type(UP)
+    assert page.selected() == folded[3]
+    page.type(ENTER, DOWN)
+    assert page.selected() == "org.web.Server.f2"
+    page["whole"].click()
+    assert page.inside("state.rows.length") == 43
+
+
+def test_under_sets_the_root_and_exceptions_are_called_so(newest_jdk, page):
+    rounds(newest_jdk)
+    page.open("exceptionTracker.html")
+    assert page["total"].text == "9 exceptions"
+    cut = ["all", "Rounds.step", "Rounds.fail:27", "Rounds$Oops"]
+    assert page.value("drawn.labels") == cut
+    assert page.compare(RELEASED_EXCEPTIONS).startswith("Since exceptions.html: no change")
+    assert page.value("drawn.labels") == cut and tint(page, "Rounds$Oops") == "grey"
+    page["whole"].click()
+    assert page.tip(2, 0.9).startswith("Rounds.right\n4 exceptions (44.44%)\nBaseline: 4 exc")
+    assert page.compare("threadViewer.html").endswith("it counts threads, and this page exceptions")
+
+
+def test_under_keeps_the_thread_and_the_outermost_match(page):
+    stacks = {"T;A.a;B.b;C.c;B.b": 5, "T;C.c;B.b:7": 3, "[no frames]": 2}
+    kinds = {"T": "h", "B.b:7": "l", "[no frames]": "r"}
+    page.open(page_of(stacks, kind_of=lambda name: kinds.get(name, "m"), under=[3]))
+    assert page.value("drawn.labels") == ["all", "T", "[no frames]", "B.b", "B.b:7", "C.c", "B.b"]
+
+
+def test_fields_and_states(newest_jdk, page):
+    rounds(newest_jdk)
+    page.open("whyAlive.html")
+    assert menu(page) == ["Table by field", "Table by type", "Table of other names"]
+    page.view("methods")
+    assert page.rows() == [
+        ["144 (100.00%)", "144 (100.00%)", "java.util.ArrayList.elementData"],
+        ["0 (0.00%)", "144 (100.00%)", "static Rounds.KEPT"],
+    ]
+    page.open("threadViewer.html")
+    assert re.fullmatch(r"\d+ threads", page["total"].text)
+    page.view("states")
+    assert "WAITING" in [row[-1] for row in page.rows()]
+
+
+def test_a_shortened_root_keeps_its_field(page):
+    stacks = {"static org.example.Cache.ENTRIES": 20, f"static org.example.{'Long' * 9}.TABLE": 15}
+    stacks |= {"local in A.main": 65}
+    page.open(page_of(stacks, kind_of=lambda name: "f"), width=1000)
+    whole, cut = page.value("drawn.labels")[2:]
+    assert whole == "static Cache.ENTRIES" and re.fullmatch(r"…\w+Long\.TABLE", cut)
+
+
+def test_a_page_says_where_it_came_from_also_inside_another(newest_jdk, page):
+    rounds(newest_jdk)
+    inner = Path("waiters.html").read_text("utf-8")
+    frame = f'<iframe width="1000" height="600" srcdoc="{html.escape(inner)}"></iframe>'
+    Path("outer.html").write_text(f'<!DOCTYPE html><meta charset="utf-8">{frame}', "utf-8")
+    page.open("outer.html")
+    page.driver.switch_to.frame(0)
+    origin = r"waiters=quiet,file=waiters.html · Rounds · pid \d+ · JDK (\d+) \(.+ VM .+\) · "
+    found = re.fullmatch(origin + r"(.+) UTC, for [\d.]+ m?s", page["origin"].text)
+    assert int(found[1]) == newest_jdk.version and "a-secret" not in inner
+    assert 0 <= time.time() - timegm(time.strptime(found[2], "%Y-%m-%d %H:%M:%S")) < 3000
+    page.view("types")
+    click_on(page, "Rounds$Gate")
+    assert page["position"].text == "2 frames."
+
+
+def test_what_the_agents_say_of_their_weights_and_names(newest_jdk):
+    rounds(newest_jdk)
+    profiles = {path.stem: data_of(path) for path in Path().glob("*.html")}
+    accruing = {name for name, data in profiles.items() if data["accrues"]}
+    assert accruing == {"cpuSampler", "exceptionTracker", "parkers", "waiters"}
+    assert data_of(sample(newest_jdk))["accrues"]  # allocated bytes, unlike live ones
+    kinds = dict(zip(profiles["cpuSampler"]["names"], profiles["cpuSampler"]["kinds"]))
+    assert [kinds[name] for name in ("[Finalizer]", "java.lang.Object.wait", "WAITING")] == [*"hms"]
 
 
 def test_scrolling(page):
-    def stack(depth):
-        return ";".join(f"f{i}" for i in range(depth))
-
-    page.open(page_of({stack(20000): 2, stack(60) + ";short": 1}))
+    page.open(page_of({calls("f", 20000): 2, calls("f", 60) + ";short": 1}))
     page.inside("$('main').scrollTop = 1e9")
     page.settle()
     assert page.value("drawn.labels")[-1] == "f19999"
@@ -292,12 +496,16 @@ def test_scrolling(page):
     assert page.value("drawn.labels")[-1] == "short"
     assert page.inside("$('main').scrollTop") == 55 * ROW
     assert page.tip(61, 0.1).startswith("short\n")
+    page["reset"].click()
+    assert page.value("drawn.labels")[0] == "all"
+    page.inside(f"$('main').scrollTop = {55 * ROW}")
     page.view("reversed")
     assert page.tip(1, 0.1).startswith("f19999\n")
 
 
 def test_a_phone(page):
-    page.open(page_of({"org.example." + "Long" * 40 + ".name": 10**12, **SMALL}), width=390)
+    stacks = {"org.example." + "Long" * 40 + ".name": 10**12, **SMALL}
+    page.open(page_of(stacks, origin={"agent": "waiters", "options": "long" * 99}), width=390)
     page.compare(collapsed(SMALL))
     for view in "graph", "methods":
         page.view(view)
@@ -334,6 +542,28 @@ def test_a_comparison(page):
     assert tint(page, "B.run") == "blue"
     page["scaled"].click()
     assert tint(page, "B.run") == tint(page, "A.write") == "grey"
+
+
+def test_intervals_of_different_lengths_compare_by_rate(page):
+    def interval(file, seconds, accrues=True):
+        origin = {"agent": "cpuSampler", "time": 86_400_000, "length": 1000 * seconds}
+        stacks = {"A.a": 3 * seconds, "A.b": 7 * seconds}
+        return page_of(stacks, file, origin=origin, accrues=accrues)
+
+    page.open(interval("last.html", 23))
+    by_rate = page.compare(interval("full.html", 100))
+    assert by_rate.startswith("Since full.html, by rate (per 23 s): no change")
+    assert page["baselineOrigin"].text == "cpuSampler · 1970-01-02 00:00:00 UTC, for 100 s"
+    assert tint(page, "A.a") == "grey"
+    page["swap"].click()
+    assert "by rate (per 100 s): no change" in page["against"].text
+    page["swap"].click()
+    page["rates"].click()
+    assert page["against"].text.startswith("Since full.html: −770 samples (−77.00%)")
+
+    page.open(interval("live.html", 23, accrues=False))
+    assert "(−77.00%)" in page.compare(interval("earlier.html", 100, accrues=False))
+    assert not page["rates"].is_displayed()
 
 
 def test_a_released_page_is_a_baseline_and_can_be_compared(newest_jdk, page):
@@ -373,5 +603,7 @@ def test_the_command_refuses_bad_input():
     more = {RELEASED: "Cannot compare bytes with samples", "absent": "No such file"}
     for path, message in {**bad_baselines(), **more}.items():
         assert message in command(COMPARE, path, later, "both.html", status=1).stderr
+    kinds = [page_of(SMALL, f"{noun}.html", counts=noun) for noun in ("threads", "exceptions")]
+    assert "threads with exceptions" in command(COMPARE, *kinds, "both.html", status=1).stderr
     assert "would replace" in command(COMPARE, later, later, later, status=1).stderr
     assert not Path("both.html").exists()

@@ -52,6 +52,12 @@ def test_two_intervals_in_pprof(jdk, launch):
     heap = jvm.directory / "heapTracker-2.pprof"
     assert sides(heap, "inuse_objects", "Rounds$Item") == (10, 13)
     assert pprof.measures(heap) == HEAP.format("[dflt]", "")
+    assert re.search(
+        "agent: heapTracker\noptions: include=Rounds.allocate,delta,file=heapTracker-%n.pprof\n"
+        rf"pid: {jvm.pid}\nmain class: Rounds\nJDK: {jdk.version} \(.+ VM .+\)\n"
+        r"Type: alloc_space\nTime: .+\nDuration: ",
+        pprof.run("-top", heap),
+    )
     assert pprof.measures(jvm.directory / "waiters-2.pprof") == DELAY
     assert pprof.measures(jvm.directory / "parkers-2.pprof") == DELAY
 
@@ -118,6 +124,7 @@ def test_hprof(newest_jdk, launch, mode, measure, type_name):
     counts = [pprof.top(f"-sample_index={measure}", *only, path) for path in paths]
     assert [rows["Rounds.allocate"][0] for rows in counts] == [9, 14]
     assert not any("Rounds.fail" in rows for rows in counts)
+    assert counts[0]["Rounds.step"][1] == counts[0]["Rounds.allocate"][1]  # under= cuts nothing
 
 
 def test_keep_removes_only_what_this_run_wrote(newest_jdk, launch):

@@ -6,32 +6,38 @@ const ROW = 20, NARROWEST = 2, BUNDLE = 8;
 
 // The boxes for a frame's children, from x on. The narrow ones, which come last, are bundled.
 function placeChildren(frame, x, scale) {
-    const shown = [];
+    const placed = [];
     for (const child of frame.children) {
-        const last = shown.at(-1);
+        const last = placed.at(-1);
         if (child.total * scale >= NARROWEST) {
-            shown.push(child);
+            placed.push(shown(child));
         } else if (child.total) {
             if (!(last instanceof Bundle) || last.total * scale >= BUNDLE)
-                shown.push(new Bundle(child.parent));
-            shown.at(-1).add(child);
+                placed.push(new Bundle(child.parent));
+            placed.at(-1).add(child);
         }
     }
-    return shown.map(child => {
+    return placed.map(child => {
         const box = {frame: child, x, width: child.total * scale};
         x += box.width;
         return box;
     });
 }
 
+// What the graph shows from the root down to a frame, one for each row.
+function pathTo(frame) {
+    const path = [];
+    for (; frame; frame = shown(frame.parent))
+        path.push(frame);
+    return path.reverse();
+}
+
 // Returns the boxes, row by row, with one frame and its callers at the full width.
 function layOut(zoomed, width) {
-    const rows = [];
     if (!zoomed.total)
-        return rows;
-    for (let frame = zoomed instanceof Bundle ? zoomed.parent : zoomed; frame; frame = frame.parent)
-        rows.push([{frame, x: 0, width}]);
-    rows.reverse();
+        return [];
+    const callers = pathTo(zoomed).filter(frame => !(frame instanceof Bundle));
+    const rows = callers.map(frame => [{frame, x: 0, width}]);
 
     // No further zoom could widen the first row, so there even the least bundle gets room.
     let scale = width / zoomed.total, row = placeChildren(zoomed, 0, scale);
@@ -47,13 +53,14 @@ function layOut(zoomed, width) {
     return rows;
 }
 
-// The JDK's methods are green, other methods warm, and the types and threads around them blue.
+// The JDK's methods and fields are green, others warm, and the types and threads around them blue.
 function colourOfKind(frame, dark, dimmed) {
     let hash = 0;
     for (const character of frame.name.slice(-24))
         hash = (hash * 31 + character.charCodeAt(0)) % 997;
-    const hue = !isMethod(frame.name) ? 195 : /^(javax?|jdk|sun)\./.test(frame.name) ? 100 : 12;
-    const saturation = frame instanceof Bundle ? 0 : dimmed ? 12 : hue === 12 ? 75 : 45;
+    const hue = !isCode(frame.label) ? 195 : isOfJdk(frame.label) ? 100 : 12;
+    const isSeveral = frame instanceof Bundle || frame instanceof Fold;
+    const saturation = isSeveral ? 0 : dimmed ? 12 : hue === 12 ? 75 : 45;
     return `hsl(${hue + hash % 32} ${saturation}% ${dark ? 29 : 76}%)`;
 }
 
@@ -65,18 +72,28 @@ function colourOfGrowth({total, before}, dark) {
 }
 
 function colour(frame, {zoomed, search, words, dark}) {
-    if (search.matches(frame) || (frame instanceof Bundle && search.text && frame.matchedWeight))
+    if (search.marks(frame))
         return dark ? "#a23bb5" : "#eb9cf7";
     if (words.isComparison)
         return colourOfGrowth(frame, dark);
     return colourOfKind(frame, dark, search.text || frame.depth < zoomed.depth);
 }
 
-// What does not fit loses its package first, and then its end.
-function fit(name, room) {
+// Where the packages are in a name of each kind. A field's name may be a phrase: static a.B.c.
+const PACKAGES = {
+    method: /^.*\.(?=[^.]+\.[^.]+$)/,
+    type: /^.*\./,
+    field: /(?<=^| )([a-z][a-z0-9_]*\.)+(?=[A-Z$])/g,
+};
+
+// What does not fit loses its packages first. Then a field loses its start, so that its own name is
+// left, and anything else its end.
+function fit({name, kind, whole}, room) {
     if (name.length > room)
-        name = name.replace(/^([a-z][a-z0-9_]*\.)+(?=[A-Z])/, "");
-    return name.length > room ? `${name.slice(0, room - 1)}…` : name;
+        name = name.replace(PACKAGES[whole.kind] ?? PACKAGES.field, "");
+    if (name.length <= room)
+        return name;
+    return kind === "field" ? `…${name.slice(1 - room)}` : `${name.slice(0, room - 1)}…`;
 }
 
 // A browser limits a canvas's height, so it holds only what the scroller shows.
@@ -90,14 +107,16 @@ function paint(canvas, scroller, state) {
     pen.lineWidth = 2;
     const letter = pen.measureText("m").width;
     const ink = pen.strokeStyle = getComputedStyle(document.body).color;
-    for (const {frame, x, width} of state.rows.slice(top / ROW, (top + height) / ROW + 1).flat()) {
-        const y = frame.depth * ROW - top, room = Math.floor((width - 8) / letter);
-        pen.fillStyle = colour(frame, state);
-        pen.fillRect(x, y, width > 3 ? width - 1 : Math.max(width, 1), ROW - 1);
-        pen.fillStyle = ink;
-        if (room >= 3)
-            pen.fillText(fit(frame.name, room), x + 4, y + 14, width - 8);
-        if (frame === state.selected)
-            pen.strokeRect(x + 1, y + 1, Math.max(width - 3, 1), ROW - 3);
+    for (let row = Math.floor(top / ROW); row * ROW < top + height; row++) {
+        for (const {frame, x, width} of state.rows[row] ?? []) {
+            const y = row * ROW - top, room = Math.floor((width - 8) / letter);
+            pen.fillStyle = colour(frame, state);
+            pen.fillRect(x, y, width > 3 ? width - 1 : Math.max(width, 1), ROW - 1);
+            pen.fillStyle = ink;
+            if (room >= 3)
+                pen.fillText(fit(frame.label, room), x + 4, y + 14, width - 8);
+            if (frame === state.selected)
+                pen.strokeRect(x + 1, y + 1, Math.max(width - 3, 1), ROW - 3);
+        }
     }
 }

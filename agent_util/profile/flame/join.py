@@ -12,10 +12,16 @@ def read(name: str) -> str:
     return (Path(__file__).parent / name).read_text("utf-8")
 
 
+def read_code(name: str) -> str:
+    """Without indentation, blank lines and lines of comment, since every profile carries a copy."""
+    lines = [line.strip() for line in read(name).splitlines()]
+    return "".join(f"{line}\n" for line in lines if line and not line.startswith("//"))
+
+
 def whole_page() -> str:
     style, script = r'<link rel="stylesheet" href="(.+?)">', r'<script src="(.+?)"></script>'
-    page = re.sub(style, lambda link: f"<style>\n{read(link[1])}</style>", read("page.html"))
-    return re.sub(script, lambda link: f"<script>\n{read(link[1])}</script>", page)
+    page = re.sub(style, lambda link: f"<style>\n{read_code(link[1])}</style>", read("page.html"))
+    return re.sub(script, lambda link: f"<script>\n{read_code(link[1])}</script>", page)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,15 @@
-// Reads profiles. One is {title, unit, names, nodes}, as page.c writes it: each node is three
-// numbers, for its parent, its name and the weight of the stacks that end in it. Node 0 is the
-// root, and a parent comes before its children.
+// Reads profiles. One is an object, as page.c writes it. Only `names` and `nodes` are sure to be
+// there, since collapsed stacks have no more, and older pages only `title` and `unit` besides.
+//
+//   title, unit  "Live bytes", and "bytes", "nanoseconds" or "samples"
+//   counts       what the samples are: "exceptions"
+//   accrues      does the weight add up over time, so that it has a rate?
+//   origin       {agent, options, pid, mainClass, jdk, time, length}; the last two in milliseconds
+//   names        what the frames are called
+//   kinds        a letter for each name: see labels.js
+//   under        the numbers of the names that under= matched
+//   nodes        three numbers for each: its parent, its name, and the weight of the stacks that
+//                end in it. Node 0 is the root, and a parent comes before its children.
 "use strict";
 
 // The text of a page, or of collapsed stacks.
@@ -16,11 +25,12 @@ function readFile(text) {
 function readData(data) {
     if (typeof data === "string")
         return readCollapsed(data);
-    const {names, nodes} = data ?? {};
+    const {names, nodes, under = []} = data ?? {};
     const isSound = (number, i) => Number.isInteger(number) && number >= 0 &&
         number < [Math.max(i / 3, 1), names.length, Infinity][i % 3];
     if (!Array.isArray(names) || !names.every(name => typeof name === "string") ||
-        !Array.isArray(nodes) || nodes.length % 3 || !nodes.every(isSound))
+        !Array.isArray(nodes) || nodes.length % 3 || !nodes.every(isSound) ||
+        !Array.isArray(under) || !under.every(number => isSound(number, 1)))
         throw new Error("its profile is damaged");
     return data;
 }

@@ -7,11 +7,13 @@ const LOOK_AHEAD = 2000;
 const searchText = typed => typed.trim().toLowerCase();
 
 class Search {
-    #verdicts = new Map(); // by name
+    #verdicts = new Map(); // by label
 
-    // Marks the frames. A stack counts once, however many of its frames match.
-    constructor(text, frames) {
+    // Marks the frames. A stack counts once, however many of its frames match. If there is a test
+    // for labels, it decides in place of the text.
+    constructor(text, frames, test) {
         this.text = searchText(text);
+        this.test = test ?? (label => label.name.toLowerCase().includes(this.text));
         for (const frame of frames) {
             frame.matchesAbove = this.matches(frame) || Boolean(frame.parent?.matchesAbove);
             frame.matchedWeight = 0;
@@ -27,9 +29,17 @@ class Search {
     matches(frame) {
         if (!this.text || !frame.parent || frame instanceof Bundle)
             return false;
-        if (!this.#verdicts.has(frame.name))
-            this.#verdicts.set(frame.name, frame.name.toLowerCase().includes(this.text));
-        return this.#verdicts.get(frame.name);
+        if (!this.#verdicts.has(frame.label))
+            this.#verdicts.set(frame.label, this.test(frame.label));
+        return this.#verdicts.get(frame.label);
+    }
+
+    // Does a box get the colour of a match? One that stands for several frames does if it hides one.
+    marks(box) {
+        if (box instanceof Fold)
+            return box.frames.some(frame => this.matches(frame)) ||
+                box.frames[0].matchedWeight > box.frames.at(-1).matchedWeight;
+        return box instanceof Bundle ? Boolean(this.text && box.matchedWeight) : this.matches(box);
     }
 
     // Starts over, with the matches in and below a frame. They come in the graph's order.
@@ -40,6 +50,13 @@ class Search {
         this.pending = [top];
         this.lookAhead = (top.parent ?? top) instanceof Caller ? LOOK_AHEAD : Infinity;
         this.#findMore();
+    }
+
+    // Follows the zoom, but not while that only looks up or down the stack of the present match.
+    follow(zoomed) {
+        const match = this.found[this.position];
+        if (!match || !holds(this.top, zoomed) || !(holds(zoomed, match) || holds(match, zoomed)))
+            this.within(zoomed);
     }
 
     #findMore() {

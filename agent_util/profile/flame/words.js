@@ -1,4 +1,4 @@
-// Weights in words.
+// Weights and origins in words.
 "use strict";
 
 const UNITS = new Map([
@@ -9,12 +9,25 @@ const digits = new Intl.NumberFormat("en", {maximumFractionDigits: 2}).format;
 const percent = (part, whole) => `${(100 * part / (whole || 1)).toFixed(2)}%`;
 const signed = (number, write) => ["−", "", "+"][Math.sign(number) + 1] + write(Math.abs(number));
 
+// 1.5 s, from milliseconds.
+const duration = length => new Words("nanoseconds").short(Math.round(length * 1e6));
+
+// Where a profile came from, as far as that is known.
+function describeOrigin(origin) {
+    const {agent, options, pid, mainClass, jdk, time, length} = origin ?? {};
+    const date = time && new Date(time).toJSON()?.replace(/T(.{8}).*/, " $1 UTC");
+    const parts = [options ? `${agent}=${options}` : agent, mainClass, pid && `pid ${pid}`,
+                   jdk && `JDK ${jdk}`, date && date + (length ? `, for ${duration(length)}` : "")];
+    return parts.filter(Boolean).join(" · ");
+}
+
 class Words {
     // The unit is a plural, or "" if it is not known.
-    constructor(unit, isComparison) {
+    constructor(unit, isComparison, isScaled) {
         const plain = {one: unit.replace(/s$/, ""), many: unit, larger: []};
         this.unit = {...plain, ...UNITS.get(unit)};
         this.isComparison = isComparison;
+        this.isScaled = isScaled;
     }
 
     // 1,536 bytes
@@ -42,16 +55,20 @@ class Words {
         if (!growth)
             return "no change";
         const ratio = before ? signed(growth, size => percent(size, before)) : "new";
-        return `${signed(growth, size => this.both(size))} (${ratio})`;
+        const amount = size => this.isScaled ? this.short(size) : this.both(size);
+        return `${signed(growth, amount)} (${ratio})`;
     }
 
     describe(frame, whole) {
         const share = weight => `${this.both(weight)} (${percent(weight, whole)})`;
         let text = `${frame.name}\n${share(frame.total)}`;
+        if (frame instanceof Fold)
+            text += `, from ${frame.frames[0].name} to ${frame.frames.at(-1).name}. Click to unfold`;
         if (frame.own && frame.own < frame.total)
             text += `, of which its own: ${share(frame.own)}`;
         if (this.isComparison)
-            text += `\nBaseline: ${this.short(frame.before)}. Growth: ${this.growth(frame)}`;
+            text += `\nBaseline${this.isScaled ? ", scaled" : ""}: ${this.short(frame.before)}. ` +
+                `Growth: ${this.growth(frame)}`;
         return text;
     }
 }
