@@ -61,6 +61,7 @@ $("canvas").onfocus = () => {
 };
 $("main").onscroll = draw;
 $("view").onchange = showView;
+$("view").setAttribute("autocomplete", "off"); // or Back restores the menu, and not the view
 $("reset").onclick = resetZoom;
 $("theme").onclick = () => change({dark: !state.dark}, draw);
 $("search").oninput = searchAgain;

@@ -37,19 +37,22 @@ function runFrom(first) {
     return run;
 }
 
-// Nothing tells the user's code from a framework's. So each library's first and last method in the
-// run stay in sight, and so does what the last of them calls in the JDK.
+// Nothing tells the user's code from a framework's. So the first and the last method of each library
+// but the JDK stay in sight, and so do the run's first frame and the JDK's frames at its end.
 function foldRun(run) {
-    const libraries = run.map(frame => libraryOf(frame.label)), lastPlaces = new Map(), seen = new Set();
-    libraries.forEach((library, i) => lastPlaces.set(library, i));
-    const end = run.findLastIndex(frame => !isOfJdk(frame.label)), folds = [];
-    for (let i = 0, start = 0; i <= end; i++) {
-        if (seen.has(libraries[i]) && lastPlaces.get(libraries[i]) !== i)
-            continue;
-        seen.add(libraries[i]);
-        if (i - start >= SHORTEST_FOLD)
-            folds.push(new Fold(run.slice(start, i)));
-        start = i + 1;
+    const firsts = new Map(), lasts = new Map(), folds = [];
+    run.forEach(({label}, i) => {
+        const library = libraryOf(label);
+        if (!isOfJdk(label)) {
+            firsts.set(library, firsts.get(library) ?? i);
+            lasts.set(library, i);
+        }
+    });
+    const kept = [0, ...firsts.values(), ...lasts.values()].sort((a, b) => a - b);
+    for (let i = 1; i < kept.length; i++) {
+        const between = run.slice(kept[i - 1] + 1, kept[i]);
+        if (between.length >= SHORTEST_FOLD)
+            folds.push(new Fold(between));
     }
     return folds;
 }
