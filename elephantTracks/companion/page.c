@@ -1,6 +1,8 @@
 /* A summary as one web page. The plots are SVG, so it needs no script and no other file. */
 #include <inttypes.h>
+#include <string.h>
 
+#include "program.h"
 #include "summary.h"
 
 /* Heights are in pixels. Widths are in percent, so a narrow window squeezes a plot but not its
@@ -19,6 +21,7 @@ static const char head[] =
     ":root { color-scheme: light dark; font: 15px system-ui, sans-serif }\n"
     "body { max-width: 900px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }\n"
     "h1 { font-size: 1.4em } h2 { font-size: 1.1em; margin: 1.6em 0 .5em }\n"
+    ".gap { padding: .4em .8em; border-left: 4px solid #e0892b; background: #e0892b22 }\n"
     "figure { margin: 0 1em 0 3em } figcaption { text-align: center; font-size: 13px }\n"
     "svg { overflow: visible } line { stroke: #8885 } line.peak { stroke: #e0892b }\n"
     "svg text { fill: currentColor; font-size: 12px; text-anchor: middle }\n"
@@ -138,14 +141,25 @@ static void plot_live_bytes(struct agent_text *out, const struct summary *summar
     close_plot(out, "time in ticks: method entries and exits, throws and catches");
 }
 
+/* What a bar shows: "From 16 to below 64: 5 objects". */
+static void put_bar(struct agent_text *out, int class, uint64_t count)
+{
+    agent_appendf(out, class ? "From " : "Exactly 0");
+    if (class) {
+        put_short(out, lifetime_limit(class - 1), 1024);
+        agent_appendf(out, " to below ");
+        put_short(out, lifetime_limit(class), 1024);
+    }
+    put_count(out, ": ", count, "object");
+}
+
 /* The bars' numbers, for those who cannot point at a bar. */
 static void list_lifetimes(struct agent_text *out, const uint64_t *counts)
 {
     agent_appendf(out, "<details><summary>As numbers</summary><ul>\n");
     for (int i = 0; i < lifetime_classes(counts); i++) {
-        agent_appendf(out, "<li>Below ");
-        put_short(out, lifetime_limit(i), 1024);
-        put_count(out, ": ", counts[i], "object");
+        agent_appendf(out, "<li>");
+        put_bar(out, i, counts[i]);
     }
     agent_appendf(out, "</ul></details>\n");
 }
@@ -164,7 +178,8 @@ static void plot_lifetimes(struct agent_text *out, const char *title, const uint
             height = LOWEST_BAR;
         agent_appendf(out, "<rect x=\"%.2f%%\" y=\"%.1f\" width=\"%.2f%%\" height=\"%.1f\">",
                       (i + 0.03) * width, BOTTOM - height, 0.94 * width, height);
-        put_count(out, "<title>", counts[i], "object");
+        agent_appendf(out, "<title>");
+        put_bar(out, i, counts[i]);
         agent_appendf(out, "</title></rect>");
         put_mark(out, i + 1, classes, lifetime_limit(i), 1024);
     }
@@ -212,6 +227,29 @@ static void put_groups(struct agent_text *out, const char *noun, const struct ag
     agent_appendf(out, "</table>\n");
 }
 
+/* A trace has no header, so only its records can tell where it came from. */
+static void put_origin(struct agent_text *out, const struct summary *summary)
+{
+    agent_appendf(out, "<small>elephantTracks");
+    if (summary->main) {
+        struct agent_text name = {0};
+        const char *method = summary->main->name, *end = strrchr(method, '.');
+        for (const char *at = method; at < end; at++)
+            agent_append(&name, *at == '/' ? "." : at, 1);
+        agent_appendf(out, " &middot; ");
+        put_text(out, name.bytes ? name.bytes : "");
+        out->failed |= name.failed;
+        agent_text_finish(&name);
+    }
+    put_count(out, " &middot; ", summary->records, "record");
+    for (int i = 0, shown = 0; i < (int)sizeof summary->has_letter; i++) {
+        if (summary->has_letter[i])
+            agent_appendf(out, "%s%c", shown++ ? "" : " of the kinds ", 'A' + i);
+    }
+    put_count(out, " &middot; ", summary->now[TICKS], "tick");
+    agent_appendf(out, ". A trace does not record its options, pid, JDK or time.</small>\n");
+}
+
 static void put_overview(struct agent_text *out, const struct summary *summary)
 {
     put_count(out, "<p>", summary->all.objects, "object");
@@ -229,10 +267,18 @@ void write_page(struct agent_text *out, const struct summary *summary, size_t ma
     agent_appendf(out, "%s<h1>", head);
     put_text(out, summary->path);
     agent_appendf(out, "</h1>\n");
+    put_origin(out, summary);
+    for (const char *const *gap = summary->gaps; *gap; gap++)
+        agent_appendf(out, "<p class=\"gap\">%s</p>\n", *gap);
     put_overview(out, summary);
-    plot_live_bytes(out, summary);
-    plot_lifetimes(out, "Dead objects by lifetime in bytes allocated", summary->lifetimes[BYTES]);
-    plot_lifetimes(out, "Dead objects by lifetime in ticks", summary->lifetimes[TICKS]);
+    bool has_clock = summary->now[TICKS] > 0, has_deaths = summary->all.deaths > 0;
+    if (has_clock)
+        plot_live_bytes(out, summary);
+    if (has_deaths)
+        plot_lifetimes(out, "Dead objects by lifetime in bytes allocated",
+                       summary->lifetimes[BYTES]);
+    if (has_deaths && has_clock)
+        plot_lifetimes(out, "Dead objects by lifetime in ticks", summary->lifetimes[TICKS]);
     put_groups(out, "type", &summary->types, max_rows);
     put_groups(out, "site", &summary->sites, max_rows);
     agent_appendf(out, "</html>\n");

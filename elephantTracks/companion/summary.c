@@ -127,6 +127,26 @@ static void count_death(uint64_t id)
     free(object);
 }
 
+static void look_for_main(const struct program *program, uint64_t id)
+{
+    const struct method *method = program_find(&program->methods, id);
+    if (method && strcmp(strrchr(method->name, '.'), ".main") == 0)
+        summary.main = method;
+}
+
+/* The option whichRecs can leave out any kind of record, and the trace does not say so. */
+static void find_gaps(void)
+{
+    const char **gap = summary.gaps;
+    if (!summary.has_letter['M' - 'A'])
+        *gap++ = "The trace has no M records, so ticks do not count method entries.";
+    if (!summary.has_letter['E' - 'A'])
+        *gap++ = "The trace has no E records, so ticks do not count method exits.";
+    if (!summary.has_letter['D' - 'A'])
+        *gap =
+            "The trace has no D records, so every object counts as live, and none has a lifetime.";
+}
+
 static int most_bytes_first(const void *a, const void *b)
 {
     const struct group *x = a, *y = b;
@@ -178,8 +198,12 @@ void summarize(struct reader *trace, struct program *program, size_t max_rows, c
             count_death(record.numbers[0]);
         else if (record_ticks(&record))
             summary.now[TICKS]++;
+        if (record.letter == 'M' && !summary.main)
+            look_for_main(program, record.call.method);
+        summary.has_letter[record.letter - 'A'] = true;
         plot();
     }
+    find_gaps();
     agent_table_sort(&summary.types, most_bytes_first);
     agent_table_sort(&summary.sites, most_bytes_first);
 
@@ -189,6 +213,8 @@ void summarize(struct reader *trace, struct program *program, size_t max_rows, c
     printf("Live at the end: %" PRIu64 " objects, %" PRIu64 " bytes\n", all->objects - all->deaths,
            summary.live_bytes);
     printf("Live at the peak: %" PRIu64 " bytes\n", summary.peak_bytes);
+    for (const char **gap = summary.gaps; *gap; gap++)
+        printf("%s\n", *gap);
     print_groups("Types", &summary.types, max_rows);
     print_groups("Sites", &summary.sites, max_rows);
     print_lifetimes();

@@ -28,6 +28,9 @@ struct group {
 struct summary {
     const char *path;
     uint64_t records;
+    bool has_letter[26];       /* is there a record of each kind, from A on? */
+    const struct method *main; /* the first method of that name to be entered, or NULL */
+    const char *gaps[4];       /* what the numbers miss for lack of a kind of record; then NULL */
     uint64_t now[CLOCKS];
     struct group all;
     struct agent_table types, sites; /* of groups, with the most bytes first */

@@ -160,5 +160,5 @@ def test_summary():
     assert rows[-4:] == ["1 0 0", "4 2 0", "16 1 0", "64 0 3"]
     page = Path("page.html").read_text()
     assert "Node.&#60;b>&#38;drop" in page and "<b>" not in page
-    assert page.count("<figure>") == 3 and "<title>3 objects</title>" in page
+    assert page.count("<figure>") == 3 and "<title>From 16 to below 64: 3 objects</title>" in page
     assert "http" not in page and "<script" not in page
