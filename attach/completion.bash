@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Bash completion for jvmti-attach. The command itself names the JVMs, the agents and their options.
 
 _jvmti_attach() {

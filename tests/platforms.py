@@ -58,13 +58,14 @@ class ArmJdk(ForeignJdk):
         # The plainest processor is the quickest to emulate.
         qemu = f"qemu-aarch64-static -cpu cortex-a72 -L '{self.real_home.parents[3]}'"
         self.wrap("java", f"{qemu} '{self.real_home}/bin/java'")
-        self.wrap("etrace", f"{qemu} '{self.archive}/bin/etrace'")
+        for name in "etrace", "jvmti-attach":
+            self.wrap(name, f"{qemu} '{self.archive}/bin/{name}'")
 
     def library(self, name):
         return self.archive / f"lib/lib{name}.so"
 
     def attach_command(self, jvm, name, options):
-        return [self.archive / "bin/jvmti-attach", jvm.pid, self.library(name), options]
+        return [self.tool("jvmti-attach"), jvm.pid, self.library(name), options]
 
 
 class WindowsJdk(ForeignJdk):
@@ -77,6 +78,7 @@ class WindowsJdk(ForeignJdk):
             # another second for dbghelp, which only names the frames in a crash log.
             "WINEDLLOVERRIDES": "explorer.exe,dbghelp=d",
             "LC_ALL": "C.UTF-8",
+            "JAVA_HOME": f"Z:{self.real_home}",  # for jcmd
         }
         parent, source = scratch / "parent.exe", ROOT / "tests/ports/parent.c"
         command("x86_64-w64-mingw32-gcc", "-Wall", "-Werror", source, "-o", parent)
@@ -84,11 +86,11 @@ class WindowsJdk(ForeignJdk):
         self.wine = f"env {settings} wine '{parent}'"
         # Or else the JVM warns that wine has no processor groups.
         self.wrap("java", f"{self.wine} '{self.real_home}/bin/java.exe' -XX:-PrintWarnings")
-        self.wrap("etrace", f"{self.wine} '{self.archive}/bin/etrace.exe'")
+        for name in "etrace", "jvmti-attach":
+            self.wrap(name, f"{self.wine} '{self.archive}/bin/{name}.exe'")
         (scratch / "wine").mkdir()
         self.serve("wineserver", "--persistent=120")
         self.serve("wineboot", "--init")
-        command(self.tool("javac"), "-d", scratch / "attach", self.archive / "scripts/Attach.java")
         command(self.tool("javac"), "-d", scratch / "peek", ROOT / "tests/ports/NoPeeking.java")
         with ZipFile(scratch / "peek.jar", "w") as jar:
             jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: NoPeeking\n")
@@ -126,14 +128,7 @@ class WindowsJdk(ForeignJdk):
 
     def attach_command(self, jvm, name, options):
         (mark,) = jvm.directory.glob("pid-*")
-        java = [
-            self.tool("java"),
-            "-Xmx64m",
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            self.scratch / "attach",
-        ]
-        return [*java, "Attach", mark.name[4:], self.library(name), options]
+        return [self.tool("jvmti-attach"), mark.name[4:], self.library(name), options]
 
     def close(self):
         self.serve("wineserver", "--kill")  # that of this prefix alone

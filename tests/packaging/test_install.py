@@ -106,6 +106,11 @@ def assert_a_private_prefix_works(prefix, newest_jdk, launch):
     jvm = launch(newest_jdk, "Puppet")
     output = command(prefix / "bin/jvmti-attach", jvm.pid, "heapViewer", env=env).stdout
     assert output.startswith("Heap View")
+    manual = (prefix / "share/man/man1/jvmti-attach.1").read_text()
+    sections = dict(section.split("\n", 1) for section in manual.split(".SS ")[1:])
+    assert "period=TIME" in sections["Every agent"] and "period=" not in sections["heapTracker"]
+    assert "stackMemory=SIZE" in sections["heapTracker"] and "file=PAGE.html" in sections["triage"]
+    assert (prefix / "share/bash-completion/completions/jvmti-attach").exists()
     newest_jdk.run("-agentlib:ElephantTracks=showFields=T:whichRecs=-RC", "PaperDeaths", env=env)
     command(prefix / "bin/etrace", "check", "elephantTracksOut.trace")
 

@@ -107,7 +107,8 @@ def test_a_whole_copy_needs_nothing_else(newest_jdk, installed, launch):  # noqa
     assert list(project.glob("build/subprojects/**/libagent_util.a"))
     for library in project / "build/libmyAgent.so", build_without_meson(project, NOTHING_INSTALLED):
         assert_works_as("logPoint", newest_jdk, project, library)
-    attach = project / "subprojects/jvmti-agents/attach/jvmti-attach"
+    command("meson", "compile", "-C", project / "build", "jvmti-attach")
+    attach = project / "build/subprojects/jvmti-agents/attach/jvmti-attach"
     jvm = launch(newest_jdk, "Puppet")
     assert command(attach, jvm.pid, library, "help").stdout.startswith("myAgent: ")
     assert_links_lead_somewhere(project / "README.md")

@@ -87,8 +87,9 @@ def test_run_and_attach_as_a_user_types_them(windows, launch, folder):
     jvm = launch(windows, "Puppet")
     jvm.tell("keep 1234")
     pid = jvm.attach_command("heapViewer")[-3]
-    attach = [*java, scripts / "Attach.java", pid, "heapViewer", "duration=200ms,file=é.txt"]
-    command(*attach, cwd=folder, env=env)
+    attach = windows.tool("jvmti-attach")
+    assert re.search(rf"^ +{pid} .* \d\d\.\S+ +Puppet$", command(attach).stdout, re.M)
+    command(attach, "pupp", "heapviewer", "duration=200ms,file=é.txt", cwd=folder, env=env)
     assert " 1234 LPuppet$Item;\n" in (folder / "é.txt").read_text("utf-8")
     assert "Unknown option: mxa" in jvm.attach("heapViewer", "mxa=1", status=1).stderr
     jvm.finish()
