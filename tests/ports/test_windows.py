@@ -1,6 +1,7 @@
 """What is peculiar to Windows, under wine."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
