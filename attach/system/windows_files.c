@@ -5,9 +5,15 @@
 #ifdef _WIN32
 #include "agent_windows.h"
 
+#include <fcntl.h>
+#include <io.h>
+
+/* A JVM's counters are in a file that is marked for deletion, which fopen cannot open. */
 FILE *process_open_file(const struct process *process, const char *path)
 {
-    return agent_open_file(path, "r");
+    HANDLE file = agent_open_handle(path, GENERIC_READ, OPEN_EXISTING, 0);
+    int fd = file == INVALID_HANDLE_VALUE ? -1 : _open_osfhandle((intptr_t)file, _O_RDONLY);
+    return fd < 0 ? NULL : needed(_fdopen(fd, "rb"));
 }
 
 bool process_can_reach(const struct process *process, const char *path, bool to_write)

@@ -13,9 +13,8 @@ public class Faults {
     static volatile Object sink;
 
     static void price() {
-        long hash = System.nanoTime();
-        while ((hash = hash * 6364136223846793005L + 1) >>> 44 != 0) {
-        } // loop
+        long hash = ~System.nanoTime();
+        while (hash >>> 44 != 0) hash = hash * 6364136223846793005L + 1; // loop
     }
 
     static void audit() throws InterruptedException {
