@@ -40,6 +40,7 @@ def agents_part(program: str) -> str:
         purpose = text.splitlines()[0].removeprefix(f"{name}: ")
         own = [row for row in rows(text) if row not in common]
         parts.append(section(name, purpose[0].upper() + purpose[1:], own))
+        parts += [f".PP\n{escaped(line)}\n" for line in re.findall(r"^Formats: .*?\.", text, re.M)]
     return "".join(parts)
 
 
