@@ -16,11 +16,21 @@ void show_progress(const char *line)
     progress_width = (int)strlen(line);
 }
 
+/* A reader that has left, as head does, is no news to the user. */
+bool show(int stream, const char *bytes, size_t size)
+{
+    if (size > 0)
+        show_progress("");
+    if (agent_write(stream, bytes, size) == size)
+        return true;
+    if (stream == AGENT_STDOUT && errno != EPIPE && agent_first_time(__func__))
+        agent_warn("cannot write to stdout: %s", strerror(errno));
+    return false;
+}
+
 bool print(int stream, struct agent_text *text)
 {
-    if (text->size > 0)
-        show_progress("");
-    bool ok = !text->failed && agent_write(stream, text->bytes, text->size) == text->size;
+    bool ok = !text->failed && show(stream, text->bytes, text->size);
     agent_text_finish(text);
     return ok;
 }
@@ -48,15 +58,12 @@ void *needed(void *pointer)
 
 char *text_of(const char *format, ...)
 {
+    char *text;
     va_list args;
     va_start(args, format);
-    int size = vsnprintf(NULL, 0, format, args);
+    int size = vasprintf(&text, format, args);
     va_end(args);
-    char *text = needed(malloc((size_t)size + 1));
-    va_start(args, format);
-    vsnprintf(text, (size_t)size + 1, format, args);
-    va_end(args);
-    return text;
+    return needed(size < 0 ? NULL : text);
 }
 
 const char *string_of(const struct agent_text *text)

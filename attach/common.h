@@ -19,7 +19,9 @@ enum exit_status {
 
 /* "attach: message" on stderr. Returns false, for `return fail(...)`. */
 AGENT_PRINTF(1) bool fail(const char *format, ...);
-/* Writes a text to AGENT_STDOUT or AGENT_STDERR, and frees the text. */
+/* Writes to AGENT_STDOUT or AGENT_STDERR. False, with a message, if some of it is lost. */
+bool show(int stream, const char *bytes, size_t size);
+/* The same for a text, which it frees. */
 bool print(int stream, struct agent_text *text);
 /* Shows a line on a terminal, until the next call or the next output replaces the line. */
 void show_progress(const char *line);

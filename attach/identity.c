@@ -80,6 +80,12 @@ void jvm_identify(struct jvm *jvm, const char *jvm_library)
     const char *version = counter(&counters, "java.property.java.version");
     const char *command = counter(&counters, "sun.rt.javaCommand");
     jvm->version = version ? text_of("%s", version) : version_beside(jvm, jvm_library);
-    jvm->main_class = command ? main_class_in(command) : main_class_among(&jvm->process.arguments);
+    /* The command line tells best where a name with spaces ends, but may hide the name in a file.
+     */
+    jvm->main_class = main_class_among(&jvm->process.arguments);
+    if (command && !starts_with(command, jvm->main_class)) {
+        free(jvm->main_class);
+        jvm->main_class = main_class_in(command);
+    }
     agent_text_finish(&counters);
 }

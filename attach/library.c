@@ -100,8 +100,8 @@ bool library_explain_musl(const struct library *library, const struct jvm *jvm)
     if (!jvm_file_with(jvm, "/ld-musl-"))
         return false;
     fail("JVM %d runs on musl, as on Alpine, and needs an agent that is built for musl. Copy lib/ "
-         "of the release archive for musl to the JVM's side, and name the library there, as in "
-         "/proc/%d/root/opt/lib/%s",
+         "of the release archive for musl into the container, as docker cp does, and name the "
+         "library there, as in /proc/%d/root/opt/lib/%s",
          jvm->process.pid, jvm->process.pid, file_name_of(library->path));
     return true;
 }
@@ -114,8 +114,8 @@ bool library_bring(struct library *library, const struct jvm *jvm,
     if (library_explain_musl(library, jvm))
         return false;
     if (!directory_allows_libraries(directory))
-        return fail("JVM %d cannot read %s, and its /tmp is mounted noexec. Copy the library to a "
-                    "directory of the JVM's that allows programs, and name it there, as in "
+        return fail("JVM %d cannot read %s, and its /tmp is mounted noexec. Copy the library to "
+                    "another directory of the JVM's, as docker cp does, and name it there, as in "
                     "/proc/%d/root/opt/%s",
                     jvm->process.pid, library->path, jvm->process.pid, name);
     struct agent_text bytes = {0};

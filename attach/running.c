@@ -24,7 +24,7 @@ static enum exit_status visit_all(struct jvm *jvm, const char *option, answer_fi
         if (is_shown(agent, &answer, &status)) {
             has_shown = true;
             print(AGENT_STDERR, &answer.err);
-            print(AGENT_STDOUT, &answer.out);
+            status = print(AGENT_STDOUT, &answer.out) ? status : FAILED;
         }
         worst = status == DONE ? worst : status;
         answer_finish(&answer);
@@ -33,8 +33,7 @@ static enum exit_status visit_all(struct jvm *jvm, const char *option, answer_fi
     struct agent_text none = {0};
     if (!has_shown && worst == DONE && !waiting_is_interrupted())
         agent_line(&none, "No agent runs in JVM %d.", jvm->process.pid);
-    print(AGENT_STDOUT, &none);
-    return worst;
+    return print(AGENT_STDOUT, &none) ? worst : FAILED;
 }
 
 static bool is_at_work(const char *agent, struct answer *answer, enum exit_status *status)

@@ -20,6 +20,8 @@ static bool make_terminal(struct visit *visit, bool has_spool)
         ok = (visit->fds[i] = directory_add_file(&visit->directory, channel_names[i])) >= 0;
         visit->channel_count += ok;
     }
+    /* While the spool is locked, the agent knows that this command is there to read it. */
+    ok = ok && (!has_spool || agent_try_lock(visit->fds[SPOOL]));
     if (!ok)
         fail("cannot write to the temporary directory of JVM %d: %s. An attach needs one that the "
              "JVM can write, and that is no link",
@@ -67,9 +69,9 @@ static void pass_on(struct visit *visit, enum channel channel, const char *bytes
     } else if (visit->answer) {
         agent_append(channel == OUT ? &visit->answer->out : &visit->answer->err, bytes, size);
     } else {
-        show_progress("");
-        ok = agent_write(channel == OUT ? AGENT_STDOUT : AGENT_STDERR, bytes, size) == size;
+        ok = show(channel == OUT ? AGENT_STDOUT : AGENT_STDERR, bytes, size);
     }
+    visit->has_lost_output |= !ok;
     if (!ok)
         waiting_interrupt();
 }
@@ -163,7 +165,10 @@ enum exit_status visit_end(struct visit *visit)
     tool_finish(&visit->stopper, &unused);
     if (visit_got_no_answer(visit) && agent_first_time(visit->jvm)) /* once for a whole triage */
         explain_silence(visit, &tools_answer);
-    bool ok = visit->status == '0' && !visit->courier.has_failed;
+    if (visit->status == '1' && visit->offsets[ERR] == 0)
+        fail("the agent failed, and could tell why only on the JVM's stderr. Is the JVM's /tmp "
+             "full?");
+    bool ok = visit->status == '0' && !visit->has_lost_output;
     courier_finish(&visit->courier, !ok);
     if (visit->directory.path)
         remove_terminal(visit);

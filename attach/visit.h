@@ -30,7 +30,7 @@ struct visit {
     uint64_t offsets[CHANNELS];
     struct courier courier;
     struct child loader, stopper;
-    bool has_begun, is_stopping, is_over;
+    bool has_begun, is_stopping, is_over, has_lost_output;
     char status; /* the agent's digit, or 0 */
 };
 

@@ -137,8 +137,11 @@ static bool report(JNIEnv *jni, enum agent_cause cause, const struct agent_worke
     agent_lock(&control);
     bool wanted = is_started && (!caller || caller == timer);
     collected = has_collected;
-    if (wanted && cause == AGENT_STOP)
-        finish(jni, cause);
+    /* A run whose files the attach command writes is of no use once that command is killed. */
+    bool is_orphan = wanted && cause == AGENT_PERIOD && running->output.has_sent &&
+                     !agent_spool_has_reader(running->output.spool);
+    if (wanted && (cause == AGENT_STOP || is_orphan))
+        finish(jni, AGENT_STOP);
     else if (wanted)
         write_report(jni, running, cause);
     agent_unlock(&control);

@@ -171,8 +171,13 @@ static bool connect_terminal(struct agent_run *run)
     agent_appendf(&link, "%s/cwd", run->terminal);
     run->output.directory = link.failed ? NULL : agent_read_link(link.bytes);
     run->output.is_attached = true;
-    run->output.spool = agent_spool_exists(run->terminal) ? run->terminal : NULL;
     agent_text_finish(&link);
+    struct agent_text spool = {0};
+    agent_appendf(&spool, "%s/spool", run->terminal);
+    if (!spool.failed && agent_spool_has_reader(spool.bytes))
+        run->output.spool = spool.bytes;
+    else
+        agent_text_finish(&spool);
     return agent_terminal_open(run->terminal) ||
            agent_fail(AGENT_NO_TERMINAL, run->terminal, strerror(errno));
 }

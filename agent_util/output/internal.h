@@ -81,11 +81,10 @@ struct agent_parcel {
     int64_t keep;                                             /* as in struct agent_series */
 };
 
-/* Has the command with this terminal directory asked for the files? */
-bool agent_spool_exists(const char *terminal);
+/* Is there a spool at this path, and a command that reads it? */
+bool agent_spool_has_reader(const char *path);
 /* In place of agent_file_open. The file's descriptor and path are then those of the spool. */
-bool agent_spool_open(struct agent_file *file, const char *pattern, const char *terminal,
-                      int64_t keep);
+bool agent_spool_open(struct agent_file *file, const char *pattern, const char *path, int64_t keep);
 /* False with errno set. */
 bool agent_spool_write(struct agent_file *file, const char *bytes, size_t size);
 void agent_spool_close(struct agent_file *file);
@@ -133,8 +132,6 @@ enum agent_terminal {
 void agent_terminal_serve(bool serving);
 /* From now on it is the watcher's too. */
 void agent_terminal_join(void);
-/* Opens one of the directory's files, to add to it. -1 with errno set. */
-int agent_open_in_terminal(const char *directory, const char *name);
 bool agent_terminal_open(const char *directory); /* false with errno set */
 /* Makes the caller the watcher. */
 void agent_terminal_keep(void);
@@ -155,7 +152,7 @@ struct agent_output {
     struct agent_text draft; /* what agent_emit_draft has put at the end of the file */
     int64_t width;           /* of text, or 0 for any */
     char *directory;         /* of the user who attached, or NULL */
-    const char *spool;       /* the terminal directory, if files go through its spool */
+    char *spool;             /* its path, if files go through a spool */
     char *destination;       /* the path of the file or of the agent's latest stream, or NULL */
     struct agent_file file;
     struct agent_series series;

@@ -35,7 +35,8 @@ bool agent_output_open_file(struct agent_output *output, struct agent_file *file
     bool is_sent = output && output->spool && !file->is_for_perf; /* perf looks in the container */
     if (is_sent && output->is_endless)
         return agent_fail("The JVM cannot write %s on your side, so the attach command must stay "
-                          "to receive it. Give duration= or period=, or a file on the JVM's side",
+                          "to receive it. Give duration= or period=. For a file on the JVM's side, "
+                          "put /proc/PID/root before the path",
                           pattern);
     if (!(is_sent ? agent_spool_open(file, pattern, output->spool, output->series.keep)
                   : agent_file_open(file, pattern, output ? output->directory : NULL))) {
@@ -65,6 +66,7 @@ void agent_output_finish(struct agent_output *output)
     agent_file_close(&output->file);
     agent_table_finish(&output->series.written);
     agent_text_finish(&output->draft);
+    free(output->spool);
     free(output->directory);
     free(output->destination);
 }

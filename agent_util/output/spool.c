@@ -10,12 +10,15 @@
 /* Keeps each parcel in one piece, when an agent writes several files. */
 static struct agent_mutex lock = AGENT_MUTEX_INIT;
 
-bool agent_spool_exists(const char *terminal)
+/* The command holds a lock on the spool for as long as the command lives. */
+bool agent_spool_has_reader(const char *path)
 {
-    int fd = agent_open_in_terminal(terminal, "spool");
-    if (fd >= 0)
-        agent_close(fd);
-    return fd >= 0;
+    int fd = agent_open_to_add(path);
+    if (fd < 0)
+        return false;
+    bool is_locked = !agent_try_lock(fd);
+    agent_close(fd);
+    return is_locked;
 }
 
 static bool write_whole(struct agent_file *file, const void *bytes, size_t size)
@@ -27,7 +30,9 @@ static bool send_parcel(struct agent_file *file, struct agent_parcel parcel, con
 {
     parcel.pattern_size = (uint16_t)strlen(file->sent_as); /* all options are 1,000 bytes at most */
     agent_lock(&lock);
-    bool ok = write_whole(file, &parcel, sizeof parcel) &&
+    bool has_reader = agent_spool_has_reader(file->path);
+    errno = EPIPE;
+    bool ok = has_reader && write_whole(file, &parcel, sizeof parcel) &&
               write_whole(file, file->sent_as, parcel.pattern_size) &&
               write_whole(file, data, parcel.data_size);
     file->broken = ok ? 0 : errno; /* the command could not find a parcel after half of one */
@@ -35,17 +40,16 @@ static bool send_parcel(struct agent_file *file, struct agent_parcel parcel, con
     return ok;
 }
 
-bool agent_spool_open(struct agent_file *file, const char *pattern, const char *terminal,
-                      int64_t keep)
+bool agent_spool_open(struct agent_file *file, const char *pattern, const char *path, int64_t keep)
 {
-    struct agent_text path = {0};
-    agent_appendf(&path, "%s/spool", terminal);
-    file->fd = path.failed ? -1 : agent_open_to_add(path.bytes);
-    if (file->fd < 0) {
-        agent_text_finish(&path);
+    file->fd = agent_open_to_add(path);
+    if (file->fd < 0)
         return agent_fail("Cannot send %s to the attach command: %s", pattern, strerror(errno));
+    file->path = agent_strdup(path);
+    if (!file->path) {
+        agent_close(file->fd);
+        return false;
     }
-    file->path = path.bytes;
     file->borrowed = true;
     file->compressed = agent_is_gzip(pattern);
     file->sent_as = agent_strdup(pattern);

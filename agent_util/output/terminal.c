@@ -54,7 +54,7 @@ bool agent_terminal_is_cancelled(void)
     return cancelled;
 }
 
-int agent_open_in_terminal(const char *directory, const char *name)
+static int open_in(const char *directory, const char *name)
 {
     struct agent_text path = {0};
     agent_appendf(&path, "%s/%s", directory, name);
@@ -68,8 +68,7 @@ bool agent_terminal_open(const char *directory)
     static const char *const names[] = {"out", "err", "status"};
     struct terminal terminal = {.is_open = true};
     int opened = 0;
-    while (opened <= STATUS &&
-           (terminal.fds[opened] = agent_open_in_terminal(directory, names[opened])) >= 0)
+    while (opened <= STATUS && (terminal.fds[opened] = open_in(directory, names[opened])) >= 0)
         opened++;
     if (opened <= STATUS || !agent_try_lock(terminal.fds[OUT])) {
         while (opened > 0)

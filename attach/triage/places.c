@@ -51,15 +51,27 @@ size_t own_frame(const struct frame *frames, size_t depth)
     return 0;
 }
 
-void places_gather(struct agent_table *places, const struct samples *samples,
-                   bool (*test)(const struct sample *sample))
+/* The frame itself, if it has no caller of the program's own. */
+static size_t own_caller(const struct frame *frames, size_t depth)
+{
+    size_t own = own_frame(frames, depth);
+    for (size_t i = own + 1; i < depth; i++) {
+        if (is_programs_own(&frames[i]))
+            return i;
+    }
+    return own;
+}
+
+static void gather(struct agent_table *places, const struct samples *samples,
+                   bool (*test)(const struct sample *sample),
+                   size_t (*choose)(const struct frame *frames, size_t depth))
 {
     struct agent_table lines = {0}; /* an amount for each method, line and type */
     for (size_t i = 0; i < samples->count; i++) {
         const struct sample *sample = &samples->items[i];
         if (test && !test(sample))
             continue;
-        size_t own = own_frame(sample->frames, sample->depth);
+        size_t own = choose(sample->frames, sample->depth);
         const char *method = sample->frames[own].method;
         struct place *place =
             needed(agent_table_put(places, method, strlen(method), sizeof *place));
@@ -77,4 +89,16 @@ void places_gather(struct agent_table *places, const struct samples *samples,
         }
     }
     agent_table_finish(&lines);
+}
+
+void places_gather(struct agent_table *places, const struct samples *samples,
+                   bool (*test)(const struct sample *sample))
+{
+    gather(places, samples, test, own_frame);
+}
+
+void places_gather_callers(struct agent_table *places, const struct samples *samples,
+                           bool (*test)(const struct sample *sample))
+{
+    gather(places, samples, test, own_caller);
 }

@@ -25,5 +25,8 @@ size_t own_frame(const struct frame *frames, size_t depth);
  * which may be NULL. */
 void places_gather(struct agent_table *places, const struct samples *samples,
                    bool (*test)(const struct sample *sample));
+/* The same, but charges each sample to the method's nearest caller of the program's own. */
+void places_gather_callers(struct agent_table *places, const struct samples *samples,
+                           bool (*test)(const struct sample *sample));
 
 #endif

@@ -25,7 +25,11 @@ struct pauses {
 void find_work(struct findings *findings, const struct evidence *evidence);
 struct pauses pauses_in(const struct evidence *evidence);
 
-/* summary.c: applies all the rules, and writes one screen of text. */
+/* summary.c */
+
+/* Applies all the rules, and writes one screen of text. */
 void summary_write(struct agent_text *out, const struct evidence *evidence);
+/* The last lines of that text: one for each agent that did not report. */
+void summary_write_unseen(struct agent_text *out, const struct evidence *evidence);
 
 #endif

@@ -1,5 +1,7 @@
 #include "rules.h"
 
+#define BUSY_CORES 0.5
+
 enum {
     MOST_LINES_OF_FINDINGS = 18 /* so that the summary fits a screen of 24 */
 };
@@ -52,12 +54,35 @@ static void write_findings(struct agent_text *out, const struct evidence *eviden
         agent_line(out, "And %zu more of less weight.", findings->count - shown);
 }
 
-/* With the first error that the agent gave. */
-static void write_unseen(struct agent_text *out, const struct witness *witness)
+static void write_all_clear(struct agent_text *out, const struct evidence *evidence,
+                            bool has_seen_all)
 {
-    const char *error = strstr(string_of(&witness->answer.err), "ERROR: ");
-    const char *reason = error ? error + strlen("ERROR: ") : "No report came.";
-    agent_line(out, "Not seen: %s. %.*s", witness->subject, (int)strcspn(reason, "\n"), reason);
+    const struct samples *cpu = &evidence->witnesses[CPU].samples;
+    agent_line(out, "Nothing stands out%s.", has_seen_all ? "" : " in what could be seen");
+    if (samples_rate(cpu, samples_total(cpu)) / SECOND >= BUSY_CORES) {
+        agent_line(out, "   To see how the CPU time is spread:");
+        write_command(out, evidence, "cpuSampler duration=30s,file=cpu.html");
+    }
+    agent_line(out, "   To see where threads sleep, or wait for input and output:");
+    write_command(out, evidence, "cpuSampler mode=wall,duration=10s,file=wall.html");
+}
+
+/* With the first error that each agent gave. */
+void summary_write_unseen(struct agent_text *out, const struct evidence *evidence)
+{
+    for (int i = 0; i < WITNESSES; i++) {
+        const struct witness *witness = &evidence->witnesses[i];
+        const char *error = strstr(string_of(&witness->answer.err), "ERROR: ");
+        const char *reason = error ? error + strlen("ERROR: ") : "No report came.";
+        if (witness->has_reported)
+            continue;
+        if (starts_with(reason, "Already running"))
+            agent_line(out, "Not seen: %s. %s is running already.", witness->subject,
+                       witness->agent);
+        else
+            agent_line(out, "Not seen: %s. %.*s", witness->subject, (int)strcspn(reason, "\n"),
+                       reason);
+    }
 }
 
 void summary_write(struct agent_text *out, const struct evidence *evidence)
@@ -80,14 +105,8 @@ void summary_write(struct agent_text *out, const struct evidence *evidence)
     find_work(&findings, evidence);
     findings_sort(&findings);
     write_findings(out, evidence, &findings);
-    if (findings.count == 0) {
-        agent_line(out, "Nothing stands out%s.", has_seen_all ? "" : " in what could be seen");
-        agent_line(out, "   To see where threads sleep, or wait for input and output:");
-        write_command(out, evidence, "cpuSampler mode=wall,duration=10s,file=wall.html");
-    }
+    if (findings.count == 0)
+        write_all_clear(out, evidence, has_seen_all);
     findings_finish(&findings);
-    for (int i = 0; i < WITNESSES; i++) {
-        if (!witnesses[i].has_reported)
-            write_unseen(out, &witnesses[i]);
-    }
+    summary_write_unseen(out, evidence);
 }

@@ -102,6 +102,9 @@ static bool watch(struct jvm *jvm, struct evidence *evidence)
 
 static bool open_page(const struct jvm *jvm, struct agent_file *page)
 {
+    if (jvm_inner_path(jvm, page_path))
+        return fail("triage writes its page on your side, so leave out /proc/%d/root",
+                    jvm->process.pid);
     char *name = destination_enter(jvm, page_path);
     bool ok = name && destination_open(jvm, page, name);
     free(name);
@@ -126,6 +129,12 @@ static bool write_page(struct agent_file *page, const struct evidence *evidence,
 static bool report(const struct evidence *evidence, struct agent_file *page)
 {
     struct agent_text summary = {0};
+    const struct witness *seen = evidence->witnesses;
+    if (!seen[CPU].has_reported && !seen[BLOCKED].has_reported && !seen[PARKED].has_reported) {
+        summary_write_unseen(&summary, evidence);
+        print(AGENT_STDERR, &summary);
+        return fail("triage has seen too little to judge");
+    }
     summary_write(&summary, evidence);
     bool ok = !page->path || write_page(page, evidence, string_of(&summary));
     return print(AGENT_STDOUT, &summary) && ok;

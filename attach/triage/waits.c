@@ -26,6 +26,15 @@ static bool has_any(const char *text, const char *const *parts)
     return *parts != NULL;
 }
 
+static bool has_frame(const struct sample *sample, const char *const *parts)
+{
+    for (size_t i = 0; i < sample->depth; i++) {
+        if (has_any(sample->frames[i].method, parts))
+            return true;
+    }
+    return false;
+}
+
 /* A permit, a result, room in a queue or something from a pool, but not the next task. */
 static bool waits_for_resource(const struct sample *sample)
 {
@@ -33,22 +42,28 @@ static bool waits_for_resource(const struct sample *sample)
     static const char *const calls[] = {"Queue.put",   "Deque.put",   "Queue.offer",
                                         "Deque.offer", "Pool.borrow", ".getConnection",
                                         NULL};
-    if (waits_for_lock(sample))
-        return false;
-    bool is_found = has_any(sample->type, types);
-    for (size_t i = 0; !is_found && i < sample->depth; i++)
-        is_found = has_any(sample->frames[i].method, calls);
-    return is_found;
+    return !waits_for_lock(sample) && (has_any(sample->type, types) || has_frame(sample, calls));
 }
 
-/* Workers that sleep on a semaphore or a latch until they are needed: their waits last through the
- * triage, and begin in a thread's own loop, not deep in a task. */
+/* Is the thread at work on a task or a request, and not in a loop of its own? */
+static bool is_in_a_task(const struct sample *sample)
+{
+    static const char *const runners[] = {".runWorker", "VirtualThread.run", NULL};
+    int calls = 0;
+    for (size_t i = 0; i < sample->depth; i++)
+        calls += is_outside_jdk(&sample->frames[i]);
+    return calls >= CALLS_IN_A_TASK || has_frame(sample, runners);
+}
+
+/* Workers whose own loop sleeps on a semaphore or a latch until they are needed. Such a wait has a
+ * time limit, or else lasts through the triage. */
 static bool is_standing_by(const struct place *place, const struct samples *samples)
 {
-    int calls = 0;
-    for (size_t i = 0; i < place->example->depth; i++)
-        calls += is_outside_jdk(&place->example->frames[i]);
-    return calls < CALLS_IN_A_TASK && place->count <= place->amount / (samples->length / 2 + 1);
+    static const char *const signals[] = {"Semaphore", "CountDownLatch", NULL};
+    static const char *const timed[] = {"LockSupport.parkNanos", NULL};
+    bool lasts = place->count <= place->amount / (samples->length / 2 + 1);
+    return has_any(place->example->type, signals) && !is_in_a_task(place->example) &&
+           (lasts || has_frame(place->example, timed));
 }
 
 static double threads_in(const struct samples *samples, int64_t nanoseconds)

@@ -91,13 +91,13 @@ static void add_garbage(struct findings *findings, const struct evidence *eviden
 }
 
 static void add_hot_methods(struct findings *findings, const struct samples *samples,
-                            const struct agent_table *hot)
+                            const struct agent_table *hot, double least_share)
 {
     double total = (double)samples_total(samples);
     for (struct place *place = agent_table_first(hot); place; place = agent_table_next(place)) {
         double cores = samples_rate(samples, place->amount) / SECOND;
         double share = (double)place->amount / total;
-        if (cores < (share < MOST ? LEAST_CORES : LEAST_CORES_IF_MOST) || share < LEAST_SHARE)
+        if (cores < (share < MOST ? LEAST_CORES : LEAST_CORES_IF_MOST) || share < least_share)
             continue;
         char *next =
             command_under("cpuSampler", "duration=30s,file=cpu.html", agent_table_key(place));
@@ -122,10 +122,17 @@ static void add_pauses(struct findings *findings, struct pauses pauses)
 
 void find_work(struct findings *findings, const struct evidence *evidence)
 {
+    const struct samples *cpu = &evidence->witnesses[CPU].samples;
+    size_t count_before = findings->count;
     struct agent_table hot = {0};
-    places_gather(&hot, &evidence->witnesses[CPU].samples, computes);
+    places_gather(&hot, cpu, computes);
     add_garbage(findings, evidence, &hot);
-    add_hot_methods(findings, &evidence->witnesses[CPU].samples, &hot);
-    add_pauses(findings, pauses_in(evidence));
+    add_hot_methods(findings, cpu, &hot, LEAST_SHARE);
     agent_table_finish(&hot);
+    if (findings->count == count_before) { /* a loop may spread its time over several methods */
+        places_gather_callers(&hot, cpu, computes);
+        add_hot_methods(findings, cpu, &hot, MOST);
+        agent_table_finish(&hot);
+    }
+    add_pauses(findings, pauses_in(evidence));
 }

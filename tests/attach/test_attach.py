@@ -51,6 +51,8 @@ def test_attach_writes_beside_the_user_and_fails_with_the_disk(newest_jdk, launc
     assert (result.stdout, result.stderr) == ("", f"heapViewer: writing {Path.cwd()}/heap.json\n")
     assert len(records(Path("heap.json"))) == 1
     assert "No space left" in jvm.attach("heapViewer", "file=/dev/full", status=1).stderr
+    to_full_disk = ["sh", "-c", '"$@" >/dev/full', "sh", *jvm.attach_command("heapViewer")]
+    assert "cannot write to stdout: No space left" in command(*to_full_disk, status=1).stderr
 
 
 @pytest.mark.parametrize("ending", ["interrupt", "exit", "kill"])
@@ -152,6 +154,7 @@ def puppet_jar(name):
 def test_jvms_are_listed_and_found_by_their_jar(jdk, launch, flag):
     mark = uuid.uuid4().hex
     jars = [puppet_jar(f"{mark} {kind}\x1b.jar") for kind in ("Shop", "Bank")]
+    jars[1] = f"../{jars[1].name}"
     shop, bank = (launch(jdk, flag, "-jar", jar, "--password=secret") for jar in jars)
     listing = command(ATTACH).stdout
     version = "1.8" if jdk.version == 8 else jdk.version

@@ -110,6 +110,15 @@ def test_each_periodic_file_arrives_while_the_command_waits(newest_jdk, containe
     assert left_behind(jvm) == []
 
 
+def test_the_agent_stops_when_the_command_is_killed(newest_jdk, container):
+    jvm = container(newest_jdk)
+    attach = subprocess.Popen(jvm.attach_command("gctest", "quiet,period=20ms,file=gc.txt"))
+    wait_for(lambda: Path("gc.txt").exists() and "GC pauses" in Path("gc.txt").read_text())
+    attach.kill()
+    attach.wait()
+    wait_for(lambda: "No agent runs" in jvm.attach("status").stdout)
+
+
 def test_every_kind_of_file_arrives(newest_jdk, container):
     jvm = container(newest_jdk)
     for _ in range(2):
@@ -154,6 +163,15 @@ def test_a_file_that_cannot_arrive_is_an_error(newest_jdk, container):
     assert os.listdir("real") == ["precious"] and Path("real/precious").read_text() == "precious"
     assert jvm.attach("status").stdout == f"No agent runs in JVM {jvm.pid}.\n"
     assert left_behind(jvm) == []
+
+
+def test_a_full_tmp_is_an_error(newest_jdk, container):
+    jvm = container(newest_jdk, tmp="size=4m,mode=1777")
+    jvm.tell("keep 500000")
+    options = "heap=dump,format=b,dumper=jvm,duration=1ms,file=heap.hprof"
+    error = jvm.attach("hprof", options, status=1).stderr
+    assert "No space left" in error or "Is the JVM's /tmp full?" in error
+    assert left_behind(jvm) == [] and not Path("heap.hprof").exists()
 
 
 def test_paths_on_the_jvms_side(newest_jdk, container):

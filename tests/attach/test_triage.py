@@ -72,6 +72,17 @@ def test_threads_with_nothing_to_do_are_no_finding(jdk, launch):
     jvm.finish()
 
 
+def test_a_hung_pool_and_a_loop_of_many_methods(newest_jdk, launch):
+    jvm = launch(newest_jdk, "Resting")
+    jvm.tell("starve")
+    jvm.tell("spin")
+    summary = triage(jvm.pid)
+    assert re.search(
+        r"1\. Waiting: .* for a FutureTask\n +at Resting.waitForHelp\(", summary
+    ), summary
+    assert re.search(r"2\. CPU: .*\n +at Resting.spin\(", summary), summary
+
+
 @pytest.mark.unchecked
 def test_a_running_agent_is_left_alone_and_ctrl_c_still_reports(newest_jdk, launch):
     jvm = launch(newest_jdk, "Puppet")
@@ -79,9 +90,13 @@ def test_a_running_agent_is_left_alone_and_ctrl_c_still_reports(newest_jdk, laun
     args = jvm.attach_command("triage", "duration=1h")
     attach = subprocess.Popen(args, stdout=subprocess.PIPE, text=True)
     wait_for(lambda: "gctest: running" in jvm.attach("status").stdout)
+    assert "too little to judge" in jvm.attach("triage", "duration=1s", status=1).stderr
     attach.terminate()
     summary = attach.communicate(timeout=PATIENCE)[0]
-    assert "Not seen: Time blocked on monitors. Already running" in summary and "CPU 0." in summary
+    assert (
+        "Not seen: Time blocked on monitors. waiters is running already." in summary
+        and "CPU 0." in summary
+    )
     assert re.findall(r"^\w+", jvm.attach("status").stdout, re.M) == ["waiters"]
 
 

@@ -1,17 +1,24 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Workers that wait for work in ways that no list of pools knows. The line "clog" on stdin adds
- * threads that wait at a full queue, and "deadlock" two that wait for each other.
+ * Workers that wait for work in ways that no list of pools knows. A line on stdin adds a fault:
+ * "clog" is a full queue, "starve" a pool whose tasks wait for later ones, "spin" a loop that calls
+ * twelve lambdas, and "deadlock" two threads that wait for each other.
  */
 public class Resting {
     static final BlockingQueue<String> EMPTY = new ArrayBlockingQueue<>(1);
@@ -35,6 +42,46 @@ public class Resting {
         while (true) FULL.offer("message", 50, TimeUnit.MILLISECONDS);
     }
 
+    static Object doze() throws InterruptedException {
+        while (true) WORK.tryAcquire(50, TimeUnit.MILLISECONDS);
+    }
+
+    static Object waitForHelp(ExecutorService pool, CountDownLatch allBusy) throws Exception {
+        allBusy.countDown();
+        allBusy.await();
+        return pool.submit(() -> "help").get();
+    }
+
+    static void starve() {
+        ExecutorService pool = Executors.newFixedThreadPool(4);
+        CountDownLatch allBusy = new CountDownLatch(4);
+        for (int i = 0; i < 4; i++) pool.submit(() -> waitForHelp(pool, allBusy));
+    }
+
+    static Object spin() {
+        List<Object> cards = Arrays.asList(new Object[10_000]);
+        Random random = new Random();
+        // clang-format off
+        Runnable[] steps = {
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+            () -> Collections.shuffle(cards, random),
+        };
+        // clang-format on
+        while (true) {
+            for (Runnable step : steps) step.run();
+        }
+    }
+
     static Object lock(Object first, Object second) throws InterruptedException {
         synchronized (first) {
             BOTH_HOLD_ONE.countDown();
@@ -48,13 +95,21 @@ public class Resting {
     public static void main(String[] args) throws IOException {
         start(4, "taker", EMPTY::take);
         start(4, "poller", Resting::poll);
-        start(4, "sleeper", () -> WORK.tryAcquire(1, TimeUnit.DAYS));
+        start(4, "sleeper", () -> {
+            WORK.acquire();
+            return WORK;
+        });
+        start(4, "dozer", Resting::doze);
         BufferedReader in = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         System.out.print("ready\n");
         int count = 0;
         for (String line; (line = in.readLine()) != null;) {
             if (line.equals("clog")) {
                 start(4, "sender", Resting::send);
+            } else if (line.equals("starve")) {
+                starve();
+            } else if (line.equals("spin")) {
+                start(2, "spinner", Resting::spin);
             } else {
                 start(1, "<b>&amp;\"</b>", () -> lock(EMPTY, FULL));
                 start(1, "plain", () -> lock(FULL, EMPTY));
