@@ -65,18 +65,29 @@ void methods_skip(void *context, const char *class_name, const struct classfile_
     agent_unlock(&lock);
 }
 
+/* For delta, this subtracts. To clear a counter would race with the thread that adds to it. */
+static void take_counts(struct method *m, const int64_t *sum)
+{
+    int64_t calls = sum[BOTH] + sum[CALLS];
+    /* A running thread may call and return between the reading of the two counters. */
+    int64_t returns = sum[BOTH] + (sum[RETURNS] < sum[CALLS] ? sum[RETURNS] : sum[CALLS]);
+    m->calls = calls - m->earlier_calls;
+    m->returns = returns - m->earlier_returns;
+    if (agent_is_delta()) {
+        m->earlier_calls = calls;
+        m->earlier_returns = returns;
+    }
+}
+
 static void add_up(struct method *class, const int64_t *sums)
 {
-    class->calls = 0;
+    class->calls = class->returns = 0;
     for (struct method *m = agent_table_first(&class->methods); m; m = agent_table_next(m)) {
         m->calls = m->returns = 0;
-        if (!m->traced)
-            continue;
-        const int64_t *sum = sums + m->first_counter;
-        m->calls = sum[BOTH] + sum[CALLS];
-        /* A running thread may call and return between the reading of the two counters. */
-        m->returns = sum[BOTH] + (sum[RETURNS] < sum[CALLS] ? sum[RETURNS] : sum[CALLS]);
+        if (m->traced)
+            take_counts(m, sums + m->first_counter);
         class->calls += m->calls;
+        class->returns += m->returns;
     }
 }
 
@@ -90,6 +101,16 @@ void methods_report(struct agent_text *out, enum agent_cause cause, int64_t max,
         write_report(out, &classes, cause, max, top);
     agent_unlock(&lock);
     free(sums);
+}
+
+void methods_forget_reports(void)
+{
+    agent_lock(&lock);
+    for (struct method *c = agent_table_first(&classes); c; c = agent_table_next(c)) {
+        for (struct method *m = agent_table_first(&c->methods); m; m = agent_table_next(m))
+            m->earlier_calls = m->earlier_returns = 0;
+    }
+    agent_unlock(&lock);
 }
 
 void methods_forget(void)

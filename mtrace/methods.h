@@ -18,7 +18,10 @@ enum {
 int32_t methods_add(const struct classfile_method *method);
 void methods_skip(void *context, const char *class_name, const struct classfile_method *method,
                   const char *reason);
+/* With delta, a report leaves out what earlier ones have shown. */
 void methods_report(struct agent_text *out, enum agent_cause cause, int64_t max, int64_t top);
+/* For when the counters go back to 0. */
+void methods_forget_reports(void);
 /* Forgets everything about the methods except their counters' numbers. The probes in calls that are
  * still running go on using those numbers. */
 void methods_forget(void);

@@ -137,6 +137,7 @@ static bool start(JNIEnv *jni)
     if (agent_starting_up())
         print_thread(jni, "VMInit", NULL);
     dormant_wake(jni, &filter);
+    methods_forget_reports();
     jclass hook = instrument_define_hook(jni);
     if (!hook || !agent_filter_init(&filter) || !counters_start(jni, hook) ||
         !agent_set_events(jvmti, JVMTI_ENABLE, events))
@@ -169,6 +170,7 @@ static const struct agent agent = {
     .purpose = "counts the calls and returns of each method",
     .options = options,
     .formats = AGENT_JSON,
+    .takes = AGENT_TAKES_DELTA,
     .setup = setup,
     .check = check,
     .start = start,

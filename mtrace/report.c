@@ -20,9 +20,15 @@ static int by_calls(const void *left, const void *right)
     return order ? order : strcmp(a->descriptor, b->descriptor);
 }
 
+/* With delta, a method may have a return and no call: the call was in an earlier report. */
+static bool has_counts(const struct method *m)
+{
+    return m->calls > 0 || m->returns > 0;
+}
+
 static void collect(struct agent_text *array, struct method *m)
 {
-    if (m->calls > 0 || m->skipped || m->intrinsic) /* most methods are never called */
+    if (has_counts(m) || m->skipped || m->intrinsic) /* most methods are never called */
         agent_append(array, &m, sizeof(void *));
 }
 
@@ -53,10 +59,10 @@ static int64_t rank(struct method *all, int64_t max_classes, int64_t top_methods
     int64_t calls = 0;
     for (struct method *m = all; m; m = m->below) {
         /* A class that is skipped in one loader and counted in another is a lower bound instead. */
-        m->lists = m->skipped && (m->class || m->calls == 0) ? SKIPPED : 0;
+        m->lists = m->skipped && (m->class || !has_counts(m)) ? SKIPPED : 0;
         m->next = NULL;
         m->last = m;
-        if (m->calls == 0) {
+        if (!has_counts(m)) {
             m->lists |= m->intrinsic ? UNSEEN_INTRINSICS : 0;
         } else if (m->class) {
             m->lists |= top_methods-- > 0 ? TOP : 0;
@@ -126,9 +132,9 @@ static void write_lower_bounds(struct agent_text *out, const struct method *all)
                    "The JVM may replace %zu traced methods by intrinsics, so their counts, even of "
                    "0, are a lower bound.",
                    intrinsics);
-    for (const struct method *m = all; m && m->calls > 0; m = m->below) {
+    for (const struct method *m = all; m; m = m->below) {
         bool listed = m->class && ((m->lists & TOP) || (m->class->lists & CLASSES));
-        if (listed && (m->intrinsic || m->class->skipped))
+        if (listed && has_counts(m) && (m->intrinsic || m->class->skipped))
             agent_line(out, "Lower bound: %s.%s %s", m->class_name, m->name, m->descriptor);
     }
 }

@@ -7,12 +7,13 @@
 /* A method. Each class has one of these too, with an empty name, for the sum of its methods. */
 struct method {
     const char *class_name, *name, *descriptor;
-    struct method *class;       /* NULL in that of a class */
-    struct agent_table methods; /* those of a class, by name and descriptor */
-    int32_t first_counter;      /* -1 if it has none */
-    bool traced, intrinsic;     /* these two, and the next, are since the start */
-    const char *skipped;        /* why, or NULL */
-    int64_t calls, returns;
+    struct method *class;                   /* NULL in that of a class */
+    struct agent_table methods;             /* those of a class, by name and descriptor */
+    int32_t first_counter;                  /* -1 if it has none */
+    bool traced, intrinsic;                 /* these two, and the next, are since the start */
+    const char *skipped;                    /* why, or NULL */
+    int64_t calls, returns;                 /* in this report */
+    int64_t earlier_calls, earlier_returns; /* with delta, in all the reports before it */
 
     /* For the report's own use. */
     unsigned lists;

@@ -205,6 +205,37 @@ def test_counts_are_cumulative_over_requests(jdk, launch):
 
 
 @pytest.mark.quick
+def test_delta_in_json_and_after_a_restart_in_text(jdk, launch):
+    def interval(calls, order):
+        jvm.tell(f"call {calls}")
+        return jvm.attach("mtrace", order).stdout
+
+    jvm = launch(jdk, agent("mtrace", "delta,include=Puppet.,top=9,format=json"), "Puppet")
+    reports = [records(interval(calls, "report"))[0] for calls in (5, 0, 6)]
+    assert [counts(report).get("Puppet.work") for report in reports] == [(5, 5), None, (6, 6)]
+    assert [(m["method"], m["calls"]) for m in reports[2]["top"]] == [("work", 6), ("obey", 1)]
+    assert reports[2]["calls"] == 7 and reports[1]["time"] <= reports[2]["since"]
+    jvm.attach("mtrace", "stop")
+
+    jvm.attach("mtrace", "delta,include=Puppet.work")
+    for calls, order in (3, "report"), (4, "stop"):
+        text = interval(calls, order)
+        assert text.startswith("In the last ")
+        assert f"\n\tMethod work ()V {calls} calls {calls} returns\n" in text
+
+
+def test_intervals_add_up_while_threads_run(jdk, threads):
+    kind, count, calls = ("virtual", 200, 500_000) if threads else ("platform", 4, 25_000_000)
+    options = agent("mtrace", "delta,period=2ms,include=Crowd,file=out.json")
+    jdk.run(options, "Crowd", kind, count, calls)
+    intervals = [counts(report) for report in records(Path("out.json"))]
+    hits = [found["Crowd.hit"] for found in intervals if "Crowd.hit" in found]
+    assert len(hits) > 1 and min(map(min, hits)) >= 0
+    assert list(map(sum, zip(*hits))) == [count * calls] * 2
+    assert [found["Crowd.main"] for found in intervals if "Crowd.main" in found] == [(1, 0), (0, 1)]
+
+
+@pytest.mark.quick
 @pytest.mark.every_jdk
 def test_attach_counts_afresh_and_restores_the_bytecode(jdk, launch):
     def code_size():
