@@ -6,6 +6,12 @@
 #include "jvm/internal.h"
 #include "tracking.h"
 
+enum {
+    BATCHES = 16
+};
+
+typedef void tagged_visitor(JNIEnv *jni, jvmtiEnv *jvmti, jobject object, jint place);
+
 static struct site *stackless_site(enum allocation_flavor flavor, jclass klass)
 {
     char *type = agent_class_signature(tracking_env, klass);
@@ -14,9 +20,8 @@ static struct site *stackless_site(enum allocation_flavor flavor, jclass klass)
     return site;
 }
 
-static void adopt(JNIEnv *jni, jobject object)
+static void adopt(JNIEnv *jni, jvmtiEnv *jvmti, jobject object, jint place)
 {
-    jvmtiEnv *jvmti = tracking_env;
     jlong size;
     jclass klass = (*jni)->GetObjectClass(jni, object);
     struct site *site = stackless_site(ALLOCATION_EARLY, klass);
@@ -27,23 +32,41 @@ static void adopt(JNIEnv *jni, jobject object)
     if (has_size && AGENT_OK((*jvmti)->GetObjectSize(jvmti, object, &size)))
         live_count_and_add(jni, site, object, size);
     (*jni)->DeleteLocalRef(jni, klass);
-    (*jni)->DeleteLocalRef(jni, object);
 }
 
+/* The references last until the last object has been visited. */
+static void visit_tagged(JNIEnv *jni, jvmtiEnv *jvmti, jlong tag, tagged_visitor *visit)
+{
+    jint count;
+    jobject *objects;
+    if ((*jni)->PushLocalFrame(jni, 1) != JNI_OK) {
+        agent_check_jni(jni, "make local references");
+        return;
+    }
+    if (AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, 1, &tag, &count, &objects, NULL))) {
+        agent_declare_references(jni, count);
+        for (jint i = 0; i < count; i++)
+            visit(jni, jvmti, objects[i], i);
+        agent_release(jvmti, objects);
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+}
+
+static void put_in_batch(JNIEnv *jni, jvmtiEnv *jvmti, jobject object, jint place)
+{
+    AGENT_OK((*jvmti)->SetTag(jvmti, object, 1 + place % BATCHES));
+}
+
+/* At each JNI call, -Xcheck:jni goes through all of the thread's local references. So the objects
+ * are first split into batches, which takes no JNI, and then adopted a batch at a time. */
 void census_adopt_heap(JNIEnv *jni)
 {
     jvmtiEnv *jvmti = agent_tag_reachable(jni);
     if (!jvmti)
         return;
-    jint count;
-    jobject *objects;
-    if (AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong){AGENT_REACHED}, &count, &objects,
-                                              NULL))) {
-        agent_declare_references(jni, count);
-        for (jint i = 0; i < count; i++)
-            adopt(jni, objects[i]);
-        agent_release(jvmti, objects);
-    }
+    visit_tagged(jni, jvmti, AGENT_REACHED, put_in_batch);
+    for (jlong batch = 1; batch <= BATCHES; batch++)
+        visit_tagged(jni, jvmti, batch, adopt);
     AGENT_OK((*jvmti)->DisposeEnvironment(jvmti));
 }
 
