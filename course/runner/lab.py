@@ -163,7 +163,8 @@ class Lab:
     def launch(self, options: str | None, texts: list[str]) -> tuple[int, Output]:
         at = next(at for at, text in enumerate(texts) if not text.startswith("-"))
         flags, program, arguments = texts[:at], texts[at], texts[at + 1 :]
-        classes = self.builder.classes([PROGRAMS / f"{program}.java", PROGRAMS / "Kit.java"])
+        # Most of javac's time is its start, so it compiles all the programs at once.
+        classes = self.builder.classes(sorted(PROGRAMS.glob("*.java")))
         (self.directory / FINDINGS).unlink(missing_ok=True)
         line = [str(self.java), *FLAGS, *flags]
         line += [] if options is None else [f"-agentpath:{self.builder.checker}=file={FINDINGS}"]

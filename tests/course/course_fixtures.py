@@ -16,10 +16,22 @@ EXERCISES = all_exercises()
 CHAPTERS = {e.chapter: e.home for e in EXERCISES if e.is_of_a_lesson}
 
 
+class ThriftyBuilder(Builder):
+    """Many tests build the same text: an untouched lesson, or one solution for several JDKs."""
+
+    built = {}
+
+    def agent(self, files, directory, refereed):
+        key = refereed, *((path.name, path.read_bytes()) for path in files)
+        if key not in self.built:
+            self.built[key] = super().agent(files, directory, refereed)
+        return self.built[key]
+
+
 @cache
 def builder_for(jdk=None):
     """The tests share builders, since each new one searches for the compiler and the JDK."""
-    builder = Builder()
+    builder = ThriftyBuilder()
     builder.java = jdk.tool("java") if jdk else builder.java
     return builder
 
