@@ -30,7 +30,8 @@ HPROF_MODES = ["heap=all,format=b", "cpu=samples,cpu=times,monitor=y", "cpu=old"
 
 @pytest.mark.parametrize("name", sorted(AGENTS.keys() - {"hprof", "elephantTracks"}))
 def test_agent(jdk, name):
-    assert RESULT in jdk.run(agent(name, f"file=out,{NEEDED.get(name, '')}"), *PROGRAM).stdout
+    file = "/dev/null" if name == "minst" else "out"  # minst writes 100 MB, a line at a time
+    assert RESULT in jdk.run(agent(name, f"file={file},{NEEDED.get(name, '')}"), *PROGRAM).stdout
 
 
 @pytest.mark.parametrize("mode", HPROF_MODES)
