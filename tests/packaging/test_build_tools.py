@@ -13,12 +13,10 @@ PAGE = (ROOT / "docs/unit-tests.md").read_text()
 MODULES = "right", "wrong"
 FAULTS = {"long sum = 0": "Long sum = 0L", "if (!rates.containsKey(currency))": ""}
 
-SMALL_JVM = "-Xmx256m -XX:+UseSerialGC -XX:TieredStopAtLevel=1"
 ENVIRONMENT = {
     "JAVA_HOME": "/usr/lib/jvm/default-java",  # Debian's Gradle may not run on a later JDK
     "LD_LIBRARY_PATH": f"{library('mtrace').parent}:{library('heapTracker').parent}",
-    "MAVEN_OPTS": SMALL_JVM,
-    "GRADLE_OPTS": SMALL_JVM,
+    "JAVA_TOOL_OPTIONS": "-Xmx256m -XX:+UseSerialGC -XX:TieredStopAtLevel=1",
 }
 
 POM = """<project> <modelVersion>4.0.0</modelVersion>
@@ -83,6 +81,7 @@ def test_maven(newest_jdk):
     for module in MODULES:
         Path(module, "pom.xml").write_text(POM.format(module, MAVEN_MODULE.format(plugin)))
     flags = ["--batch-mode", "--settings=settings.xml", f"-Djvm={newest_jdk.tool('java')}"]
+    flags += ["--threads=2", "--fail-at-end"]  # Debian's Surefire idles for seconds in each module
     build("mvn", *flags, "--offline", "-Daether.offline.protocols=file", "test")
 
 
