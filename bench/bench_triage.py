@@ -3,6 +3,7 @@
 import runpy
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -33,17 +34,24 @@ def ratios_of(service: Any) -> tuple[float, list[float]]:
 
 def requests() -> None:
     rows = []
-    for name in "jetty", "zookeeper":
+    for name, version in product(("jetty", "zookeeper"), (25, 17)):
+        java = jdk(version) / "bin/java"
         with tempfile.TemporaryDirectory() as scratch:
             SERVICES["compile_services"](jdk() / "bin/javac", scratch)
-            with SERVICES["serving"](
-                name, jdk() / "bin/java", scratch, Path(scratch), 0
-            ) as service:
+            with SERVICES["serving"](name, java, scratch, Path(scratch), 0) as service:
                 time.sleep(WARM_UP_SECONDS)
                 plain, ratios = ratios_of(service)
         ordered, quarter = sorted(ratios), len(ratios) // 4
         spread = f"{ordered[quarter]:.2f} to {ordered[-1 - quarter]:.2f}"
-        rows.append([name, f"{plain:,.0f}", f"{median(ratios):.2f}×", spread, f"{ratios[0]:.2f}×"])
+        rows.append(
+            [
+                f"{name}, JDK {version}",
+                f"{plain:,.0f}",
+                f"{median(ratios):.2f}×",
+                spread,
+                f"{ratios[0]:.2f}×",
+            ]
+        )
     table("Time for a request", ["Requests a second", "Triage", "Middle half", "The first"], rows)
 
 

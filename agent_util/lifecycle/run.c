@@ -95,7 +95,7 @@ static const char *find_conflict(const struct agent *agent, const struct agent_r
     if (format == AGENT_PPROF && !run->path)
         return "Format pprof is binary, and needs file=";
     if (run->scope.delta && !(agent->takes & AGENT_TAKES_DELTA))
-        return "Option delta is for agents that add up stacks over time, and this is not one";
+        return "Option delta is for agents that add up over time, and this is not one";
     if (filters_stacks && !(agent->takes & AGENT_TAKES_UNDER))
         return "Options under and notUnder are for agents that rank stacks, and this is not one";
     if (has_own_file && (run->scope.delta || filters_stacks || agent_is_series(run->path)))

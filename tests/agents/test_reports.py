@@ -203,7 +203,7 @@ def test_a_class_has_one_spelling(newest_jdk):
         ("waiters", "format=pprof", "Format pprof is binary, and needs file="),
         ("waiters", "append,file=x.pprof", "holds one run"),
         ("mtrace", "file=x.pb.gz", "Unknown format: pprof"),
-        ("heapViewer", "delta", "Option delta is for agents that add up stacks"),
+        ("heapViewer", "delta", "Option delta is for agents that add up over time"),
         ("whyAlive", "under=com.", "are for agents that rank stacks"),
         ("hprof", "cpu=samples,file=%n.txt", "need a file of .pprof"),
         ("compiledMethodLoad", "file=%n.map", "this output has none"),

@@ -10,7 +10,7 @@ import pytest
 from harness import BUILD, CLASSES, ROOT, command
 from kits import needs_git, shell_block
 
-QUICK = ["--buildtype=plain", "-Dtests=disabled"]
+QUICK = ["--buildtype=plain", "-Dtests=disabled", "-Dsamples=false"]
 CLASSIC = ROOT / "tests/native/classic.c"
 GIT_URL = ROOT.as_uri()
 
