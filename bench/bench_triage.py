@@ -11,7 +11,7 @@ from typing import Any
 from measure import ROOT, each_round, jdk, run, table
 
 SERVICES = runpy.run_path(str(ROOT / "tests/attach/services.py"))
-WARM_UP_SECONDS, SECONDS = 40, 10
+WARM_UP_SECONDS, SECONDS = 30, 10
 
 
 def rate(service: Any, command: list[str]) -> float:

@@ -36,14 +36,14 @@ def main_arguments(name, port, directory):
 
 
 def answers(name, port):
-    """ZooKeeper listens before it serves."""
+    """ZooKeeper listens before it serves, and may never answer a question that comes too early."""
     question = b"GET /none HTTP/1.0\r\n\r\n" if name == "jetty" else b"srvr"
     try:
-        with socket.create_connection(("127.0.0.1", port)) as connection:
+        with socket.create_connection(("127.0.0.1", port), timeout=2) as connection:
             connection.sendall(question)
             answer = connection.makefile("rb").read()
             return answer.endswith(b"$") or b"Mode: standalone" in answer
-    except ConnectionError:
+    except OSError:
         return False
 
 
