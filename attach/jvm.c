@@ -6,19 +6,25 @@
 #define JVM_LIBRARY LIBRARY_PREFIX "jvm" LIBRARY_SUFFIX
 #define DELETED " (deleted)"
 
+void jvm_note_file(struct jvm *jvm, const char *path, bool is_deleted)
+{
+    struct mapped_file *file =
+        needed(agent_table_put(&jvm->files, path, strlen(path), sizeof *file));
+    file->is_deleted = is_deleted;
+}
+
 void jvm_note_files(struct jvm *jvm, const char *lines)
 {
     char *copy = text_of("%s", lines);
     for (char *rest = copy; rest;) {
-        const char *line = strsep(&rest, "\n");
-        const char *path = strchr(line, '/') ? strchr(line, '/') : line;
+        char *line = strsep(&rest, "\n");
+        char *path = strchr(line, '/') ? strchr(line, '/') : line;
         size_t size = strlen(path), mark = strlen(DELETED);
         bool is_deleted = size > mark && strcmp(path + size - mark, DELETED) == 0;
-        if (agent_root_size(path) == 0)
-            continue;
-        size -= is_deleted ? mark : 0;
-        struct mapped_file *file = needed(agent_table_put(&jvm->files, path, size, sizeof *file));
-        file->is_deleted = is_deleted;
+        if (is_deleted)
+            path[size - mark] = '\0';
+        if (agent_root_size(path) > 0)
+            jvm_note_file(jvm, path, is_deleted);
     }
     free(copy);
 }

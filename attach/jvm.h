@@ -21,6 +21,7 @@ void jvm_close(struct jvm *jvm);
 /* Adds a table of all JVMs. */
 void jvm_list(struct agent_text *out);
 
+void jvm_note_file(struct jvm *jvm, const char *path, bool is_deleted);
 /* Fills `files` from lines such as those of a process's mapped_files. */
 void jvm_note_files(struct jvm *jvm, const char *lines);
 /* The path of the first mapped file that has this text in its path, or NULL. */

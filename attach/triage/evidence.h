@@ -4,13 +4,13 @@
 
 #include "../visit.h"
 
-/* In the order of their start. parkers changes a class, which the others should not see. */
+/* In the order of their start. */
 enum witness_kind {
-    PARKED,
     BLOCKED,
     ALLOCATED,
-    CPU,
     PAUSES,
+    CPU,
+    PARKED,
     THREADS,
     WITNESSES
 };
@@ -48,7 +48,14 @@ struct evidence {
     const struct jvm *jvm;
     const char *program;
     struct witness witnesses[WITNESSES];
+    bool samples_parks; /* with cpuSampler, in place of parkers */
 };
+
+/* watch.c: fills the witnesses. False, with a message, if the JVM cannot be attached to at all. */
+bool watch_jvm(struct jvm *jvm, int64_t duration, struct evidence *evidence);
+
+/* sampled_parks.c: makes cpuSampler's samples of elapsed time look like those of parkers. */
+void keep_only_parks(struct samples *samples);
 
 /* samples.c */
 

@@ -10,6 +10,8 @@ void find_deadlocks(struct findings *findings, const struct evidence *evidence);
 
 /* waits.c */
 
+/* Does a parked thread wait for a lock or a resource, and not for its next task? */
+bool is_held_up(const struct sample *sample);
 /* After find_deadlocks, whose threads it does not report again. */
 void find_waits(struct findings *findings, const struct evidence *evidence);
 /* How many threads waited for a monitor or a lock, on average. */

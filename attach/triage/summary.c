@@ -3,6 +3,7 @@
 #define BUSY_CORES 0.5
 
 enum {
+    FIRST_JDK_WITH_VIRTUAL_THREADS = 21,
     MOST_LINES_OF_FINDINGS = 18 /* so that the summary fits a screen of 24 */
 };
 
@@ -62,6 +63,11 @@ static void write_all_clear(struct agent_text *out, const struct evidence *evide
     if (samples_rate(cpu, samples_total(cpu)) / SECOND >= BUSY_CORES) {
         agent_line(out, "   To see how the CPU time is spread:");
         write_command(out, evidence, "cpuSampler duration=30s,file=cpu.html");
+    }
+    if (evidence->samples_parks &&
+        strtol(evidence->jvm->version, NULL, 10) >= FIRST_JDK_WITH_VIRTUAL_THREADS) {
+        agent_line(out, "   To see parked virtual threads too, at the cost of a new warm-up:");
+        write_command(out, evidence, "parkers duration=10s");
     }
     agent_line(out, "   To see where threads sleep, or wait for input and output:");
     write_command(out, evidence, "cpuSampler mode=wall,duration=10s,file=wall.html");

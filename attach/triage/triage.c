@@ -1,19 +1,7 @@
-#include <inttypes.h>
-
-#include "../destination.h"
-#include "../waiting.h"
-#include "rules.h"
+/* The options of triage, and where its results go. */
 #include "triage.h"
-
-/* With these options, no agent forces a collection or walks the heap. */
-static const struct witness witnesses[WITNESSES] = {
-    [PARKED] = {"parkers", "", .subject = "Time parked"},
-    [BLOCKED] = {"waiters", "quiet", .subject = "Time blocked on monitors"},
-    [ALLOCATED] = {"heapTracker", "live=n,sample=512k,depth=64", .subject = "Allocated bytes"},
-    [CPU] = {"cpuSampler", "interval=20ms", .subject = "CPU time"},
-    [PAUSES] = {"gctest", "quiet,format=json", .subject = "GC pauses"},
-    [THREADS] = {"threadViewer", "virtual=n", .subject = "Deadlocks"},
-};
+#include "../destination.h"
+#include "rules.h"
 
 static int64_t duration;
 static const char *page_path;
@@ -36,68 +24,6 @@ enum exit_status triage_help(void)
     agent_appendf(&out, "\nUsage: jvmti-attach TARGET triage [OPTION,...]\n\n");
     agent_options_help(&out);
     return print(AGENT_STDOUT, &out) ? DONE : FAILED;
-}
-
-static bool writes_pprof(enum witness_kind kind)
-{
-    return kind != PAUSES && kind != THREADS;
-}
-
-/* Takes what each agent has said. Returns whether any visit is still under way. */
-static bool poll_all(struct visit *visits, int count)
-{
-    bool is_any_under_way = false;
-    for (int i = 0; i < count; i++)
-        is_any_under_way |= visit_poll(&visits[i]);
-    return is_any_under_way;
-}
-
-/* No triage.pprof is ever written: a visit with an answer keeps the agent's file in memory. */
-static bool begin(struct visit *visit, struct jvm *jvm, struct witness *witness,
-                  enum witness_kind kind)
-{
-    struct agent_text all = {0};
-    agent_appendf(&all, "%s", witness->options);
-    if (kind != THREADS)
-        agent_appendf(&all, "%sduration=%" PRId64 "ms", all.size > 0 ? "," : "",
-                      duration / 1000000);
-    if (writes_pprof(kind))
-        agent_appendf(&all, ",file=triage.pprof");
-    *visit = (struct visit){jvm, .answer = &witness->answer};
-    bool ok =
-        library_choose(&visit->library, jvm, witness->agent) && visit_begin(visit, string_of(&all));
-    agent_text_finish(&all);
-    return ok;
-}
-
-/* Starts the agents one after another, and threadViewer once the others have ended. False if the
- * JVM cannot be attached to at all, which has then been said. */
-static bool watch(struct jvm *jvm, struct evidence *evidence)
-{
-    struct visit visits[WITNESSES];
-    int count = 0;
-    bool ok = true;
-    waiting_begin("triage", duration);
-    while (ok && count < WITNESSES && !waiting_is_interrupted()) {
-        struct visit *visit = &visits[count];
-        ok = begin(visit, jvm, &evidence->witnesses[count], count);
-        count++;
-        while (ok && poll_all(visits, count) && (count >= THREADS || visit_is_loading(visit)))
-            ok = waiting_pause(jvm);
-        poll_all(visits, count);
-        ok = ok && !visit_got_no_answer(visit);
-    }
-    if (!ok)
-        waiting_interrupt(); /* stops the agents that did start */
-    while (poll_all(visits, count) && waiting_pause(jvm))
-        ;
-    for (int i = 0; i < count; i++) {
-        struct witness *witness = &evidence->witnesses[i];
-        witness->has_reported = visit_end(&visits[i]) == DONE;
-        if (witness->has_reported && writes_pprof(i))
-            witness->has_reported = samples_read(&witness->samples, &witness->answer.file);
-    }
-    return ok;
 }
 
 static bool open_page(const struct jvm *jvm, struct agent_file *page)
@@ -153,10 +79,9 @@ enum exit_status triage_run(struct jvm *jvm, const char *program, const char *ty
         return BAD_USAGE;
     }
     struct evidence evidence = {.jvm = jvm, .program = program};
-    memcpy(evidence.witnesses, witnesses, sizeof witnesses);
     struct agent_file page = {.replaced = true};
-    bool ok =
-        (!page_path || open_page(jvm, &page)) && watch(jvm, &evidence) && report(&evidence, &page);
+    bool ok = (!page_path || open_page(jvm, &page)) && watch_jvm(jvm, duration, &evidence) &&
+              report(&evidence, &page);
     if (!ok)
         agent_file_discard(&page);
     agent_file_close(&page);

@@ -1,4 +1,4 @@
-/* The command triage: runs six agents for a few seconds, and says what stands out. */
+/* The command triage: runs several agents for a few seconds, and says what stands out. */
 #ifndef TRIAGE_H
 #define TRIAGE_H
 

@@ -45,14 +45,20 @@ static bool waits_for_resource(const struct sample *sample)
     return !waits_for_lock(sample) && (has_any(sample->type, types) || has_frame(sample, calls));
 }
 
-/* Is the thread at work on a task or a request, and not in a loop of its own? */
+bool is_held_up(const struct sample *sample)
+{
+    return waits_for_lock(sample) || waits_for_resource(sample);
+}
+
+/* Is the thread at work on a task or a request of the program's, and not in a loop of its own? */
 static bool is_in_a_task(const struct sample *sample)
 {
     static const char *const runners[] = {".runWorker", "VirtualThread.run", NULL};
     int calls = 0;
     for (size_t i = 0; i < sample->depth; i++)
         calls += is_outside_jdk(&sample->frames[i]);
-    return calls >= CALLS_IN_A_TASK || has_frame(sample, runners);
+    return is_programs_own(&sample->frames[own_frame(sample->frames, sample->depth)]) &&
+           (calls >= CALLS_IN_A_TASK || has_frame(sample, runners));
 }
 
 /* Workers whose own loop sleeps on a semaphore or a latch until they are needed. Such a wait has a

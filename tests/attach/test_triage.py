@@ -29,10 +29,12 @@ def line_of(fault):
 
 @pytest.mark.parametrize("name", ["jetty", "zookeeper"])
 def test_each_planted_fault_comes_first(newest_jdk, name, tmp_path):
+    """ZooKeeper runs on the build's JDK, which may be one that parkers would slow down."""
+    jdk = newest_jdk if name == "jetty" else build_jdk()
     compile_services(build_jdk().tool("javac"), tmp_path)
     log = tmp_path / "gc.log"
     flags = ["-Xmx256m", f"-Xlog:gc,safepoint:file={log}"]
-    with serving(name, newest_jdk.tool("java"), tmp_path, tmp_path, 10, flags) as service:
+    with serving(name, jdk.tool("java"), tmp_path, tmp_path, 10, flags) as service:
         wait_for(lambda: service.ask_for("none") > 200)
         assert "\nNothing stands out.\n" in triage(service.pid, "duration=2s")
         for fault, heading in HEADINGS.items():
@@ -50,6 +52,7 @@ def test_each_planted_fault_comes_first(newest_jdk, name, tmp_path):
                 suggested = first[2].replace("duration=30s", "duration=1ms")
         command(*shlex.split(suggested))
     assert "Pause Young" in pauses and "Pause Full" not in log.read_text()
+    assert ("RedefineClasses" in pauses) == (jdk.version >= 25)
     # For a deadlock, waiters reads the threads' roots, which the JVM also calls a heap walk.
     assert not re.search("HeapIterate|HeapWalk", pauses)
 
@@ -72,8 +75,8 @@ def test_threads_with_nothing_to_do_are_no_finding(jdk, launch):
     jvm.finish()
 
 
-def test_a_hung_pool_and_a_loop_of_many_methods(newest_jdk, launch):
-    jvm = launch(newest_jdk, "Resting")
+def test_a_hung_pool_and_a_loop_of_many_methods(jdk, launch):
+    jvm = launch(jdk, "Resting")
     jvm.tell("starve")
     jvm.tell("spin")
     summary = triage(jvm.pid)
@@ -89,7 +92,10 @@ def test_a_running_agent_is_left_alone_and_ctrl_c_still_reports(newest_jdk, laun
     jvm.attach("waiters", "quiet")
     args = jvm.attach_command("triage", "duration=1h")
     attach = subprocess.Popen(args, stdout=subprocess.PIPE, text=True)
-    wait_for(lambda: "gctest: running" in jvm.attach("status").stdout)
+    wait_for(
+        lambda: jvm.attach("status").stdout.count("duration=")
+        == (4 if newest_jdk.version >= 25 else 3)
+    )
     assert "too little to judge" in jvm.attach("triage", "duration=1s", status=1).stderr
     attach.terminate()
     summary = attach.communicate(timeout=PATIENCE)[0]
@@ -108,7 +114,7 @@ def test_bad_options_are_refused_before_any_attach(newest_jdk, launch):
     assert (
         "cannot write absent/x.html" in jvm.attach("triage", "file=absent/x.html", status=1).stderr
     )
-    assert "parkers" not in Path(f"/proc/{jvm.pid}/maps").read_text()
+    assert "waiters" not in Path(f"/proc/{jvm.pid}/maps").read_text()
 
 
 @pytest.mark.parametrize("browser", ["chromium"], indirect=True)
@@ -124,4 +130,6 @@ def test_the_page_has_the_summary_and_the_graphs(newest_jdk, launch, page):
     (parked,) = page.each("iframe[title='Time parked']", inner)
     assert "Resting.send" in parked
     (shown,) = page.each("iframe[title='Time parked']", "e.contentDocument.body.innerText")
-    assert "parkers" in shown and str(jvm.pid) in shown
+    assert ("parkers" if newest_jdk.version >= 25 else "mode=wall") in shown and str(
+        jvm.pid
+    ) in shown
