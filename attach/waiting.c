@@ -2,7 +2,8 @@
 
 #include "waiting.h"
 
-#define PAUSE (SECOND / 100)
+#define FIRST_PAUSE (SECOND / 100) /* most attaches end within a second */
+#define LATER_PAUSE (SECOND / 25)
 #define PATIENCE (3 * SECOND)
 
 static char work_name[40];
@@ -57,7 +58,7 @@ bool waiting_pause(const struct jvm *jvm)
 {
     if (has_given_up)
         return false;
-    agent_sleep(PAUSE);
+    agent_sleep(agent_now() - start < SECOND ? FIRST_PAUSE : LATER_PAUSE);
     update_progress();
     if (system_interruptions() > 1)
         has_given_up =

@@ -39,6 +39,7 @@ struct samples {
 struct witness {
     const char *agent, *options;
     const char *subject; /* "CPU time" */
+    char *all_options;   /* with those that depend on the triage's length */
     bool has_reported;
     struct answer answer;
     struct samples samples; /* of an agent that writes pprof */

@@ -65,7 +65,7 @@ static void write_graph(struct agent_text *out, const struct evidence *evidence,
     for (size_t i = 0; i < samples->count; i++)
         add_sample(&profile, &samples->items[i]);
     const struct agent_origin origin = {.agent = witness->agent,
-                                        .options = witness->options,
+                                        .options = witness->all_options,
                                         .pid = evidence->jvm->process.pid,
                                         .main_class = evidence->jvm->main_class,
                                         .jdk = evidence->jvm->version,

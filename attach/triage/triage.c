@@ -86,6 +86,7 @@ enum exit_status triage_run(struct jvm *jvm, const char *program, const char *ty
         agent_file_discard(&page);
     agent_file_close(&page);
     for (int i = 0; i < WITNESSES; i++) {
+        free(evidence.witnesses[i].all_options);
         answer_finish(&evidence.witnesses[i].answer);
         samples_finish(&evidence.witnesses[i].samples);
     }

@@ -4,12 +4,16 @@
 #include "../waiting.h"
 #include "evidence.h"
 
+#define MILLISECOND (SECOND / 1000)
+#define LONGEST_INTERVAL (50 * MILLISECOND)
+#define LEAST_SAMPLES 50
+
 /* With these options, no agent forces a collection or walks the heap. */
 static const struct witness witnesses[WITNESSES] = {
     [BLOCKED] = {"waiters", "quiet", .subject = "Time blocked on monitors"},
     [ALLOCATED] = {"heapTracker", "live=n,sample=512k,depth=64", .subject = "Allocated bytes"},
     [PAUSES] = {"gctest", "quiet,format=json", .subject = "GC pauses"},
-    [CPU] = {"cpuSampler", "interval=20ms", .subject = "CPU time"},
+    [CPU] = {"cpuSampler", "", .subject = "CPU time"},
     [PARKED] = {"parkers", "", .subject = "Time parked"},
     [THREADS] = {"threadViewer", "virtual=n", .subject = "Deadlocks"},
 };
@@ -20,8 +24,7 @@ static const struct witness witnesses[WITNESSES] = {
 enum {
     FIRST_JDK_FOR_PARKERS = 25
 };
-static const struct witness sampled_parks = {"cpuSampler", "mode=wall,interval=20ms",
-                                             .subject = "Time parked"};
+static const struct witness sampled_parks = {"cpuSampler", "mode=wall", .subject = "Time parked"};
 
 struct watch {
     struct jvm *jvm;
@@ -36,28 +39,44 @@ static bool writes_pprof(enum witness_kind kind)
     return kind != PAUSES && kind != THREADS;
 }
 
+/* Each sample stops the JVM for a moment, which is the largest part of a triage's cost. */
+static int64_t sampling_interval(int64_t duration)
+{
+    return duration / LEAST_SAMPLES < LONGEST_INTERVAL ? duration / LEAST_SAMPLES
+                                                       : LONGEST_INTERVAL;
+}
+
+/* The witness's own options, and those that depend on the triage's length. */
+static char *options_for(const struct watch *watch, enum witness_kind kind)
+{
+    const struct witness *witness = &watch->evidence->witnesses[kind];
+    bool is_sampler = strcmp(witness->agent, "cpuSampler") == 0;
+    int64_t duration = watch->duration / (is_sampler && watch->evidence->samples_parks ? 2 : 1);
+    struct agent_text out = {0};
+    agent_appendf(&out, "%s", witness->options);
+    if (kind != THREADS)
+        agent_appendf(&out, "%sduration=%" PRId64 "ms", out.size > 0 ? "," : "",
+                      duration / MILLISECOND);
+    if (is_sampler)
+        agent_appendf(&out, ",interval=%" PRId64 "ms", sampling_interval(duration) / MILLISECOND);
+    return needed(out.bytes);
+}
+
 /* No triage.pprof is ever written: a visit with an answer keeps the agent's file in memory. */
 static bool begin_next(struct watch *watch)
 {
     enum witness_kind kind = watch->count++;
     struct witness *witness = &watch->evidence->witnesses[kind];
-    bool has_half = watch->evidence->samples_parks && (kind == CPU || kind == PARKED);
-    int64_t milliseconds = watch->duration / (has_half ? 2 : 1) / 1000000;
-    struct agent_text options = {0};
-    agent_appendf(&options, "%s", witness->options);
-    if (kind != THREADS)
-        agent_appendf(&options, "%sduration=%" PRId64 "ms", options.size > 0 ? "," : "",
-                      milliseconds);
-    if (writes_pprof(kind))
-        agent_appendf(&options, ",file=triage.pprof");
-
+    witness->all_options = options_for(watch, kind);
+    char *options =
+        text_of("%s%s", witness->all_options, writes_pprof(kind) ? ",file=triage.pprof" : "");
     struct visit *visit = &watch->visits[kind];
     *visit = (struct visit){watch->jvm, .answer = &witness->answer};
-    bool ok = library_choose(&visit->library, watch->jvm, witness->agent) &&
-              visit_begin(visit, string_of(&options));
+    bool ok =
+        library_choose(&visit->library, watch->jvm, witness->agent) && visit_begin(visit, options);
     if (ok && visit->library.must_be_brought) /* a second use of the agent needs no second copy */
         jvm_note_file(watch->jvm, visit->library.path, true);
-    agent_text_finish(&options);
+    free(options);
     return ok;
 }
 
