@@ -12,6 +12,11 @@ from measure import ROOT, each_round, jdk, run, table
 
 SERVICES = runpy.run_path(str(ROOT / "tests/attach/services.py"))
 WARM_UP_SECONDS, SECONDS = 30, 10
+JVMS = [
+    ("JDK 17", 17, []),
+    ("JDK 25", 25, []),
+    ("JDK 25, with parkers", 25, ["-Dshop.virtual=true"]),
+]
 
 
 def rate(service: Any, command: list[str]) -> float:
@@ -34,18 +39,18 @@ def ratios_of(service: Any) -> tuple[float, list[float]]:
 
 def requests() -> None:
     rows = []
-    for name, version in product(("jetty", "zookeeper"), (25, 17)):
+    for name, (label, version, flags) in product(("jetty", "zookeeper"), JVMS):
         java = jdk(version) / "bin/java"
         with tempfile.TemporaryDirectory() as scratch:
             SERVICES["compile_services"](jdk() / "bin/javac", scratch)
-            with SERVICES["serving"](name, java, scratch, Path(scratch), 0) as service:
+            with SERVICES["serving"](name, java, scratch, Path(scratch), 0, flags) as service:
                 time.sleep(WARM_UP_SECONDS)
                 plain, ratios = ratios_of(service)
         ordered, quarter = sorted(ratios), len(ratios) // 4
         spread = f"{ordered[quarter]:.2f} to {ordered[-1 - quarter]:.2f}"
         rows.append(
             [
-                f"{name}, JDK {version}",
+                f"{name}, {label}",
                 f"{plain:,.0f}",
                 f"{median(ratios):.2f}×",
                 spread,

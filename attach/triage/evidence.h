@@ -4,14 +4,19 @@
 
 #include "../visit.h"
 
+enum {
+    FIRST_JDK_WITH_VIRTUAL_THREADS = 21,
+    FIRST_JDK_FOR_PARKERS = 25
+};
+
 /* In the order of their start. */
 enum witness_kind {
+    THREADS,
     BLOCKED,
     ALLOCATED,
     PAUSES,
     CPU,
     PARKED,
-    THREADS,
     WITNESSES
 };
 

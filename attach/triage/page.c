@@ -39,8 +39,8 @@ static void add_sample(struct agent_profile *profile, const struct sample *sampl
     size_t count = 0;
     for (size_t i = sample->depth; i-- > 0;) {
         const struct frame *frame = &sample->frames[i];
-        if (strcmp(frame->method, sample->type) !=
-            0) /* a sample with no stack has its type there */
+        /* A sample with no stack has its type as its one frame. */
+        if (strcmp(frame->method, sample->type) != 0)
             labels[count++] = label_of(frame->method, AGENT_KIND_METHOD, i == 0 ? frame->line : 0);
     }
     if (*sample->type)
@@ -54,7 +54,7 @@ static void write_graph(struct agent_text *out, const struct evidence *evidence,
 {
     const struct witness *witness = &evidence->witnesses[kind];
     const struct samples *samples = &witness->samples;
-    agent_appendf(out, "<h2 id=\"%s\">%s</h2>\n", witness->agent, witness->subject);
+    agent_appendf(out, "<h2 id=\"graph%d\">%s</h2>\n", (int)kind, witness->subject);
     if (samples->count == 0) {
         agent_appendf(out, "<p>%s</p>\n", witness->has_reported ? "None." : "Not seen.");
         return;
@@ -94,7 +94,7 @@ void page_write(struct agent_text *out, const struct evidence *evidence, const c
     agent_appendf(out, "</pre>\n<nav>\n");
     for (size_t i = 0; i < sizeof graphs / sizeof *graphs; i++) {
         const struct witness *witness = &evidence->witnesses[graphs[i]];
-        agent_appendf(out, "<a href=\"#%s\">%s</a>\n", witness->agent, witness->subject);
+        agent_appendf(out, "<a href=\"#graph%d\">%s</a>\n", (int)graphs[i], witness->subject);
     }
     agent_appendf(out, "</nav>\n");
     for (size_t i = 0; i < sizeof graphs / sizeof *graphs; i++)

@@ -3,7 +3,6 @@
 #define BUSY_CORES 0.5
 
 enum {
-    FIRST_JDK_WITH_VIRTUAL_THREADS = 21,
     MOST_LINES_OF_FINDINGS = 18 /* so that the summary fits a screen of 24 */
 };
 
@@ -64,8 +63,8 @@ static void write_all_clear(struct agent_text *out, const struct evidence *evide
         agent_line(out, "   To see how the CPU time is spread:");
         write_command(out, evidence, "cpuSampler duration=30s,file=cpu.html");
     }
-    if (evidence->samples_parks &&
-        strtol(evidence->jvm->version, NULL, 10) >= FIRST_JDK_WITH_VIRTUAL_THREADS) {
+    long version = strtol(evidence->jvm->version, NULL, 10);
+    if (version >= FIRST_JDK_WITH_VIRTUAL_THREADS && version < FIRST_JDK_FOR_PARKERS) {
         agent_line(out, "   To see parked virtual threads too, at the cost of a new warm-up:");
         write_command(out, evidence, "parkers duration=10s");
     }

@@ -10,20 +10,15 @@
 
 /* With these options, no agent forces a collection or walks the heap. */
 static const struct witness witnesses[WITNESSES] = {
+    [THREADS] = {"threadViewer", "virtual=n", .subject = "Deadlocks"},
     [BLOCKED] = {"waiters", "quiet", .subject = "Time blocked on monitors"},
     [ALLOCATED] = {"heapTracker", "live=n,sample=512k,depth=64", .subject = "Allocated bytes"},
     [PAUSES] = {"gctest", "quiet,format=json", .subject = "GC pauses"},
     [CPU] = {"cpuSampler", "", .subject = "CPU time"},
     [PARKED] = {"parkers", "", .subject = "Time parked"},
-    [THREADS] = {"threadViewer", "virtual=n", .subject = "Deadlocks"},
 };
 
-/* parkers changes one class. When an attached agent first does that, an older JVM drops all its
- * compiled code, and the service has to warm up again. There cpuSampler stands in for parkers, in
- * the second half of the time. */
-enum {
-    FIRST_JDK_FOR_PARKERS = 25
-};
+/* Stands in for parkers, in the second half of the time. */
 static const struct witness sampled_parks = {"cpuSampler", "mode=wall", .subject = "Time parked"};
 
 struct watch {
@@ -33,6 +28,16 @@ struct watch {
     struct visit visits[WITNESSES];
     int count; /* of the visits that have begun */
 };
+
+/* Only parkers sees a virtual thread that is parked. But parkers takes a stack at every park, which
+ * a busy server notices, and before JDK 25 its start makes the JVM drop all compiled code. The
+ * JDK starts the thread named here along with the program's first virtual thread. */
+static bool needs_parkers(const struct evidence *evidence)
+{
+    const char *threads = string_of(&evidence->witnesses[THREADS].answer.out);
+    return strtol(evidence->jvm->version, NULL, 10) >= FIRST_JDK_FOR_PARKERS &&
+           (!*threads || strstr(threads, "\"VirtualThread-unblocker\""));
+}
 
 static bool writes_pprof(enum witness_kind kind)
 {
@@ -66,6 +71,10 @@ static char *options_for(const struct watch *watch, enum witness_kind kind)
 static bool begin_next(struct watch *watch)
 {
     enum witness_kind kind = watch->count++;
+    if (kind == CPU && !needs_parkers(watch->evidence)) {
+        watch->evidence->samples_parks = true;
+        watch->evidence->witnesses[PARKED] = sampled_parks;
+    }
     struct witness *witness = &watch->evidence->witnesses[kind];
     witness->all_options = options_for(watch, kind);
     char *options =
@@ -89,15 +98,16 @@ static bool poll_all(struct watch *watch)
     return is_any_under_way;
 }
 
-/* The JVM loads one agent at a time, cpuSampler has one mode at a time, and a deadlock is best
- * looked for at the end. */
+/* The JVM loads one agent at a time, cpuSampler has one mode at a time, and needs_parkers reads
+ * threadViewer's whole report. */
 static bool may_begin_next(struct watch *watch)
 {
-    struct visit *latest = &watch->visits[watch->count - 1];
-    bool is_loading = visit_is_loading(latest), is_any_under_way = poll_all(watch);
-    if (watch->count == PARKED && watch->evidence->samples_parks)
-        return latest->is_over;
-    return watch->count >= THREADS ? !is_any_under_way : !is_loading;
+    enum witness_kind kind = watch->count - 1;
+    struct visit *latest = &watch->visits[kind];
+    bool is_loading = visit_is_loading(latest);
+    poll_all(watch);
+    bool must_be_over = kind == THREADS || (kind == CPU && watch->evidence->samples_parks);
+    return must_be_over ? latest->is_over : !is_loading;
 }
 
 static void end_visit(struct watch *watch, enum witness_kind kind)
@@ -113,10 +123,6 @@ static void end_visit(struct watch *watch, enum witness_kind kind)
 bool watch_jvm(struct jvm *jvm, int64_t duration, struct evidence *evidence)
 {
     memcpy(evidence->witnesses, witnesses, sizeof witnesses);
-    evidence->samples_parks = strtol(jvm->version, NULL, 10) < FIRST_JDK_FOR_PARKERS;
-    if (evidence->samples_parks)
-        evidence->witnesses[PARKED] = sampled_parks;
-
     struct watch watch = {.jvm = jvm, .evidence = evidence, .duration = duration};
     bool ok = true;
     waiting_begin("triage", duration);

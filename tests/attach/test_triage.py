@@ -29,7 +29,6 @@ def line_of(fault):
 
 @pytest.mark.parametrize("name", ["jetty", "zookeeper"])
 def test_each_planted_fault_comes_first(newest_jdk, name, tmp_path):
-    """ZooKeeper runs on the build's JDK, which may be one that parkers would slow down."""
     jdk = newest_jdk if name == "jetty" else build_jdk()
     compile_services(build_jdk().tool("javac"), tmp_path)
     log = tmp_path / "gc.log"
@@ -52,7 +51,7 @@ def test_each_planted_fault_comes_first(newest_jdk, name, tmp_path):
                 suggested = first[2].replace("duration=30s", "duration=1ms")
         command(*shlex.split(suggested))
     assert "Pause Young" in pauses and "Pause Full" not in log.read_text()
-    assert ("RedefineClasses" in pauses) == (jdk.version >= 25)
+    assert "RedefineClasses" not in log.read_text()
     # For a deadlock, waiters reads the threads' roots, which the JVM also calls a heap walk.
     assert not re.search("HeapIterate|HeapWalk", pauses)
 
@@ -86,16 +85,23 @@ def test_a_hung_pool_and_a_loop_of_many_methods(jdk, launch):
     assert re.search(r"2\. CPU: .*\n +at Resting.spin\(", summary), summary
 
 
+def test_parked_virtual_threads_are_seen(newest_jdk, launch):
+    if newest_jdk.version < 25:
+        pytest.skip("triage runs parkers from JDK 25 on")
+    jvm = launch(newest_jdk, "Resting")
+    jvm.tell("virtual")
+    summary = triage(jvm.pid)
+    assert re.search(r"1\. Waiting: .* a queue or a pool\n +at Resting.send\(", summary), summary
+    assert "\n2. " not in summary
+
+
 @pytest.mark.unchecked
 def test_a_running_agent_is_left_alone_and_ctrl_c_still_reports(newest_jdk, launch):
     jvm = launch(newest_jdk, "Puppet")
     jvm.attach("waiters", "quiet")
     args = jvm.attach_command("triage", "duration=1h")
     attach = subprocess.Popen(args, stdout=subprocess.PIPE, text=True)
-    wait_for(
-        lambda: jvm.attach("status").stdout.count("duration=")
-        == (4 if newest_jdk.version >= 25 else 3)
-    )
+    wait_for(lambda: jvm.attach("status").stdout.count("duration=") == 3)
     assert "too little to judge" in jvm.attach("triage", "duration=1s", status=1).stderr
     attach.terminate()
     summary = attach.communicate(timeout=PATIENCE)[0]
@@ -122,6 +128,7 @@ def test_the_page_has_the_summary_and_the_graphs(newest_jdk, launch, page):
     jvm = launch(newest_jdk, "Resting")
     jvm.tell("clog")
     jvm.tell("deadlock")
+    wait_for(lambda: "Deadlock:" in jvm.attach("threadViewer").stdout)
     summary = triage(jvm.pid, "duration=1s,file=triage.html")
     assert '"<b>&amp;"</b>" at Resting.' in summary
     page.open("triage.html")
@@ -130,6 +137,6 @@ def test_the_page_has_the_summary_and_the_graphs(newest_jdk, launch, page):
     (parked,) = page.each("iframe[title='Time parked']", inner)
     assert "Resting.send" in parked
     (shown,) = page.each("iframe[title='Time parked']", "e.contentDocument.body.innerText")
-    assert ("parkers" if newest_jdk.version >= 25 else "mode=wall") in shown and str(
-        jvm.pid
-    ) in shown
+    assert "mode=wall" in shown and str(jvm.pid) in shown
+    linked = page.each("nav a", "document.querySelector(e.hash).textContent")
+    assert linked == ["CPU time", "Time blocked on monitors", "Time parked", "Allocated bytes"]

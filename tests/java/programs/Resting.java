@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -17,8 +18,9 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Workers that wait for work in ways that no list of pools knows. A line on stdin adds a fault:
- * "clog" is a full queue, "starve" a pool whose tasks wait for later ones, "spin" a loop that calls
- * twelve lambdas, and "deadlock" two threads that wait for each other.
+ * "clog" is a full queue, "virtual" the same with virtual threads, "starve" a pool whose tasks wait
+ * for later ones, "spin" a loop that calls twelve lambdas, and "deadlock" two threads that wait for
+ * each other.
  */
 public class Resting {
     static final BlockingQueue<String> EMPTY = new ArrayBlockingQueue<>(1);
@@ -32,6 +34,12 @@ public class Resting {
             thread.setDaemon(true);
             thread.start();
         }
+    }
+
+    /** By reflection, so that the class compiles for JDK 8. */
+    static void startVirtual(int threads, Callable<?> task) throws ReflectiveOperationException {
+        Method start = Thread.class.getMethod("startVirtualThread", Runnable.class);
+        for (int i = 0; i < threads; i++) start.invoke(null, new FutureTask<>(task));
     }
 
     static Object poll() throws InterruptedException {
@@ -92,7 +100,7 @@ public class Resting {
         }
     }
 
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) throws IOException, ReflectiveOperationException {
         start(4, "taker", EMPTY::take);
         start(4, "poller", Resting::poll);
         start(4, "sleeper", () -> {
@@ -106,6 +114,8 @@ public class Resting {
         for (String line; (line = in.readLine()) != null;) {
             if (line.equals("clog")) {
                 start(4, "sender", Resting::send);
+            } else if (line.equals("virtual")) {
+                startVirtual(4, Resting::send);
             } else if (line.equals("starve")) {
                 starve();
             } else if (line.equals("spin")) {

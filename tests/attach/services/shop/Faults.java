@@ -12,6 +12,17 @@ public class Faults {
     static final CountDownLatch BOTH_HOLD_ONE = new CountDownLatch(2);
     static volatile Object sink;
 
+    /* With -Dshop.virtual=true the service has used a virtual thread, so triage runs parkers. */
+    static {
+        try {
+            if (Boolean.getBoolean("shop.virtual"))
+                Thread.class.getMethod("startVirtualThread", Runnable.class)
+                    .invoke(null, (Runnable) Thread::yield);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     static void price() {
         long hash = ~System.nanoTime();
         while (hash >>> 44 != 0) hash = hash * 6364136223846793005L + 1; // loop
