@@ -6,58 +6,71 @@ import time
 from itertools import product
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from measure import ROOT, each_round, jdk, run, table
 
 SERVICES = runpy.run_path(str(ROOT / "tests/attach/services.py"))
-WARM_UP_SECONDS, SECONDS = 30, 10
-JVMS = [
-    ("JDK 17", 17, []),
-    ("JDK 25", 25, []),
-    ("JDK 25, with parkers", 25, ["-Dshop.virtual=true"]),
-]
+WARM_UP_SECONDS = 30
+JVMS = [(17, False), (25, False), (25, True)]  # the version, and whether a virtual thread has run
 
 
-def rate(service: Any, command: list[str]) -> float:
-    """Requests a second, while the command runs."""
-    before = service.ask_for("none")
+class Rates(NamedTuple):
+    """For each second. A host that slows the whole machine changes only the first."""
+
+    requests: float
+    client_ticks: float
+
+
+def cpu_ticks(pid: int) -> int:
+    after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return int(after_name[11]) + int(after_name[12])  # utime and stime
+
+
+def rates_during(service: Any, command: list[str]) -> Rates:
+    requests, ticks = service.ask_for("none"), cpu_ticks(service.load.pid)
     seconds = run(command).seconds
-    return float(service.ask_for("none") - before) / seconds
+    requests, ticks = service.ask_for("none") - requests, cpu_ticks(service.load.pid) - ticks
+    return Rates(requests / seconds, ticks / seconds)
 
 
-def ratios_of(service: Any) -> tuple[float, list[float]]:
+def slowdown(plain: list[float], watched: list[float]) -> str:
     """Each triage lies between two plain stretches, so that drift cancels."""
-    triage = [str(ROOT / "scripts/attach"), str(service.pid), "triage"]
-    plain, ratios = [rate(service, ["sleep", str(SECONDS)])], []
+    ratios = sorted((plain[i] + plain[i + 1]) / 2 / rate for i, rate in enumerate(watched))
+    quarter = len(ratios) // 4
+    return f"{median(ratios):.2f}× ({ratios[quarter]:.2f} to {ratios[-1 - quarter]:.2f})"
+
+
+def figures_of(service: Any) -> list[str]:
+    triage, rest = [str(ROOT / "scripts/attach"), str(service.pid), "triage"], ["sleep", "10"]
+    plain, watched = [rates_during(service, rest)], []
     for _ in each_round(7):
-        watched = rate(service, triage)
-        plain.append(rate(service, ["sleep", str(SECONDS)]))
-        ratios.append((plain[-2] + plain[-1]) / 2 / watched)
-    return median(plain), ratios
+        watched.append(rates_during(service, triage))
+        plain.append(rates_during(service, rest))
+    return [
+        f"{median(r.requests for r in plain):,.0f}",
+        slowdown([r.requests for r in plain], [r.requests for r in watched]),
+        slowdown([r.client_ticks for r in plain], [r.client_ticks for r in watched]),
+    ]
+
+
+def row(name: str, version: int, is_virtual: bool) -> list[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        SERVICES["compile_services"](jdk() / "bin/javac", scratch)
+        java = jdk(version) / "bin/java"
+        with SERVICES["serving"](name, java, scratch, Path(scratch), 0) as service:
+            service.ask_for("virtual" if is_virtual else "none")
+            time.sleep(1)
+            service.ask_for("none")
+            time.sleep(WARM_UP_SECONDS)
+            figures = figures_of(service)
+            has_parkers = "libparkers" in Path(f"/proc/{service.pid}/maps").read_text()
+    return [f"{name}, JDK {version}" + (", with parkers" if has_parkers else ""), *figures]
 
 
 def requests() -> None:
-    rows = []
-    for name, (label, version, flags) in product(("jetty", "zookeeper"), JVMS):
-        java = jdk(version) / "bin/java"
-        with tempfile.TemporaryDirectory() as scratch:
-            SERVICES["compile_services"](jdk() / "bin/javac", scratch)
-            with SERVICES["serving"](name, java, scratch, Path(scratch), 0, flags) as service:
-                time.sleep(WARM_UP_SECONDS)
-                plain, ratios = ratios_of(service)
-        ordered, quarter = sorted(ratios), len(ratios) // 4
-        spread = f"{ordered[quarter]:.2f} to {ordered[-1 - quarter]:.2f}"
-        rows.append(
-            [
-                f"{name}, {label}",
-                f"{plain:,.0f}",
-                f"{median(ratios):.2f}×",
-                spread,
-                f"{ratios[0]:.2f}×",
-            ]
-        )
-    table("Time for a request", ["Requests a second", "Triage", "Middle half", "The first"], rows)
+    rows = [row(name, *jvm) for name, jvm in product(("jetty", "zookeeper"), JVMS)]
+    table("Slowdown", ["Requests a second", "By requests", "By the clients' work"], rows)
 
 
 PARTS = [requests]

@@ -18,7 +18,7 @@ static const struct witness witnesses[WITNESSES] = {
     [PARKED] = {"parkers", "", .subject = "Time parked"},
 };
 
-/* Stands in for parkers, in the second half of the time. */
+/* Stands in for parkers. */
 static const struct witness sampled_parks = {"cpuSampler", "mode=wall", .subject = "Time parked"};
 
 struct watch {
@@ -55,14 +55,13 @@ static int64_t sampling_interval(int64_t duration)
 static char *options_for(const struct watch *watch, enum witness_kind kind)
 {
     const struct witness *witness = &watch->evidence->witnesses[kind];
-    bool is_sampler = strcmp(witness->agent, "cpuSampler") == 0;
-    int64_t duration = watch->duration / (is_sampler && watch->evidence->samples_parks ? 2 : 1);
+    int64_t duration = watch->duration / (kind == CPU || kind == PARKED ? 2 : 1);
     struct agent_text out = {0};
     agent_appendf(&out, "%s", witness->options);
     if (kind != THREADS)
         agent_appendf(&out, "%sduration=%" PRId64 "ms", out.size > 0 ? "," : "",
                       duration / MILLISECOND);
-    if (is_sampler)
+    if (strcmp(witness->agent, "cpuSampler") == 0)
         agent_appendf(&out, ",interval=%" PRId64 "ms", sampling_interval(duration) / MILLISECOND);
     return needed(out.bytes);
 }
@@ -71,7 +70,7 @@ static char *options_for(const struct watch *watch, enum witness_kind kind)
 static bool begin_next(struct watch *watch)
 {
     enum witness_kind kind = watch->count++;
-    if (kind == CPU && !needs_parkers(watch->evidence)) {
+    if (kind == PARKED && !needs_parkers(watch->evidence)) {
         watch->evidence->samples_parks = true;
         watch->evidence->witnesses[PARKED] = sampled_parks;
     }
@@ -98,16 +97,15 @@ static bool poll_all(struct watch *watch)
     return is_any_under_way;
 }
 
-/* The JVM loads one agent at a time, cpuSampler has one mode at a time, and needs_parkers reads
- * threadViewer's whole report. */
+/* The JVM loads one agent at a time. threadViewer must have ended, so that its pause is in no
+ * measurement. CPU time has the first half of the triage, and parked time the second. */
 static bool may_begin_next(struct watch *watch)
 {
     enum witness_kind kind = watch->count - 1;
     struct visit *latest = &watch->visits[kind];
     bool is_loading = visit_is_loading(latest);
     poll_all(watch);
-    bool must_be_over = kind == THREADS || (kind == CPU && watch->evidence->samples_parks);
-    return must_be_over ? latest->is_over : !is_loading;
+    return kind == THREADS || kind == CPU ? latest->is_over : !is_loading;
 }
 
 static void end_visit(struct watch *watch, enum witness_kind kind)

@@ -12,17 +12,6 @@ public class Faults {
     static final CountDownLatch BOTH_HOLD_ONE = new CountDownLatch(2);
     static volatile Object sink;
 
-    /* With -Dshop.virtual=true the service has used a virtual thread, so triage runs parkers. */
-    static {
-        try {
-            if (Boolean.getBoolean("shop.virtual"))
-                Thread.class.getMethod("startVirtualThread", Runnable.class)
-                    .invoke(null, (Runnable) Thread::yield);
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
     static void price() {
         long hash = ~System.nanoTime();
         while (hash >>> 44 != 0) hash = hash * 6364136223846793005L + 1; // loop
@@ -54,6 +43,16 @@ public class Faults {
         }
     }
 
+    /** No fault, but triage runs parkers from then on. By reflection, to compile for JDK 11. */
+    static void useVirtualThread() {
+        try {
+            Runnable task = Thread::yield;
+            Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
     public static void serve(String fault) {
         try {
             if (fault.equals("loop"))
@@ -64,6 +63,8 @@ public class Faults {
                 query();
             if (fault.equals("garbage"))
                 render();
+            if (fault.equals("virtual"))
+                useVirtualThread();
             int turn = fault.equals("deadlock") ? TRANSFERS.incrementAndGet() : 0;
             if (turn == 1)
                 transfer(STOCK, TILL);
