@@ -102,8 +102,10 @@ int main(int argc, char **argv)
         agent_same_word(first, "help") || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0;
     if (argc <= 2 && agent_same_word(first, "list"))
         return list();
+    if (is_help && argc == 3 && agent_same_word(argv[2], "triage"))
+        return triage_help();
     if (is_help && argc == 3)
-        return agent_same_word(argv[2], "triage") ? triage_help() : catalog_help(argv[2]);
+        return catalog_help(argv[2]);
     if (is_help || argc == 2)
         return show_usage(is_help ? DONE : BAD_USAGE);
     return run(first, argv + 2);
