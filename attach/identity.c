@@ -71,17 +71,15 @@ static char *version_beside(const struct jvm *jvm, const char *library)
     return version ? version : text_of("%s", has_old_layout ? "1.8" : "?");
 }
 
-void jvm_identify(struct jvm *jvm, const char *jvm_library)
+void jvm_identify(struct jvm *jvm, const char *library_path, const char *counters_path)
 {
     struct agent_text counters = {0};
-    const char *path = jvm_file_with(jvm, "hsperfdata_");
-    if (path)
-        read_all(process_open_file(&jvm->process, path), &counters);
+    if (counters_path)
+        read_all(process_open_file(&jvm->process, counters_path), &counters);
     const char *version = counter(&counters, "java.property.java.version");
     const char *command = counter(&counters, "sun.rt.javaCommand");
-    jvm->version = version ? text_of("%s", version) : version_beside(jvm, jvm_library);
-    /* The command line tells best where a name with spaces ends, but may hide the name in a file.
-     */
+    jvm->version = version ? text_of("%s", version) : version_beside(jvm, library_path);
+    /* The command line tells best where a name with spaces ends, but an @file may hide it. */
     jvm->main_class = main_class_among(&jvm->process.arguments);
     if (command && !starts_with(command, jvm->main_class)) {
         free(jvm->main_class);

@@ -58,7 +58,7 @@ static bool examine(struct jvm *jvm)
     }
     if (!library && !jvm->process.has_vm_thread)
         return false;
-    jvm_identify(jvm, library);
+    jvm_identify(jvm, library, jvm_file_with(jvm, "hsperfdata_"));
     return true;
 }
 

@@ -29,7 +29,8 @@ const char *jvm_file_with(const struct jvm *jvm, const char *text);
 /* If a path begins with /proc/PID/root, the rest: that path as the JVM sees it. Otherwise NULL. */
 const char *jvm_inner_path(const struct jvm *jvm, const char *path);
 
-/* identity.c: sets the version and the main class, with no help from the JVM. */
-void jvm_identify(struct jvm *jvm, const char *jvm_library);
+/* identity.c: sets the version and the main class, with no help from the JVM. Either path may be
+ * NULL. */
+void jvm_identify(struct jvm *jvm, const char *library_path, const char *counters_path);
 
 #endif

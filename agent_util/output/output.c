@@ -38,6 +38,8 @@ bool agent_output_open_file(struct agent_output *output, struct agent_file *file
                           "to receive it. Give duration= or period=. For a file on the JVM's side, "
                           "put /proc/PID/root before the path",
                           pattern);
+    if (is_sent)
+        file->compressed = agent_is_gzip(pattern);
     if (!(is_sent ? agent_spool_open(file, pattern, output->spool, output->series.keep)
                   : agent_file_open(file, pattern, output ? output->directory : NULL))) {
         agent_file_close(file);

@@ -51,7 +51,6 @@ bool agent_spool_open(struct agent_file *file, const char *pattern, const char *
         return false;
     }
     file->borrowed = true;
-    file->compressed = agent_is_gzip(pattern);
     file->sent_as = agent_strdup(pattern);
     struct agent_parcel parcel = {.kind = AGENT_OPEN_FILE,
                                   .replaced = file->replaced,

@@ -1,6 +1,8 @@
 /* The way back to the user who typed jvmti-attach. That command makes a directory with the
  * files out, err and status, and copies what appears in the first two to its own terminal until
  * the lock on out is released. They are regular files, so a stopped reader blocks no one here. */
+#include <stdio.h>
+
 #include "output/internal.h"
 
 struct terminal {
@@ -56,11 +58,9 @@ bool agent_terminal_is_cancelled(void)
 
 static int open_in(const char *directory, const char *name)
 {
-    struct agent_text path = {0};
-    agent_appendf(&path, "%s/%s", directory, name);
-    int fd = path.failed ? -1 : agent_open_to_add(path.bytes);
-    agent_text_finish(&path);
-    return fd;
+    char path[1024]; /* the JVM passes on no longer options than that */
+    int size = snprintf(path, sizeof path, "%s/%s", directory, name);
+    return size > 0 && (size_t)size < sizeof path ? agent_open_to_add(path) : -1;
 }
 
 bool agent_terminal_open(const char *directory)

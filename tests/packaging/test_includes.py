@@ -23,8 +23,11 @@ FILES = [
 
 
 def includes(path):
+    directories = [*path.parents, *PUBLIC]
+    if ROOT / "attach" in path.parents:  # the other end of the library's own files
+        directories.append("agent_util")
     for name in re.findall(r'^#include "(.*)"', path.read_text(), re.M):
-        places = [(ROOT / directory / name).resolve() for directory in [*path.parents, *PUBLIC]]
+        places = [(ROOT / directory / name).resolve() for directory in directories]
         header = next((place for place in places if place in FILES), None)
         assert header, f"{path} includes {name}, which is nowhere"
         yield header
