@@ -87,6 +87,13 @@ bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+bool starts_with_any(const char *text, const char *const *starts)
+{
+    while (*starts && !starts_with(text, *starts))
+        starts++;
+    return *starts != NULL;
+}
+
 const char *file_name_of(const char *path)
 {
     const char *name = path + strlen(path);

@@ -36,6 +36,8 @@ const char *string_of(const struct agent_text *text);
 bool read_all(FILE *file, struct agent_text *out);
 
 bool starts_with(const char *text, const char *start);
+/* The list ends with NULL. */
+bool starts_with_any(const char *text, const char *const *starts);
 /* What follows the last separator of a path. */
 const char *file_name_of(const char *path);
 

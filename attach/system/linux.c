@@ -4,7 +4,6 @@
 #ifdef __linux__
 #include <dirent.h>
 #include <fcntl.h>
-#include <pwd.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -66,9 +65,7 @@ static void read_user(struct process *process, const struct agent_text *status)
             agent_grow(&process->groups, &capacity, process->group_count + 1, sizeof group))
             process->groups[process->group_count++] = group;
     }
-    const struct passwd *account = getpwuid(process->user_id);
-    process->user = account ? text_of("%s", account->pw_name) : text_of("%u", process->user_id);
-    process->is_permitted = geteuid() == 0 || geteuid() == process->user_id;
+    process_look_up_user(process);
 }
 
 /* No two mount namespaces have the same table, and a chroot changes the table too. Anyone may read

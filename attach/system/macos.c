@@ -3,7 +3,6 @@
 
 #ifdef __APPLE__
 #include <libproc.h>
-#include <pwd.h>
 #include <signal.h>
 #include <sys/sysctl.h>
 #include <unistd.h>
@@ -42,9 +41,7 @@ bool process_open(struct process *process, int pid)
         return false;
     process->user_id = info.kp_eproc.e_ucred.cr_uid;
     process->group_id = info.kp_eproc.e_ucred.cr_groups[0];
-    const struct passwd *account = getpwuid(process->user_id);
-    process->user = account ? text_of("%s", account->pw_name) : text_of("%u", process->user_id);
-    process->is_permitted = geteuid() == 0 || geteuid() == process->user_id;
+    process_look_up_user(process);
     process->is_stranger = process->user_id != geteuid();
     process->is_stopped = info.kp_proc.p_stat == SSTOP;
     process->is_unready = !(info.kp_proc.p_sigcatch & sigmask(SIGQUIT));

@@ -4,6 +4,7 @@
 #ifndef _WIN32
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -79,6 +80,13 @@ void child_kill(struct child *child)
     if (child_runs(child) && kill((pid_t)child->id, SIGKILL) == 0)
         waitpid((pid_t)child->id, NULL, 0);
     child->id = 0;
+}
+
+void process_look_up_user(struct process *process)
+{
+    const struct passwd *account = getpwuid(process->user_id);
+    process->user = account ? text_of("%s", account->pw_name) : text_of("%u", process->user_id);
+    process->is_permitted = geteuid() == 0 || geteuid() == process->user_id;
 }
 
 void process_close(struct process *process)

@@ -66,6 +66,8 @@ void system_list_processes(struct agent_text *pids);
 /* False if there is no such process. Close it in either case. */
 bool process_open(struct process *process, int pid);
 void process_close(struct process *process);
+/* For process_open on Linux and macOS: sets `user` and `is_permitted` from `user_id`. */
+void process_look_up_user(struct process *process);
 /* In any unit. -1 if the process has ended. */
 int64_t process_cpu_time(const struct process *process);
 

@@ -54,7 +54,6 @@ struct evidence {
     const struct jvm *jvm;
     const char *program;
     struct witness witnesses[WITNESSES];
-    bool samples_parks; /* with cpuSampler, in place of parkers */
 };
 
 /* watch.c: fills the witnesses. False, with a message, if the JVM cannot be attached to at all. */
@@ -68,8 +67,10 @@ void keep_only_parks(struct samples *samples);
 /* Reads an agent's pprof file that has two values. False if the bytes are no such file. */
 bool samples_read(struct samples *samples, const struct agent_text *pprof);
 void samples_finish(struct samples *samples);
-/* An amount for each second. For nanoseconds, divide by SECOND to get a number of threads. */
+/* An amount for each second. */
 double samples_rate(const struct samples *samples, int64_t amount);
+/* How many threads, or cores, a time amounts to on average. */
+double samples_threads(const struct samples *samples, int64_t nanoseconds);
 int64_t samples_total(const struct samples *samples);
 /* Is a name no method's or class's, but one such as [not caught running]? */
 bool is_remark(const char *name);

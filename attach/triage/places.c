@@ -19,13 +19,6 @@ static const char *const libraries[] = {
 };
 /* clang-format on */
 
-static bool starts_with_any(const char *text, const char *const *starts)
-{
-    while (*starts && !starts_with(text, *starts))
-        starts++;
-    return *starts != NULL;
-}
-
 /* The class that the JVM makes for a lambda has no source, and only passes the call on. */
 bool is_outside_jdk(const struct frame *frame)
 {

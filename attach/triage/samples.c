@@ -174,6 +174,11 @@ double samples_rate(const struct samples *samples, int64_t amount)
     return samples->length > 0 ? (double)amount * SECOND / (double)samples->length : 0;
 }
 
+double samples_threads(const struct samples *samples, int64_t nanoseconds)
+{
+    return samples_rate(samples, nanoseconds) / SECOND;
+}
+
 int64_t samples_total(const struct samples *samples)
 {
     int64_t total = 0;

@@ -12,7 +12,7 @@ static void write_totals(struct agent_text *out, const struct evidence *evidence
     const struct samples *cpu = &witnesses[CPU].samples, *allocated = &witnesses[ALLOCATED].samples;
     struct pauses pauses = pauses_in(evidence);
     if (witnesses[CPU].has_reported)
-        agent_appendf(out, "CPU %.1f cores. ", samples_rate(cpu, samples_total(cpu)) / SECOND);
+        agent_appendf(out, "CPU %.1f cores. ", samples_threads(cpu, samples_total(cpu)));
     if (witnesses[BLOCKED].has_reported && witnesses[PARKED].has_reported)
         agent_appendf(out, "At locks %.1f threads. ", threads_at_locks(evidence));
     if (witnesses[ALLOCATED].has_reported)
@@ -59,7 +59,7 @@ static void write_all_clear(struct agent_text *out, const struct evidence *evide
 {
     const struct samples *cpu = &evidence->witnesses[CPU].samples;
     agent_line(out, "Nothing stands out%s.", has_seen_all ? "" : " in what could be seen");
-    if (samples_rate(cpu, samples_total(cpu)) / SECOND >= BUSY_CORES) {
+    if (samples_threads(cpu, samples_total(cpu)) >= BUSY_CORES) {
         agent_line(out, "   To see how the CPU time is spread:");
         write_command(out, evidence, "cpuSampler duration=30s,file=cpu.html");
     }

@@ -72,11 +72,6 @@ static bool is_standing_by(const struct place *place, const struct samples *samp
            (lasts || has_frame(place->example, timed));
 }
 
-static double threads_in(const struct samples *samples, int64_t nanoseconds)
-{
-    return samples_rate(samples, nanoseconds) / SECOND;
-}
-
 /* "a Semaphore" for java.util.concurrent.Semaphore$NonfairSync. Another class keeps its name. */
 static char *short_name(const char *type)
 {
@@ -104,7 +99,7 @@ static void add_locks(struct findings *findings, const struct samples *samples,
     places_gather(&places, samples, test);
     for (struct place *place = agent_table_first(&places); place; place = agent_table_next(place)) {
         const char *method = agent_table_key(place);
-        double threads = threads_in(samples, place->amount);
+        double threads = samples_threads(samples, place->amount);
         bool is_own = is_programs_own(&place->example->frames[place->own]);
         double weight = is_own ? threads : threads * WEIGHT_INSIDE_A_LIBRARY;
         if (weight < LEAST_AT_A_LOCK ||
@@ -122,7 +117,7 @@ static void add_resources(struct findings *findings, const struct samples *sampl
     struct agent_table places = {0};
     places_gather(&places, samples, waits_for_resource);
     for (struct place *place = agent_table_first(&places); place; place = agent_table_next(place)) {
-        double threads = threads_in(samples, place->amount);
+        double threads = samples_threads(samples, place->amount);
         if (threads < LEAST_AT_A_RESOURCE || is_standing_by(place, samples))
             continue;
         char *next = text_of("cpuSampler mode=wall,duration=10s,file=wall.html");
@@ -144,10 +139,10 @@ double threads_at_locks(const struct evidence *evidence)
 {
     const struct samples *blocked = &evidence->witnesses[BLOCKED].samples;
     const struct samples *parked = &evidence->witnesses[PARKED].samples;
-    double threads = threads_in(blocked, samples_total(blocked));
+    double threads = samples_threads(blocked, samples_total(blocked));
     for (size_t i = 0; i < parked->count; i++) {
         if (waits_for_lock(&parked->items[i]))
-            threads += threads_in(parked, parked->items[i].amount);
+            threads += samples_threads(parked, parked->items[i].amount);
     }
     return threads;
 }

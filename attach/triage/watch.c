@@ -26,7 +26,8 @@ struct watch {
     struct evidence *evidence;
     int64_t duration;
     struct visit visits[WITNESSES];
-    int count; /* of the visits that have begun */
+    int count;          /* of the visits that have begun */
+    bool samples_parks; /* with cpuSampler, in place of parkers */
 };
 
 /* Only parkers sees a virtual thread that is parked. But parkers takes a stack at every park, which
@@ -71,7 +72,7 @@ static bool begin_next(struct watch *watch)
 {
     enum witness_kind kind = watch->count++;
     if (kind == PARKED && !needs_parkers(watch->evidence)) {
-        watch->evidence->samples_parks = true;
+        watch->samples_parks = true;
         watch->evidence->witnesses[PARKED] = sampled_parks;
     }
     struct witness *witness = &watch->evidence->witnesses[kind];
@@ -114,7 +115,7 @@ static void end_visit(struct watch *watch, enum witness_kind kind)
     witness->has_reported = visit_end(&watch->visits[kind]) == DONE;
     if (witness->has_reported && writes_pprof(kind))
         witness->has_reported = samples_read(&witness->samples, &witness->answer.file);
-    if (kind == PARKED && watch->evidence->samples_parks)
+    if (kind == PARKED && watch->samples_parks)
         keep_only_parks(&witness->samples);
 }
 

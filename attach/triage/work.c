@@ -40,13 +40,10 @@ static bool computes(const struct sample *sample)
         "jdk.internal.misc.Unsafe.unpark",
         "sun.misc.Unsafe.park",
         "sun.misc.Unsafe.unpark",
+        NULL,
     };
     const char *method = sample->frames[0].method;
-    for (size_t i = 0; i < sizeof in_the_kernel / sizeof *in_the_kernel; i++) {
-        if (starts_with(method, in_the_kernel[i]))
-            return false;
-    }
-    return !is_remark(method);
+    return !starts_with_any(method, in_the_kernel) && !is_remark(method);
 }
 
 /* Removes the CPU time of the allocating method and of its caller, and returns that time. The JIT
@@ -77,7 +74,7 @@ static void add_garbage(struct findings *findings, const struct evidence *eviden
         double rate = samples_rate(samples, place->amount), share = (double)place->amount / total;
         if (rate < LEAST_BYTES_A_SECOND || share < LEAST_SHARE)
             continue;
-        double cores = samples_rate(cpu, take_cpu_time(hot, place)) / SECOND;
+        double cores = samples_threads(cpu, take_cpu_time(hot, place));
         char *next =
             command_under("heapTracker", "live=n,sample=512k,duration=30s,file=garbage.html",
                           agent_table_key(place));
@@ -95,7 +92,7 @@ static void add_hot_methods(struct findings *findings, const struct samples *sam
 {
     double total = (double)samples_total(samples);
     for (struct place *place = agent_table_first(hot); place; place = agent_table_next(place)) {
-        double cores = samples_rate(samples, place->amount) / SECOND;
+        double cores = samples_threads(samples, place->amount);
         double share = (double)place->amount / total;
         if (cores < (share < MOST ? LEAST_CORES : LEAST_CORES_IF_MOST) || share < least_share)
             continue;
