@@ -52,6 +52,7 @@ struct classfile_site {
     uint8_t dimensions; /* how many levels of an array were allocated */
     bool has_object;    /* see classfile_push_object */
     bool has_holder;    /* see classfile_push_holder */
+    bool has_new_this;  /* the site is that of on_initialised */
 };
 
 /* An instruction of the original code, and where it, or the probe before it, now starts. */
@@ -126,6 +127,9 @@ struct classfile_probes {
     /* Before new, newarray, anewarray and multianewarray. The site has no type. */
     classfile_probe *before_allocation;
     classfile_probe *before_athrow;
+    /* In a constructor, after its super() or this() call. From there on `this` can be passed, as
+     * argument 0. A constructor that moves `this` out of local 0 before the call is not asked. */
+    classfile_probe *on_initialised;
 
     /* Give a short method no more operand stack than its probes need. C1 sizes frames by it. */
     bool small_frames;
@@ -160,20 +164,28 @@ void classfile_arguments(const struct classfile_site *site, char kinds[CLASSFILE
 void classfile_operands(const struct classfile_site *site, char kinds[CLASSFILE_MAX_VALUES]);
 void classfile_push_argument(struct classfile_site *site, size_t index);
 void classfile_push_operand(struct classfile_site *site, size_t index);
+/* The name that javac -g or -parameters has kept for an argument, or NULL. `index` counts as for
+ * classfile_arguments. */
+const char *classfile_argument_name(const struct classfile_site *site, size_t index);
+/* Begins a call in an on_return probe: pushes the value that the method returns, if any. */
+void classfile_push_result(struct classfile_site *site);
 /* Pops a value, which replaces an operand of a call other than the first. */
 void classfile_set_operand(struct classfile_site *site, size_t index);
 /* Ends an after_invoke probe that has an object: pops a reference, which replaces that result. */
 void classfile_set_result(struct classfile_site *site);
 
-/* Gives the method's probes that many local variables, all of type int or all of type long. The
- * on_entry probe does this first, and sets them all. on_throw cannot use them. Each makes every
- * frame of the method larger, so a recursion overflows the stack sooner. */
+/* Gives the method's probes that many local variables, all of one type: int, long or Object. The
+ * on_entry probe does this first, and sets them all. Each makes every frame of the method larger,
+ * so a recursion overflows the stack sooner. */
 void classfile_declare_ints(struct classfile_site *site, uint8_t count);
 void classfile_push_int_local(struct classfile_site *site, uint8_t index);
 void classfile_set_int_local(struct classfile_site *site, uint8_t index); /* pops the value */
 void classfile_declare_longs(struct classfile_site *site, uint8_t count);
 void classfile_push_long(struct classfile_site *site, uint8_t index);
 void classfile_set_long(struct classfile_site *site, uint8_t index); /* pops the value */
+void classfile_declare_objects(struct classfile_site *site, uint8_t count);
+void classfile_push_object_local(struct classfile_site *site, uint8_t index);
+void classfile_set_object_local(struct classfile_site *site, uint8_t index); /* pops the value */
 
 /* What the site's method has, so that its growth can be foreseen. */
 struct classfile_census {

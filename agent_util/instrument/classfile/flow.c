@@ -82,6 +82,7 @@ static void initialise(struct flow *flow, const uint16_t *receiver)
     uint16_t object = *receiver;
     if (object == NEW_THIS) {
         fact->phase = PHASE_NONE;
+        fact->initialises_this = true;
         flow->state.phase = PHASE_BODY;
     } else if (object != OTHER) {
         fact->constructs = true;
@@ -199,9 +200,11 @@ static void analyse(struct code *code)
         continue;
     if (code->scratch[PENDING].failed)
         code_fail(code, NO_MEMORY);
-    for (uint32_t bci = 0; flow.this_moves && bci < code->method.code_size; bci++)
+    for (uint32_t bci = 0; flow.this_moves && bci < code->method.code_size; bci++) {
+        flow.facts[bci].initialises_this = false;
         if (flow.facts[bci].phase == PHASE_PROLOGUE)
             flow.facts[bci].phase = PHASE_NONE;
+    }
 }
 
 struct fact cf_fact(struct code *code, uint32_t bci)

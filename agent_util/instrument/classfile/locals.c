@@ -52,7 +52,12 @@ void classfile_declare_longs(struct classfile_site *site, uint8_t count)
     declare(site, ITEM_LONG, count);
 }
 
-/* The opcode is that for an int. The one for a long follows it. */
+void classfile_declare_objects(struct classfile_site *site, uint8_t count)
+{
+    declare(site, ITEM_OBJECT, count);
+}
+
+/* The opcode is that for an int. Those for the other types follow it. */
 static void move(struct classfile_site *site, enum item_tag type, uint8_t opcode, uint8_t index)
 {
     struct probe *probe = (struct probe *)site;
@@ -60,7 +65,8 @@ static void move(struct classfile_site *site, enum item_tag type, uint8_t opcode
     uint32_t width = width_of(type);
     if (index >= code->own_count || type != code->own_type)
         code_fail(code, "a probe asks for a value that it cannot have");
-    cf_put_local(code, probe->out, opcode + (type == ITEM_LONG), code->first_own + width * index);
+    uint8_t distance = type == ITEM_OBJECT ? OP_ALOAD - OP_ILOAD : type == ITEM_LONG;
+    cf_put_local(code, probe->out, opcode + distance, code->first_own + width * index);
     cf_account(probe, opcode == OP_ILOAD ? (struct effect){.pushes = width}
                                          : (struct effect){.pops = width});
 }
@@ -83,6 +89,16 @@ void classfile_push_long(struct classfile_site *site, uint8_t index)
 void classfile_set_long(struct classfile_site *site, uint8_t index)
 {
     move(site, ITEM_LONG, OP_ISTORE, index);
+}
+
+void classfile_push_object_local(struct classfile_site *site, uint8_t index)
+{
+    move(site, ITEM_OBJECT, OP_ILOAD, index);
+}
+
+void classfile_set_object_local(struct classfile_site *site, uint8_t index)
+{
+    move(site, ITEM_OBJECT, OP_ISTORE, index);
 }
 
 void cf_append_local(struct code *code, struct item item)
@@ -136,15 +152,19 @@ void cf_put_locals(struct code *code, struct buffer *out)
     uint32_t count = code->scratch[LOCALS].size / sizeof *items, slots = 0;
     for (uint32_t i = 0; i < count; i++)
         slots += width_of(items[i].tag);
-    if (slots > code->first_own) {
+    uint32_t first_own = code->own_count ? code->first_own : slots;
+    if (slots > first_own) {
         code_fail(code, BAD_CODE);
         return;
     }
-    put_u2(out, count + code->first_own - slots + code->own_count);
+    put_u2(out, count + first_own - slots + code->own_count);
     for (uint32_t i = 0; i < count; i++)
         cf_put_item(out, items[i]);
-    for (; slots < code->first_own; slots++)
+    for (; slots < first_own; slots++)
         put_u1(out, ITEM_TOP);
+    struct item own = {code->own_type, 0};
+    if (own.tag == ITEM_OBJECT)
+        own.operand = cf_pool_add_named(&code->file->pool, TAG_CLASS, "java/lang/Object");
     for (uint32_t i = 0; i < code->own_count; i++)
-        put_u1(out, code->own_type);
+        cf_put_item(out, own);
 }

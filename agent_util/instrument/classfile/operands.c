@@ -42,7 +42,7 @@ static void list_parameters(char *kinds, char receiver, const char *descriptor)
 void classfile_arguments(const struct classfile_site *site, char kinds[CLASSFILE_MAX_VALUES])
 {
     const struct code *code = cf_site_code(site);
-    char receiver = code->has_prologue ? 'U' : 'L';
+    char receiver = code->has_prologue && !site->has_new_this ? 'U' : 'L';
     list_parameters(kinds, (char)(code->method.access & ACC_STATIC ? 0 : receiver),
                     code->method.descriptor);
 }
@@ -113,6 +113,58 @@ void classfile_push_argument(struct classfile_site *site, size_t index)
         return;
     put_move(probe->code, probe->out, OP_ILOAD, kinds[index], slots_before(kinds, index));
     cf_account(probe, (struct effect){.pushes = width(kinds[index])});
+}
+
+/* In the LocalVariableTable (JVMS 4.7.13), an argument's range starts at 0. */
+static const char *variable_name(const struct code *code, uint32_t slot)
+{
+    struct reader attributes = code->attributes;
+    struct reader table = find_attribute(&code->file->pool, &attributes, "LocalVariableTable");
+    for (uint32_t count = read_u2(&table); count > 0 && !table.failed; count--) {
+        uint16_t start = read_u2(&table);
+        read_u2(&table); /* length */
+        uint16_t name = read_u2(&table);
+        read_u2(&table); /* descriptor */
+        if (read_u2(&table) == slot && start == 0)
+            return cf_pool_text(&code->file->pool, name);
+    }
+    return NULL;
+}
+
+/* MethodParameters (JVMS 4.7.24) has a name and flags, two bytes each, for each parameter. */
+static const char *parameter_name(const struct code *code, size_t parameter, size_t count)
+{
+    struct reader attributes = code->method_attributes;
+    struct reader table = find_attribute(&code->file->pool, &attributes, "MethodParameters");
+    if (read_u1(&table) != count)
+        return NULL;
+    read_part(&table, 4 * parameter);
+    return cf_pool_text(&code->file->pool, read_u2(&table));
+}
+
+const char *classfile_argument_name(const struct classfile_site *site, size_t index)
+{
+    const struct code *code = cf_site_code(site);
+    char kinds[CLASSFILE_MAX_VALUES];
+    classfile_arguments(site, kinds);
+    size_t count = strlen(kinds), receivers = !(code->method.access & ACC_STATIC);
+    if (index >= count)
+        return NULL;
+    if (index < receivers)
+        return "this";
+    const char *name = variable_name(code, slots_before(kinds, index));
+    return name ? name : parameter_name(code, index - receivers, count - receivers);
+}
+
+void classfile_push_result(struct classfile_site *site)
+{
+    struct probe *probe = (struct probe *)site;
+    if (site->opcode == OP_RETURN ||
+        !can_pass(probe, op_is_return(site->opcode) && probe->depth == 0 ? "L" : "", 0))
+        return;
+    uint32_t slots = width("IJFDL"[site->opcode - OP_IRETURN]);
+    put_u1(probe->out, slots == 2 ? OP_DUP2 : OP_DUP);
+    cf_account(probe, (struct effect){.pushes = slots});
 }
 
 void classfile_push_operand(struct classfile_site *site, size_t index)

@@ -147,9 +147,13 @@ static void probe_invoked(struct code *code, const struct instruction *instructi
     site.has_object = is_reference(cf_result_type(site.member.descriptor));
     offer(code, probes->after_invoke, site);
 
-    if (!probes->on_constructed || strcmp(site.member.name, "<init>") != 0)
+    if (!(probes->on_constructed || probes->on_initialised) ||
+        strcmp(site.member.name, "<init>") != 0)
         return;
     struct fact fact = cf_fact(code, site.bci);
+    site.has_new_this = fact.initialises_this;
+    if (site.has_new_this)
+        offer(code, probes->on_initialised, site);
     if (!fact.constructs)
         return;
     site.bci = fact.new_bci;
@@ -168,7 +172,8 @@ void cf_probe_after(struct code *code, const struct instruction *instruction)
         probe_allocation(code, instruction, probes->on_new);
     else if (probes->on_array && opcode != OP_NEW && allocates(opcode))
         probe_allocation(code, instruction, probes->on_array);
-    else if ((probes->after_invoke || probes->on_constructed) && op_is_invoke(opcode))
+    else if ((probes->after_invoke || probes->on_constructed || probes->on_initialised) &&
+             op_is_invoke(opcode))
         probe_invoked(code, instruction);
     else if (probes->after_store && stores_reference(code, instruction))
         offer(code, probes->after_store, site_at(code, instruction));

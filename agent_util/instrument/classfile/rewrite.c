@@ -71,7 +71,7 @@ static struct reader read_method(struct code *code, struct reader *in)
     code->has_prologue =
         strcmp(method->name, "<init>") == 0 && strcmp(method->class_name, "java/lang/Object") != 0;
 
-    struct reader attributes = *in;
+    struct reader attributes = code->method_attributes = *in;
     struct reader body = find_attribute(pool, in, "Code");
     if (body.failed)
         return body;

@@ -50,6 +50,7 @@ struct fact {
     bool holder_is_ready;  /* it is a putfield, and its holder has been initialised */
     bool constructs;       /* it calls the constructor of the object from `new_bci` */
     bool leaves_object;    /* and that object is then on top of the stack */
+    bool initialises_this; /* it is the super() or this() call, and local 0 holds `this` */
     bool takes_new_object; /* one of its operands is uninitialised */
     uint16_t new_bci;
     uint16_t depth_before, depth_after; /* of the operand stack */
@@ -76,7 +77,8 @@ struct code {
     uint32_t max_locals;
     struct reader bytes;
     struct reader handlers;   /* after their count */
-    struct reader attributes; /* from their count on */
+    struct reader attributes; /* from their count on, as are the method's */
+    struct reader method_attributes;
 
     struct buffer *scratch;
     uint32_t depth_at_probe; /* of the operand stack where the next probe goes, or more */

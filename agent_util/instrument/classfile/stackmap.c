@@ -77,14 +77,16 @@ static void expand_frame(struct code *code, struct reader *in, uint32_t type, ui
     copy_items(code, in, on_stack, out);
 }
 
-/* The frame names no local but an uninitialised `this`, so it fits every instruction covered. */
+/* The frame names no local but an uninitialised `this` and the probes' own, so it fits every
+ * instruction covered. */
 static void put_catch_all_frame(struct code *code, enum phase phase, uint32_t delta,
                                 struct buffer *out)
 {
     put_frame_start(out, FULL, delta);
-    put_u2(out, phase == PHASE_PROLOGUE);
+    code->scratch[LOCALS].size = 0;
     if (phase == PHASE_PROLOGUE)
-        put_u1(out, ITEM_UNINITIALIZED_THIS);
+        cf_append_local(code, (struct item){ITEM_UNINITIALIZED_THIS, 0});
+    cf_put_locals(code, out);
     put_u2(out, 1);
     put_u1(out, ITEM_OBJECT);
     put_u2(out, cf_pool_add_named(&code->file->pool, TAG_CLASS, "java/lang/Throwable"));
