@@ -59,22 +59,23 @@ static void run(struct search *search)
  * jumps to where the function was suspended, and its case 0 is the start of a real call. */
 static void find_state_switch(struct flow *flow)
 {
-    const struct method *method = flow->method;
+    const struct loaded_method *method = flow->method;
     if (!strstr(method->descriptor, "Lkotlin/coroutines/Continuation;)") &&
         strcmp(method->name, "invokeSuspend") != 0)
         return;
     bool has_label = false;
-    for (struct instruction at = {0}; next_instruction(method, &at);) {
+    for (struct instruction at = {0}; loaded_next_instruction(method, &at);) {
         if (at.opcode == OP_TABLESWITCH && has_label) {
             flow->state_switch = at.bci;
             flow->start = cf_jump_target(&at, 1);
             return;
         }
-        has_label = at.opcode == OP_GETFIELD && strcmp(member_of(method, &at).name, "label") == 0;
+        has_label =
+            at.opcode == OP_GETFIELD && strcmp(loaded_member_of(method, &at).name, "label") == 0;
     }
 }
 
-bool flow_init(struct flow *flow, const struct method *method)
+bool flow_init(struct flow *flow, const struct loaded_method *method)
 {
     size_t size = method->code.left;
     if (size == 0)
@@ -98,7 +99,7 @@ bool flow_init(struct flow *flow, const struct method *method)
     /* JVMTI does not give the table of exception handlers. So all code that the searches above have
      * not reached counts as handlers. */
     struct search handling = {flow, HANDLING, NORMAL | RESUMING | HANDLING, 0};
-    for (struct instruction at = {0}; next_instruction(method, &at);) {
+    for (struct instruction at = {0}; loaded_next_instruction(method, &at);) {
         if (flow->marks[at.bci] == 0) {
             flow->marks[at.bci] = HANDLER;
             come_to(&handling, at.bci);

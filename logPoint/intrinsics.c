@@ -38,7 +38,8 @@ static uint32_t annotation_constant(const struct pool *pool)
 
 /* JVMTI gives no annotations. A java.lang.reflect.Method holds them as the class file has them: for
  * one without elements, the index of its name and a zero, in two bytes each. */
-static bool has_annotation(JNIEnv *jni, jclass klass, const struct method *method, uint32_t name)
+static bool has_annotation(JNIEnv *jni, jclass klass, const struct loaded_method *method,
+                           uint32_t name)
 {
     bool is_static = method->modifiers & JVM_ACC_STATIC;
     jobject reflected = (*jni)->ToReflectedMethod(jni, klass, method->id, is_static);
@@ -58,7 +59,8 @@ static bool has_annotation(JNIEnv *jni, jclass klass, const struct method *metho
     return false;
 }
 
-static bool is_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const struct method *method)
+static bool is_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass,
+                         const struct loaded_method *method)
 {
     if (agent_java_version(jvmti) == 8)
         return agent_filter_method(&jdk8_intrinsics, method->owner->name, method->name);
@@ -73,16 +75,16 @@ static bool is_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const struc
 
 void decline_if_intrinsic(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const struct wish *wish)
 {
-    struct class_code code;
+    struct loaded_class code;
     if (!wish->point)
         return;
-    class_code_init(&code, jvmti, klass);
+    loaded_class_init(&code, jvmti, klass);
     for (jint i = 0; i < code.method_count; i++) {
-        const struct method *method = &code.methods[i];
+        const struct loaded_method *method = &code.methods[i];
         if ((wish->method ? wish->method == method->id : has_line(method, wish->point->line)) &&
             is_intrinsic(jvmti, jni, klass, method))
             wish->point->declined = "the JVM may run code of its own in place of this "
                                     "method, and that code has no breakpoints";
     }
-    class_code_finish(&code, jvmti);
+    loaded_class_finish(&code, jvmti);
 }

@@ -87,6 +87,6 @@ bool write_locals(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodI
             !is_marker)
             write_local(out, jvmti, jni, method, local->name, local->slot, local->signature[0]);
     }
-    release_variables(jvmti, table, count);
+    agent_release_variables(jvmti, table, count);
     return true;
 }

@@ -10,7 +10,6 @@
 #include "breakpoints.h"
 #include "code.h"
 #include "kotlin.h"
-#include "overloads.h"
 
 static jvmtiEnv *jvmti;
 /* Made before the events are enabled, and freed after the last callback. */
@@ -118,7 +117,7 @@ static void watch_instrumentation(JNIEnv *jni, jclass klass)
     for (int i = 0; i < 2; i++) {
         jint count;
         char *nearest;
-        jmethodID *methods = find_overloads(jvmti, jni, klass, names[i], &count, &nearest);
+        jmethodID *methods = loaded_find_overloads(jvmti, jni, klass, names[i], &count, &nearest);
         if (count > 0)
             add_wish(jni, klass, (struct wish){.method = methods[0]});
         free(methods);

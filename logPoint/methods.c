@@ -1,7 +1,6 @@
 /* Which methods a name stands for, so that each call is one hit. */
 #include "breakpoints.h"
 #include "code.h"
-#include "overloads.h"
 
 enum kind {
     NO_CODE,
@@ -11,13 +10,13 @@ enum kind {
     KINDS
 };
 
-static enum kind kind_of(const struct method *method)
+static enum kind kind_of(const struct loaded_method *method)
 {
     if (method->code.left == 0)
         return NO_CODE;
-    if (is_forwarder(method))
+    if (loaded_is_forwarder(method))
         return FORWARDER;
-    return is_bridge(method) ? BRIDGE : REAL;
+    return loaded_is_bridge(method) ? BRIDGE : REAL;
 }
 
 /* Watches the method if it is of the wanted kind. Returns its kind. */
@@ -25,13 +24,13 @@ static enum kind watch_if(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *poin
                           jmethodID id, enum kind wanted)
 {
     jclass declaring;
-    struct class_code code;
+    struct loaded_class code;
     enum kind kind = NO_CODE;
     if (!AGENT_OK((*jvmti)->GetMethodDeclaringClass(jvmti, id, &declaring)))
         return kind;
-    class_code_init(&code, jvmti, declaring);
+    loaded_class_init(&code, jvmti, declaring);
     for (jint i = 0; i < code.method_count; i++) {
-        const struct method *method = &code.methods[i];
+        const struct loaded_method *method = &code.methods[i];
         if (method->id != id)
             continue;
         kind = kind_of(method);
@@ -40,7 +39,7 @@ static enum kind watch_if(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *poin
         if (kind == wanted)
             add_wish(jni, declaring, (struct wish){point, id, is_for_all ? NULL : named, NULL});
     }
-    class_code_finish(&code, jvmti);
+    loaded_class_finish(&code, jvmti);
     (*jni)->DeleteLocalRef(jni, declaring);
     return kind;
 }
@@ -50,7 +49,7 @@ static void watch_overloads(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *po
 {
     jint count, modifiers, natives = 0, kinds[KINDS] = {0};
     char *nearest;
-    jmethodID *methods = find_overloads(jvmti, jni, klass, name, &count, &nearest);
+    jmethodID *methods = loaded_find_overloads(jvmti, jni, klass, name, &count, &nearest);
     for (jint i = 0; i < count; i++) {
         kinds[watch_if(jvmti, jni, point, klass, methods[i], REAL)]++;
         natives += AGENT_OK((*jvmti)->GetMethodModifiers(jvmti, methods[i], &modifiers)) &&
@@ -71,7 +70,7 @@ static bool has_method(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *n
 {
     jint count;
     char *nearest;
-    free(find_overloads(jvmti, jni, klass, name, &count, &nearest));
+    free(loaded_find_overloads(jvmti, jni, klass, name, &count, &nearest));
     free(nearest);
     return count > 0;
 }

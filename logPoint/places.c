@@ -8,13 +8,13 @@
 struct search {
     JNIEnv *jni;
     jclass klass;
-    struct class_code code;
+    struct loaded_class code;
     struct source_map map;
     const struct wish *wish;
     struct places *places;
 };
 
-static void add_place(struct search *search, const struct method *method, jlocation location,
+static void add_place(struct search *search, const struct loaded_method *method, jlocation location,
                       enum role role)
 {
     struct places *places = search->places;
@@ -37,12 +37,12 @@ static bool jumps_to(const struct instruction *instruction, uint32_t target)
 
 static void add_start(struct search *search, const struct flow *flow)
 {
-    const struct method *method = flow->method;
+    const struct loaded_method *method = flow->method;
     bool starts_with_loop = false;
-    for (struct instruction at = {0}; next_instruction(method, &at);)
+    for (struct instruction at = {0}; loaded_next_instruction(method, &at);)
         starts_with_loop |= at.bci >= flow->start && jumps_to(&at, flow->start);
     add_place(search, method, flow->start, starts_with_loop ? LOOP_HEAD : HIT);
-    for (struct instruction at = {0}; starts_with_loop && next_instruction(method, &at);) {
+    for (struct instruction at = {0}; starts_with_loop && loaded_next_instruction(method, &at);) {
         if (at.bci < flow->start || !jumps_to(&at, flow->start))
             continue;
         if (falls_through(&at))
@@ -52,15 +52,15 @@ static void add_start(struct search *search, const struct flow *flow)
                 add_place(search, method, cf_jump_target(&at, jump), NO_JUMP);
         }
     }
-    for (struct instruction at = {0}; starts_with_loop && next_instruction(method, &at);) {
+    for (struct instruction at = {0}; starts_with_loop && loaded_next_instruction(method, &at);) {
         if (at.bci >= flow->start && jumps_to(&at, flow->start))
             add_place(search, method, at.bci, JUMP_BACK);
     }
 }
 
-static void add_returns(struct search *search, const struct method *method)
+static void add_returns(struct search *search, const struct loaded_method *method)
 {
-    for (struct instruction at = {0}; next_instruction(method, &at);) {
+    for (struct instruction at = {0}; loaded_next_instruction(method, &at);) {
         if (op_is_return(at.opcode))
             add_place(search, method, at.bci, RETURN);
     }
@@ -81,7 +81,7 @@ static bool is_front_of(const char *front, const char *real)
 
 /* The constructor of an anonymous class or of a closure has the line of the expression that makes
  * the object, and that expression is counted in its own method. */
-static bool is_implicit_constructor(const struct search *search, const struct method *method)
+static bool is_implicit_constructor(const struct search *search, const struct loaded_method *method)
 {
     const char *last = strrchr(search->code.name, '$');
     if (*method->name != '<' || !last || !last[1])
@@ -95,12 +95,12 @@ static bool is_implicit_constructor(const struct search *search, const struct me
 }
 
 /* Is the method's code at this line only a means of getting to the line's real code? */
-static bool is_glue(const struct search *search, const struct method *method, jint line)
+static bool is_glue(const struct search *search, const struct loaded_method *method, jint line)
 {
-    if (method->modifiers & JVM_ACC_BRIDGE || is_forwarder(method))
+    if (method->modifiers & JVM_ACC_BRIDGE || loaded_is_forwarder(method))
         return true;
     for (jint i = 0; i < search->code.method_count; i++) {
-        const struct method *other = &search->code.methods[i];
+        const struct loaded_method *other = &search->code.methods[i];
         if (is_front_of(method->name, other->name) && has_line(other, line))
             return true;
     }
@@ -120,7 +120,7 @@ static const char *marked_function(const jvmtiLocalVariableEntry *variable)
  */
 static jlocation start_of_copy(const struct flow *flow, const jvmtiLocalVariableEntry *marker)
 {
-    for (struct instruction at = {0}; next_instruction(flow->method, &at);) {
+    for (struct instruction at = {0}; loaded_next_instruction(flow->method, &at);) {
         if (at.bci + at.size == marker->start_location && op_is_local_store(at.opcode) &&
             cf_local(&at) == (uint32_t)marker->slot && !is_for_resuming(flow, at.bci))
             return at.bci;
@@ -150,7 +150,7 @@ static jlocation copy_at(const struct flow *flow, jlocation location)
 
 static void add_inlined_starts(struct search *search, const struct flow *flow)
 {
-    const struct method *method = flow->method;
+    const struct loaded_method *method = flow->method;
     struct agent_point *point = search->wish->point;
     size_t size = strcspn(point->member, "(");
     for (jint i = 0; i < method->variable_count; i++) {
@@ -203,7 +203,7 @@ static void add_line_starts(struct search *search, struct flow *flow)
         OWN_CODE = -1,
         DONE = -2
     };
-    const struct method *method = flow->method;
+    const struct loaded_method *method = flow->method;
     jint count = method->line_count, line = search->wish->point->line;
     jlocation *copies = agent_calloc(2 * (size_t)count + 1, sizeof *copies);
     if (!copies)
@@ -235,7 +235,7 @@ static void add_line_starts(struct search *search, struct flow *flow)
     free(copies);
 }
 
-static void search_method(struct search *search, const struct method *method)
+static void search_method(struct search *search, const struct loaded_method *method)
 {
     const struct wish *wish = search->wish;
     struct flow flow;
@@ -256,12 +256,12 @@ void find_places(struct places *places, jvmtiEnv *jvmti, JNIEnv *jni, jclass kla
                  const struct wish *wishes)
 {
     struct search search = {jni, klass, .places = places};
-    class_code_init(&search.code, jvmti, klass);
+    loaded_class_init(&search.code, jvmti, klass);
     source_map_init(&search.map, jvmti, klass);
     for (search.wish = wishes; search.wish; search.wish = search.wish->next) {
         for (jint i = 0; i < search.code.method_count; i++)
             search_method(&search, &search.code.methods[i]);
     }
     source_map_finish(&search.map, jvmti);
-    class_code_finish(&search.code, jvmti);
+    loaded_class_finish(&search.code, jvmti);
 }

@@ -17,7 +17,7 @@ install_subdir('../include', install_dir: get_option('includedir') / 'agent_util
 install_headers('../instrument/instrument.h', '../instrument/classfile/classfile.h',
   '../allocations/allocations.h', subdir: 'agent_util')
 install_headers('../instrument/classfile/bytecode.h', '../instrument/classfile/bytes.h',
-  '../instrument/classfile/pool.h', '../instrument/classfile/rewriter.h',
+  '../instrument/classfile/pool.h', '../instrument/classfile/rewriter.h', '../instrument/loaded.h',
   subdir: 'agent_util/classfile')
 
 tools = get_option('datadir') / 'jvmti-agents'

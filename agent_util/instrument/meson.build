@@ -1,7 +1,8 @@
 subdir('classfile')
 
 instrument_lib = static_library('agent_instrument',
-  'hook.c', 'instrument.c', 'intrinsics.c', 'link.c', 'natives.c', 'originals.c', 'retransform.c',
+  'hook.c', 'instrument.c', 'intrinsics.c', 'link.c', 'loaded.c', 'natives.c', 'originals.c',
+  'overloads.c', 'retransform.c',
   include_directories: '..',
   dependencies: [agent_util, classfile],
   gnu_symbol_visibility: 'hidden',

@@ -7,6 +7,16 @@ void agent_release(jvmtiEnv *jvmti, void *memory)
     AGENT_OK((*jvmti)->Deallocate(jvmti, memory));
 }
 
+void agent_release_variables(jvmtiEnv *jvmti, jvmtiLocalVariableEntry *table, jint count)
+{
+    for (jint i = 0; i < count; i++) {
+        agent_release(jvmti, table[i].name);
+        agent_release(jvmti, table[i].signature);
+        agent_release(jvmti, table[i].generic_signature);
+    }
+    agent_release(jvmti, table);
+}
+
 /* Moves a string from JVMTI's memory to ours. */
 static char *take(jvmtiEnv *jvmti, char *text)
 {

@@ -1,8 +1,8 @@
 foreach name : ['classic', 'holder', 'code_size']
   shared_library(name, name + '.c', dependencies: agent_util, gnu_symbol_visibility: 'hidden')
 endforeach
-shared_library('parts', 'parts.c', '../../fieldWatch/fields.c', '../../logPoint/overloads.c',
-  '../../whyAlive/fields.c', dependencies: agent_util, gnu_symbol_visibility: 'hidden')
+shared_library('parts', 'parts.c', '../../fieldWatch/fields.c', '../../whyAlive/fields.c',
+  dependencies: instrument, gnu_symbol_visibility: 'hidden')
 foreach name : ['everyStore', 'lastWords', 'slowExit']
   shared_library(name, name + '.c', dependencies: jdk_headers)
 endforeach

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "../../fieldWatch/fields.h"
-#include "../../logPoint/overloads.h"
 #include "../../whyAlive/graph.h"
+#include "loaded.h"
 
 static jvmtiEnv *jvmti;
 
@@ -68,7 +68,7 @@ JNIEXPORT jstring JNICALL Java_Parts_find(JNIEnv *jni, jclass parts, jclass klas
     char *typed = agent_string(jni, wanted), *nearest, *name;
     jint count;
     if (is_method) {
-        jmethodID *methods = find_overloads(jvmti, jni, klass, typed, &count, &nearest);
+        jmethodID *methods = loaded_find_overloads(jvmti, jni, klass, typed, &count, &nearest);
         if (methods && AGENT_OK((*jvmti)->GetMethodDeclaringClass(jvmti, *methods, &klass)) &&
             AGENT_OK((*jvmti)->GetMethodName(jvmti, *methods, &name, NULL, NULL))) {
             agent_appendf(&out, "%d ", count);

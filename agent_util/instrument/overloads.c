@@ -1,7 +1,7 @@
-#include <classfile_constants.h>
+/* Methods by their name. */
 #include <stdlib.h>
 
-#include "overloads.h"
+#include "loaded.h"
 
 /* The method's name and descriptor, if what was typed names it, or else NULL. */
 static char *match_method(jvmtiEnv *jvmti, jmethodID method, const char *typed, char **nearest)
@@ -29,8 +29,8 @@ static bool is_inherited(jvmtiEnv *jvmti, jmethodID method, bool is_in_interface
            !(modifiers & (JVM_ACC_PRIVATE | (is_in_interface ? JVM_ACC_STATIC : 0)));
 }
 
-jmethodID *find_overloads(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name, jint *count,
-                          char **nearest)
+jmethodID *loaded_find_overloads(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name,
+                                 jint *count, char **nearest)
 {
     jmethodID *found = NULL, *methods;
     size_t room = 0;

@@ -1,6 +1,6 @@
-#include "code.h"
+#include "loaded.h"
 
-static void read_pool(struct class_code *code, jvmtiEnv *jvmti, jclass klass)
+static void read_pool(struct loaded_class *code, jvmtiEnv *jvmti, jclass klass)
 {
     jint count, size;
     unsigned char *bytes;
@@ -17,11 +17,11 @@ static void read_pool(struct class_code *code, jvmtiEnv *jvmti, jclass klass)
 }
 
 /* Adds nothing if a redefinition has removed the method. */
-static void add_method(struct class_code *code, jvmtiEnv *jvmti, jmethodID id)
+static void add_method(struct loaded_class *code, jvmtiEnv *jvmti, jmethodID id, bool has_variables)
 {
     jint size;
     unsigned char *bytes;
-    struct method method = {.id = id, .owner = code};
+    struct loaded_method method = {.id = id, .owner = code};
     if ((*jvmti)->GetMethodModifiers(jvmti, id, &method.modifiers) != JVMTI_ERROR_NONE ||
         !AGENT_OK((*jvmti)->GetMethodName(jvmti, id, &method.name, &method.descriptor, NULL)))
         return;
@@ -31,45 +31,37 @@ static void add_method(struct class_code *code, jvmtiEnv *jvmti, jmethodID id)
     if ((*jvmti)->GetLineNumberTable(jvmti, id, &method.line_count, &method.lines) !=
         JVMTI_ERROR_NONE)
         method.line_count = 0;
-    if ((*jvmti)->GetLocalVariableTable(jvmti, id, &method.variable_count, &method.variables) !=
-        JVMTI_ERROR_NONE)
+    if (!has_variables || (*jvmti)->GetLocalVariableTable(jvmti, id, &method.variable_count,
+                                                          &method.variables) != JVMTI_ERROR_NONE)
         method.variable_count = 0;
     code->methods[code->method_count++] = method;
 }
 
-void class_code_init(struct class_code *code, jvmtiEnv *jvmti, jclass klass)
+void loaded_class_init(struct loaded_class *code, jvmtiEnv *jvmti, jclass klass)
 {
     jint count;
     jmethodID *ids;
-    *code = (struct class_code){.name = agent_class_name(jvmti, klass)};
+    *code = (struct loaded_class){.name = agent_class_name(jvmti, klass)};
     if (!code->name || !AGENT_OK((*jvmti)->GetClassMethods(jvmti, klass, &count, &ids)))
         return;
+    jvmtiCapabilities held = {0};
+    AGENT_OK((*jvmti)->GetCapabilities(jvmti, &held));
     read_pool(code, jvmti, klass);
     code->methods = agent_calloc(count + 1, sizeof *code->methods);
     for (jint i = 0; code->methods && i < count; i++)
-        add_method(code, jvmti, ids[i]);
+        add_method(code, jvmti, ids[i], held.can_access_local_variables);
     agent_release(jvmti, ids);
 }
 
-void release_variables(jvmtiEnv *jvmti, jvmtiLocalVariableEntry *table, jint count)
-{
-    for (jint i = 0; i < count; i++) {
-        agent_release(jvmti, table[i].name);
-        agent_release(jvmti, table[i].signature);
-        agent_release(jvmti, table[i].generic_signature);
-    }
-    agent_release(jvmti, table);
-}
-
-void class_code_finish(struct class_code *code, jvmtiEnv *jvmti)
+void loaded_class_finish(struct loaded_class *code, jvmtiEnv *jvmti)
 {
     for (jint i = 0; i < code->method_count; i++) {
-        const struct method *method = &code->methods[i];
+        const struct loaded_method *method = &code->methods[i];
         agent_release(jvmti, method->name);
         agent_release(jvmti, method->descriptor);
         agent_release(jvmti, (void *)method->code.at);
         agent_release(jvmti, method->lines);
-        release_variables(jvmti, method->variables, method->variable_count);
+        agent_release_variables(jvmti, method->variables, method->variable_count);
     }
     free(code->methods);
     free(code->name);
@@ -77,14 +69,14 @@ void class_code_finish(struct class_code *code, jvmtiEnv *jvmti)
     agent_text_finish(&code->pool_bytes);
 }
 
-bool next_instruction(const struct method *method, struct instruction *instruction)
+bool loaded_next_instruction(const struct loaded_method *method, struct instruction *instruction)
 {
     uint32_t next = instruction->bci + instruction->size;
     return next < method->code.left && cf_decode(&method->code, next, instruction);
 }
 
-struct classfile_member member_of(const struct method *method,
-                                  const struct instruction *instruction)
+struct classfile_member loaded_member_of(const struct loaded_method *method,
+                                         const struct instruction *instruction)
 {
     struct classfile_member member;
     if (instruction->opcode >= OP_GETSTATIC && instruction->opcode <= OP_INVOKEINTERFACE &&
@@ -93,19 +85,10 @@ struct classfile_member member_of(const struct method *method,
     return (struct classfile_member){"", "", ""};
 }
 
-bool has_line(const struct method *method, jint line)
+static bool calls_namesake(const struct loaded_method *method, uint8_t opcode)
 {
-    for (jint i = 0; i < method->line_count; i++) {
-        if (method->lines[i].line_number == line)
-            return true;
-    }
-    return false;
-}
-
-static bool calls_namesake(const struct method *method, uint8_t opcode)
-{
-    for (struct instruction at = {0}; next_instruction(method, &at);) {
-        struct classfile_member member = member_of(method, &at);
+    for (struct instruction at = {0}; loaded_next_instruction(method, &at);) {
+        struct classfile_member member = loaded_member_of(method, &at);
         if (at.opcode == opcode && strcmp(member.name, method->name) == 0 &&
             strcmp(member.descriptor, method->descriptor) == 0)
             return true;
@@ -115,19 +98,19 @@ static bool calls_namesake(const struct method *method, uint8_t opcode)
 
 /* javac also sets the bridge flag on a method that only makes a superclass's method public. Such a
  * method overrides the method that it calls, and so has to be watched in that method's place. */
-bool is_bridge(const struct method *method)
+bool loaded_is_bridge(const struct loaded_method *method)
 {
     return method->modifiers & JVM_ACC_BRIDGE && !calls_namesake(method, OP_INVOKESPECIAL);
 }
 
-bool is_forwarder(const struct method *method)
+bool loaded_is_forwarder(const struct loaded_method *method)
 {
     struct instruction first = {0};
-    if (!(method->modifiers & JVM_ACC_STATIC) || !next_instruction(method, &first) ||
+    if (!(method->modifiers & JVM_ACC_STATIC) || !loaded_next_instruction(method, &first) ||
         first.opcode != OP_GETSTATIC)
         return false;
     /* Prices$.MODULE$ in the class Prices, or Till.Companion in the class Till. */
-    struct classfile_member object = member_of(method, &first);
+    struct classfile_member object = loaded_member_of(method, &first);
     const char *own = method->owner->name;
     if (strncmp(object.class_name, own, strlen(own)) != 0)
         return false;
