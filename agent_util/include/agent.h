@@ -75,6 +75,8 @@ struct agent {
     /* After the last report or a failed start: disables the events and frees what they gathered.
      * Not called at exit, when other threads still run and the process is about to go. */
     void (*stop)(JNIEnv *jni);
+    /* Asked many times a second. True ends the run, as duration= would. */
+    bool (*is_done)(void);
 };
 
 /* The bodies of Agent_OnLoad and Agent_OnAttach. */

@@ -6,6 +6,7 @@
 
 enum {
     LOCAL_REFERENCES = 64,
+    LOOK_PERIOD = 50 * 1000 * 1000, /* nanoseconds between two calls of the agent's is_done */
     EXIT_PATIENCE_SECONDS = 30
 };
 
@@ -153,6 +154,24 @@ void agent_report(JNIEnv *jni)
     report(jni, AGENT_EVENT, NULL);
 }
 
+static bool is_done(const struct agent_worker *worker)
+{
+    agent_lock(&control);
+    bool done = worker == timer && agent->is_done && agent->is_done();
+    agent_unlock(&control);
+    return done;
+}
+
+/* False as soon as the timer is cancelled or the agent is done. */
+static bool wait_until(struct agent_worker *worker, int64_t time)
+{
+    for (int64_t next; agent->is_done && (next = agent_now() + LOOK_PERIOD) < time;) {
+        if (!agent_worker_sleep_until(worker, next) || is_done(worker))
+            return false;
+    }
+    return agent_worker_sleep_until(worker, time);
+}
+
 /* A period begins when a report ends, so slow reports cannot take all of the host's time. */
 static void keep_time(struct agent_worker *worker, JNIEnv *jni, void *unused)
 {
@@ -160,9 +179,11 @@ static void keep_time(struct agent_worker *worker, JNIEnv *jni, void *unused)
     bool is_current = worker == timer;
     int64_t period = is_current ? running->period : 0, end = is_current ? running->end : 0, due;
     agent_unlock(&control);
-    while (period && (due = agent_now() + period) < end && agent_worker_sleep_until(worker, due))
+    while (period && (due = agent_now() + period) < end && wait_until(worker, due) &&
+           !is_done(worker))
         report(jni, AGENT_PERIOD, worker);
-    if (agent_worker_sleep_until(worker, end))
+    wait_until(worker, end);
+    if (!agent_worker_cancelled(worker))
         report(jni, AGENT_STOP, worker);
 }
 
@@ -202,7 +223,7 @@ static bool start(JNIEnv *jni)
         /* The Threads are made first, so that the agent does not see their constructors run. */
         if (agent->report)
             agent_prepare_for_exhaustion(jni, on_vm_death, &is_started);
-        bool timed = running->period || running->duration;
+        bool timed = running->period || running->duration || agent->is_done;
         jthread thread = timed ? agent_new_thread(jni, "timer") : NULL;
         if (agent->report)
             agent_concurrent_collector(); /* reads the JVM's flags while the heap has room */
@@ -386,7 +407,8 @@ static bool attach_once(JNIEnv *jni, struct agent_run *run)
 /* Takes over the run, and frees it if it does not start. */
 static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
 {
-    run->output.is_endless = !run->duration && !run->period;
+    bool has_records = run->period || agent->is_done;
+    run->output.is_endless = !run->duration && !has_records;
     agent_lock(&control);
     if (stuck && !is_dead && agent_sections_close()) {
         clear_away(jni, stuck);
@@ -396,8 +418,8 @@ static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
               : stuck && !is_dead ? agent_fail("A thread is still held up in a callback")
                                   : open_run(run);
     bool has_file = run->output.file.path || agent_stand_in_of(agent)->open;
-    /* The attach command waits for a run that will end, or that has reports to pass on. */
-    bool is_watched = run->duration || (run->period && (!has_file || run->output.has_sent));
+    /* The attach command waits for a run that will end, or that has records to pass on. */
+    bool is_watched = run->duration || (has_records && (!has_file || run->output.has_sent));
     if (ok) {
         running = run;
         if (is_watched)
