@@ -18,10 +18,11 @@ enum {
     AGENT_POINT_CLASS = 1,  /* CLASS; goes with no other */
     AGENT_POINT_MEMBER = 2, /* CLASS.MEMBER, which takes in Scala's and Kotlin's companions */
     AGENT_POINT_LINE = 4,   /* CLASS:LINE, which takes in the classes nested in CLASS */
+    AGENT_POINT_METHOD = 8, /* CLASS.MEMBER, for an option that takes only methods */
 };
 
 enum {
-    AGENT_POINT_GAPS = 4
+    AGENT_POINT_GAPS = 8
 };
 
 /* Its texts are in modified UTF-8, with '.' between the parts of a class's name. */
@@ -86,7 +87,11 @@ void agent_point_lacks(struct agent_point *point, const char *what, const char *
 /* The JVM hides some of the point's events. The report says "Not counted: " and `what`, which must
  * be a string literal. */
 void agent_point_misses(struct agent_point *point, const char *what);
+/* Copies what agent_point_misses was told, and returns how many texts those are. */
+size_t agent_point_gaps(const struct agent_point *point, const char *gaps[AGENT_POINT_GAPS]);
 
+/* Gives agent_report_error each point that is not found so far. */
+void agent_points_explain(const struct agent_point *points, JNIEnv *jni);
 /* Adds a report of each point's count, and of how many of these `max` left out. A point that has no
  * class, member or line so far is an error of the report, which names the nearest that there is. */
 void agent_points_report(struct agent_text *out, JNIEnv *jni, const struct agent_point *points,
@@ -96,6 +101,9 @@ void agent_points_report(struct agent_text *out, JNIEnv *jni, const struct agent
  * `thread` is the current thread, and `depth` is at most AGENT_MAX_DEPTH. */
 void agent_write_thread_here(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
                              jint depth);
+/* The same with frames that the caller has fetched. More than `depth` of them mean a cut stack. */
+void agent_write_thread_at(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
+                           const jvmtiFrameInfo *raw, jint count, jint depth);
 
 /* Adds a value, in JSON under the name. `type` is the first letter of its descriptor. No Java code
  * runs, not even toString, and nothing is taken from the Java heap.

@@ -41,6 +41,7 @@ struct agent_cell {
         AGENT_CELL_CLASS,
         AGENT_CELL_FRAMES,
         AGENT_CELL_STACK,
+        AGENT_CELL_TIME,
     } kind;
     const char *name; /* NULL for an item of a list */
     int64_t number;
@@ -64,6 +65,8 @@ struct agent_cell {
 #define AGENT_FRAMES(array, count) AGENT_CELL(FRAMES, "stack", (int64_t)(count), .pointer = (array))
 /* The same from a struct agent_stack, which may be NULL, and then the stack's remark. */
 #define AGENT_STACK(stack) AGENT_CELL(STACK, "stack", .pointer = (stack))
+/* From agent_wall_time: in JSON a date and time in UTC, and in text the local time of day. */
+#define AGENT_TIME(name, wall_time) AGENT_CELL(TIME, name, .number = (wall_time))
 #define AGENT_IF(condition, cell) ((condition) ? (cell) : AGENT_CELL(LEFT_OUT, .name = NULL))
 /* clang-format on */
 

@@ -15,7 +15,7 @@ endif
 install_subdir('../include', install_dir: get_option('includedir') / 'agent_util',
   strip_directory: true)
 install_headers('../instrument/instrument.h', '../instrument/classfile/classfile.h',
-  '../allocations/allocations.h', subdir: 'agent_util')
+  '../instrument/watch.h', '../allocations/allocations.h', subdir: 'agent_util')
 install_headers('../instrument/classfile/bytecode.h', '../instrument/classfile/bytes.h',
   '../instrument/classfile/pool.h', '../instrument/classfile/rewriter.h', '../instrument/loaded.h',
   subdir: 'agent_util/classfile')

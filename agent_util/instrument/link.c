@@ -1,4 +1,6 @@
-/* Links classes, for which JVMTI has no function. */
+/* Links and finds classes, for which JVMTI has no functions. */
+#include <stdlib.h>
+
 #include "private.h"
 
 jint instrument_status(jclass klass)
@@ -18,4 +20,21 @@ bool instrument_link(JNIEnv *jni, jclass klass)
     (*jni)->DeleteLocalRef(
         jni, agent_call(jni, NULL, klass, "getDeclaredFields0", descriptor, JNI_TRUE).l);
     return instrument_status(klass) & JVMTI_CLASS_STATUS_PREPARED;
+}
+
+jclass instrument_class_beside(JNIEnv *jni, jclass klass, const char *name)
+{
+    jvmtiEnv *jvmti = instrument_env;
+    jobject loader;
+    char *dotted = agent_strdup(name);
+    for (char *slash = dotted; slash && (slash = strchr(slash, '/'));)
+        *slash = '.';
+    jstring text = dotted ? (*jni)->NewStringUTF(jni, dotted) : NULL;
+    free(dotted);
+    if (!agent_check_jni(jni, "name a class") || !text ||
+        !AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)))
+        return NULL;
+    const char *descriptor = "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;";
+    return agent_call(jni, "java/lang/Class", NULL, "forName", descriptor, text, JNI_FALSE, loader)
+        .l;
 }

@@ -28,6 +28,20 @@ const char *instrument_ask_loader(JNIEnv *jni, jobject loader);
 jint instrument_status(jclass klass);
 /* Links a class, but does not initialise it. False if it cannot be linked. */
 bool instrument_link(JNIEnv *jni, jclass klass);
+/* A class that the given class's code has used, by its name with slashes, or NULL. The class's
+ * loader has answered for that name before, and so is not asked again. */
+jclass instrument_class_beside(JNIEnv *jni, jclass klass, const char *name);
+
+/* retransform.c: for watch/, which chooses its classes itself. They must be prepared. */
+bool instrument_is_modifiable(jclass klass, const char *name);
+/* Turns originals.c on or off for every retransformation. */
+bool instrument_mend_originals(bool is_wanted);
+/* As instrument_retransform. This changes the order of the list. */
+bool instrument_retransform_list(JNIEnv *jni, jclass *classes, size_t count,
+                                 const struct classfile_probes *probes);
+/* For one class, from the event ClassPrepare. */
+void instrument_retransform_at_prepare(JNIEnv *jni, jclass klass,
+                                       const struct classfile_probes *probes);
 
 /* instrument.c */
 bool instrument_answer(const struct instrument_load *load, const void *data, size_t size);

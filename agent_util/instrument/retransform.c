@@ -124,7 +124,7 @@ static bool is_anonymous(jclass klass, const char *name)
     return number && AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, klass, &hash)) && hash == number;
 }
 
-static bool is_modifiable(jclass klass, const char *name)
+bool instrument_is_modifiable(jclass klass, const char *name)
 {
     jvmtiEnv *jvmti = instrument_env;
     jboolean modifiable;
@@ -171,7 +171,7 @@ static bool choose(JNIEnv *jni, jclass klass, const struct pass *pass)
     char *name = agent_class_name(jvmti, klass);
     jobject loader = NULL;
     bool chosen = name && instrument_selects_class(pass->filter, name) &&
-                  is_modifiable(klass, name) &&
+                  instrument_is_modifiable(klass, name) &&
                   AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)) &&
                   is_due(jni, klass, loader, pass);
     (*jni)->DeleteLocalRef(jni, loader);
@@ -258,16 +258,35 @@ static bool is_redefining(jvmtiEnv *jvmti)
     return is;
 }
 
+static void retransform_as_linked(jclass klass, const struct classfile_probes *probes)
+{
+    if (is_redefining(instrument_env))
+        skip(klass, probes, "it was linked where it cannot be retransformed");
+    else
+        retransform_batch(&klass, 1, probes);
+}
+
 /* No code of the class has run yet, and none can until this returns. */
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass klass)
 {
     jlong tag;
     if ((*jvmti)->GetTag(jvmti, klass, &tag) != JVMTI_ERROR_NONE || !(tag & WAITING))
         return;
-    if (is_redefining(jvmti))
-        skip(klass, NULL, "it was linked where it cannot be retransformed");
-    else
-        retransform_batch(&klass, 1, NULL);
+    retransform_as_linked(klass, NULL);
+}
+
+bool instrument_mend_originals(bool is_wanted)
+{
+    jvmtiEnv *jvmti = instrument_env;
+    jvmtiEventCallbacks callbacks = {
+        .ClassFileLoadHook = on_class_file_load,
+        .ClassPrepare = on_class_prepare,
+    };
+    if (!is_wanted)
+        return agent_set_events(jvmti, JVMTI_DISABLE, events);
+    return jvmti && AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+           agent_set_events(jvmti, JVMTI_ENABLE,
+                            (jvmtiEvent[]){JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, 0});
 }
 
 bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
@@ -281,13 +300,7 @@ bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
         round += ONE_ROUND;
     dormant_kind = 0;
     is_everywhere = false;
-    jvmtiEnv *jvmti = instrument_env;
-    jvmtiEventCallbacks callbacks = {
-        .ClassFileLoadHook = on_class_file_load,
-        .ClassPrepare = on_class_prepare,
-    };
-    if (!jvmti || !AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) ||
-        !agent_set_events(jvmti, JVMTI_ENABLE, (jvmtiEvent[]){JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, 0}))
+    if (!instrument_mend_originals(true))
         return false;
     /* A class that another thread had half defined when the event was switched is not in the first
      * list. At start-up there is no such thread. */
@@ -299,8 +312,46 @@ bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
     is_in_pass = false;
     is_everywhere = ok && probes && agent_filter_is_empty(filter);
     if (!probes && !waits_after_stop)
-        agent_set_events(jvmti, JVMTI_DISABLE, events);
+        instrument_mend_originals(false);
     return ok;
+}
+
+static bool can_take_probes(JNIEnv *jni, jclass klass, const struct classfile_probes *probes)
+{
+    jvmtiEnv *jvmti = instrument_env;
+    jobject loader = NULL;
+    char *name = agent_class_name(jvmti, klass);
+    const char *reason = "the JVM depends on that class as it is";
+    if (name && instrument_selects_class(&(struct agent_filter){0}, name) &&
+        AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)) &&
+        (loader || !instrument_archiving))
+        reason = probes ? instrument_ask_loader(jni, loader) : NULL;
+    if (reason && probes)
+        skip(klass, probes, reason);
+    (*jni)->DeleteLocalRef(jni, loader);
+    free(name);
+    return !reason;
+}
+
+bool instrument_retransform_list(JNIEnv *jni, jclass *classes, size_t count,
+                                 const struct classfile_probes *probes)
+{
+    jint able = 0;
+    for (size_t i = 0; i < count; i++) {
+        jclass klass = classes[i];
+        if (can_take_probes(jni, klass, probes)) {
+            classes[i] = classes[able];
+            classes[able++] = klass;
+        }
+    }
+    return retransform_in_batches(classes, able, &(struct pass){.probes = probes});
+}
+
+void instrument_retransform_at_prepare(JNIEnv *jni, jclass klass,
+                                       const struct classfile_probes *probes)
+{
+    if (can_take_probes(jni, klass, probes))
+        retransform_as_linked(klass, probes);
 }
 
 bool instrument_leave_dormant(int kind)

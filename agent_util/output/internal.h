@@ -173,6 +173,7 @@ char *agent_emit_report(struct agent_text *out);
 /* json.c */
 
 void agent_json_real(struct agent_text *out, const char *key, double number);
+void agent_json_time(struct agent_text *out, const char *key, int64_t time);
 /* From now on each record has "since", this time on the wall clock. 0 for none. */
 void agent_json_since(int64_t wall_time);
 

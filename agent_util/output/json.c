@@ -29,7 +29,7 @@ static void begin_value(struct agent_text *out, const char *key)
     }
 }
 
-static void write_time(struct agent_text *out, const char *key, int64_t time)
+void agent_json_time(struct agent_text *out, const char *key, int64_t time)
 {
     struct tm utc = agent_calendar(time, false);
     begin_value(out, key);
@@ -43,10 +43,10 @@ void agent_json_begin(struct agent_text *out, const char *type)
     agent_json_open(out, NULL, '{');
     agent_json_text(out, "agent", agent_name);
     agent_json_number(out, "pid", agent_pid());
-    write_time(out, "time", agent_wall_time());
+    agent_json_time(out, "time", agent_wall_time());
     agent_json_text(out, "type", type);
     if (since)
-        write_time(out, "since", since);
+        agent_json_time(out, "since", since);
 }
 
 void agent_json_end(struct agent_text *out)

@@ -54,6 +54,10 @@ static void show(struct agent_text *out, const struct agent_cell *cell, const ch
 {
     if (cell->kind == AGENT_CELL_NUMBER || cell->kind == AGENT_CELL_REAL) {
         show_number(out, cell, form);
+    } else if (cell->kind == AGENT_CELL_TIME) {
+        struct tm local = agent_calendar(cell->number, true);
+        agent_appendf(out, "%02d:%02d:%02d.%03d", local.tm_hour, local.tm_min, local.tm_sec,
+                      (int)(cell->number / 1000000 % 1000));
     } else if (cell->kind == AGENT_CELL_STRINGS) {
         for (int64_t i = 0; i < cell->number; i++) {
             agent_append(out, form, i > 0 ? strcspn(form, "}") : 0);

@@ -42,6 +42,8 @@ static void write_field(struct agent_text *out, const struct agent_cell *cell)
         agent_json_number(out, cell->name, cell->number);
     } else if (cell->kind == AGENT_CELL_REAL) {
         agent_json_real(out, cell->name, cell->real);
+    } else if (cell->kind == AGENT_CELL_TIME) {
+        agent_json_time(out, cell->name, cell->number);
     } else if (cell->kind == AGENT_CELL_FLAG) {
         agent_json_bool(out, cell->name, cell->number);
     } else if (cell->kind == AGENT_CELL_STRING) {

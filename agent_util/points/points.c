@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "agent.h"
-#include "points/internal.h"
+#include "options/internal.h"
 
 /* Cuts the line or member from class_name, which starts as the whole item. */
 static bool split(struct agent_point *point, int forms)
@@ -50,9 +50,10 @@ static bool add_point(struct agent_point **end, const char *option, const char *
         return false;
     return split(point, forms) ||
            agent_fail("Option %s needs %s, not \"%.100s\"", option,
-                      forms & AGENT_POINT_CLASS  ? "a class"
-                      : forms & AGENT_POINT_LINE ? "CLASS:LINE or CLASS.METHOD"
-                                                 : "CLASS.FIELD",
+                      forms & AGENT_POINT_CLASS    ? "a class"
+                      : forms & AGENT_POINT_LINE   ? "CLASS:LINE or CLASS.METHOD"
+                      : forms & AGENT_POINT_METHOD ? "CLASS.METHOD"
+                                                   : "CLASS.FIELD",
                       item);
 }
 

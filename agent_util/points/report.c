@@ -2,7 +2,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "points/internal.h"
+#include "agent_points.h"
+#include "jvm/internal.h"
+#include "options/internal.h"
 
 #define GAPS "[    Not counted: {not_counted:\n    Not counted: }\n]"
 
@@ -81,13 +83,19 @@ void agent_points_explain(const struct agent_point *points, JNIEnv *jni)
     }
 }
 
+size_t agent_point_gaps(const struct agent_point *point, const char *gaps[AGENT_POINT_GAPS])
+{
+    size_t count = 0;
+    while (count < AGENT_POINT_GAPS && (gaps[count] = point->gaps[count]))
+        count++;
+    return count;
+}
+
 static void write_point(struct agent_text *out, const struct agent_point *point, const char *events,
                         int64_t max)
 {
     const char *declined = point->declined, *gaps[AGENT_POINT_GAPS];
-    size_t gap_count = 0;
-    while (gap_count < AGENT_POINT_GAPS && (gaps[gap_count] = point->gaps[gap_count]))
-        gap_count++;
+    size_t gap_count = agent_point_gaps(point, gaps);
     bool found = is_found(point), is_counted = found && !declined;
     int64_t count = point->count, left_out = count > max ? count - max : 0;
     const struct agent_cell cells[] = {

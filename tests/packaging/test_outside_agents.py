@@ -92,7 +92,7 @@ def test_every_header_works_from_cpp(pkg_config):
 def test_every_public_header_is_installed(pkg_config):
     directory = Path(*pkg_config("--variable=includedir", "agent_util"), "agent_util")
     public = {header.name for header in ROOT.glob("agent_util/include/*.h")}
-    public |= {"allocations.h", "classfile.h", "instrument.h"}
+    public |= {"allocations.h", "classfile.h", "instrument.h", "watch.h"}
     assert {header.name for header in directory.glob("*.h")} == public
 
 
