@@ -13,6 +13,27 @@ public class Recorder {
         plain(label + " " + type(object));
     }
 
+    public static void first(int value, String label) {
+        plain(label + " " + value);
+    }
+
+    public static void first(long value, String label) {
+        plain(label + " " + value);
+    }
+
+    public static void first(float value, String label) {
+        plain(label + " " + value);
+    }
+
+    public static void first(double value, String label) {
+        plain(label + " " + value);
+    }
+
+    /** An object of Values.java also tells how far its constructors have got. */
+    public static void initialised(Object object, String label) {
+        first(object, type(object).startsWith("Values$") ? label + " " + object : label);
+    }
+
     public static void second(String label, Object object) {
         first(object, label);
     }

@@ -4,6 +4,16 @@ public class Silent {
 
     public static void first(Object object, String label) {}
 
+    public static void first(int value, String label) {}
+
+    public static void first(long value, String label) {}
+
+    public static void first(float value, String label) {}
+
+    public static void first(double value, String label) {}
+
+    public static void initialised(Object object, String label) {}
+
     public static void second(String label, Object object) {}
 
     public static void third(int number, String label, Object object) {}

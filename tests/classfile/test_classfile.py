@@ -133,6 +133,58 @@ def test_probes_get_their_operands_and_the_program_notices_nothing(jdk, tools):
     )
 
 
+def test_probes_get_results_a_new_this_and_what_they_kept(jdk, tools):
+    copy_classes(tools, "Values*.class")
+    original = record(jdk, tools, "Values")[0]
+    assert rewrite("probe", "Recorder", ".")[1] == {}
+    output, counts = record(jdk, tools, "Values")
+    assert output == original
+
+    assert starting(counts, "result Values.") == {
+        "aBoolean 1": 1,
+        "aByte -2": 1,
+        "aChar 65535": 1,
+        "aShort -300": 1,
+        f"anInt {-(2**31)}": 1,
+        "anInt 7": 1,
+        f"aLong {2**32 + 2}": 1,
+        "aFloat 1.5": 1,
+        "aDouble -2.25E300": 1,
+        "anArray [I": 1,
+        "anArray null": 1,
+    }
+    assert starting(counts, "initialised Values$") == {
+        "Base.<init> (Ljava/lang/Object;)V stage 0 Values$Base": 1,
+        "Base.<init> (Ljava/lang/Object;)V stage 0 Values$Kid": 2,
+        "Kid.<init> (Z)V stage 1 Values$Kid": 1,
+        "Kid.<init> ()V stage 2 Values$Kid": 1,
+        "Kid.<init> (Ljava/lang/String;)V stage 1 Values$Kid": 1,
+    }
+    assert starting(counts, "kept-at-return Values.wide ") == {"java.lang.String": 1}
+    assert starting(counts, "kept-at-throw Values.wide ") == {"java.lang.StringBuilder": 1}
+    # One exception comes before super(), and one after it.
+    assert starting(counts, "kept-at-throw Values$Kid.<init> ") == {
+        "null": 1,
+        "java.lang.String": 1,
+    }
+
+
+@pytest.mark.parametrize("flag", ["-g", "-parameters", "-g:none"])
+def test_arguments_have_the_names_that_javac_kept(newest_jdk, tools, flag):
+    command(build_jdk().tool("javac"), "--release", "8", flag, "-d", ".", SOURCES / "Values.java")
+    assert rewrite("probe", "Recorder", ".")[1] == {}
+    counts = record(newest_jdk, tools, "Values")[1]
+    for method, names in {
+        "Values.wide": "big,small,ratio,last",
+        "Values.own": "this,ratio,last",
+        "Values$Kid.<init>": "this,text",
+    }.items():
+        expected = re.sub(r"\b(?!this)\w+", "?", names) if flag == "-g:none" else names
+        assert {label.split()[0] for label in starting(counts, f"arguments {method} ")} == {
+            expected
+        }
+
+
 @pytest.mark.every_jdk
 def test_every_version_and_code_that_javac_never_writes(jdk, tools):
     versions = range(45, jdk.version + 45)
@@ -152,6 +204,8 @@ def test_every_version_and_code_that_javac_never_writes(jdk, tools):
             "java/util/Stack/0 @3 ?:-1 java.util.Stack": 1,
         }
         assert counts[f"store {name}.<init> field null -1 java.lang.String"] == 1
+        # Not the constructor (Z)V, which moves `this`.
+        assert starting(counts, f"initialised {name}.") == {f"<init> (I)V {name}": 1}
         if version <= 50:
             assert counts[f"store {name}.subroutine [] [Ljava.lang.Object; 0 null"] == 2
             assert (
@@ -169,7 +223,8 @@ def test_what_hits_a_limit_is_named_and_still_runs(jdk, tools):
         "GenPool.small": "the constant pool is full",
         "GenStack.run": "the operand stack would be deeper than 65535 slots",
     }
-    assert record(jdk, tools, "RunLimits")[1] == {
+    counts = record(jdk, tools, "RunLimits")[1]
+    assert {label: n for label, n in counts.items() if not label.startswith("result ")} == {
         f"{kind} Gen{name}.small (I)I": 100
         for kind in ("entry", "return")
         for name in ("Code", "Branch", "Stack")
