@@ -43,7 +43,7 @@ static jvalue present_value(JNIEnv *jni, const struct access *access, char type)
 {
     jvalue value = {.j = 0};
     if (AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL /* this thread */, access))) {
-        value = get_field(jni, access->klass, access->object, access->field, type);
+        value = agent_get_field(jni, access->klass, access->object, access->field, type);
         AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL));
     }
     return value;

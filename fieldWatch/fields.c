@@ -22,31 +22,3 @@ jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name
     free(types.all);
     return found;
 }
-
-#define GET(Type)                                                                                  \
-    (object ? (*jni)->Get##Type##Field(jni, object, field)                                         \
-            : (*jni)->GetStatic##Type##Field(jni, klass, field))
-
-jvalue get_field(JNIEnv *jni, jclass klass, jobject object, jfieldID field, char type)
-{
-    switch (type) {
-    case 'Z':
-        return (jvalue){.z = GET(Boolean)};
-    case 'B':
-        return (jvalue){.b = GET(Byte)};
-    case 'C':
-        return (jvalue){.c = GET(Char)};
-    case 'S':
-        return (jvalue){.s = GET(Short)};
-    case 'I':
-        return (jvalue){.i = GET(Int)};
-    case 'J':
-        return (jvalue){.j = GET(Long)};
-    case 'F':
-        return (jvalue){.f = GET(Float)};
-    case 'D':
-        return (jvalue){.d = GET(Double)};
-    default:
-        return (jvalue){.l = GET(Object)};
-    }
-}

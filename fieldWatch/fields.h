@@ -1,4 +1,4 @@
-/* A field by its name, and its value. */
+/* A field by its name. */
 #ifndef FIELDS_H
 #define FIELDS_H
 
@@ -10,8 +10,5 @@
  */
 jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name, jclass *declaring,
                     char **nearest);
-
-/* The object is NULL for a static field. `type` is the first letter of the field's descriptor. */
-jvalue get_field(JNIEnv *jni, jclass klass, jobject object, jfieldID field, char type);
 
 #endif

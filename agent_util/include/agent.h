@@ -21,6 +21,7 @@
 #include "agent_table.h"
 #include "agent_text.h"
 #include "agent_threads.h"
+#include "agent_values.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -105,23 +105,6 @@ void agent_write_thread_here(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jn
 void agent_write_thread_at(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
                            const jvmtiFrameInfo *raw, jint count, jint depth);
 
-/* Adds a value, in JSON under the name. `type` is the first letter of its descriptor. No Java code
- * runs, not even toString, and nothing is taken from the Java heap.
- *
- *   Value                Text             JSON
- *   number, boolean      -7, 0.1, true    the same; "NaN", "Infinity" and "-Infinity" are strings
- *   char                 'x'              "x"
- *   null                 null             null
- *   String               "text"           "text"
- *   one over 200 chars   "text"...        "text..."
- *   another object       int[]@1b6d3586   {"class":"int[]","hash":"1b6d3586"}, the identity hash
- *
- * With the type AGENT_IDENTITY, even a String is shown in the last way. That is for an object whose
- * constructor may not have run: JDK 8 crashes if it is asked for the length of such a String. */
-#define AGENT_IDENTITY '@'
-void agent_write_value(struct agent_text *out, const char *name, jvmtiEnv *jvmti, JNIEnv *jni,
-                       char type, jvalue value);
-
 #ifdef __cplusplus
 }
 #endif

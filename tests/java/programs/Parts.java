@@ -124,12 +124,15 @@ public class Parts {
         String most = new String(new char[199]).replace('\0', 'x');
         check(show('L', 0, most + "y"), '"' + most + "y\"\n\"" + most + "y\"");
         check(show('L', 0, most + "\ud83d\ude00"), '"' + most + "\"...\n\"" + most + "...\"");
-        for (Object object : new Object[] {new Child(), new int[0]}) {
-            String name = object.getClass().getTypeName();
-            String hash = Integer.toHexString(System.identityHashCode(object));
-            check(show('L', 0, object),
-                name + "@" + hash + "\n{\"class\":\"" + name + "\",\"hash\":\"" + hash + "\"}");
-        }
+        identity(new Object(), "", "");
+        identity(new int[] {7}, " size=1 [7]", ",\"size\":1,\"elements\":[7]");
+    }
+
+    static void identity(Object object, String text, String json) {
+        String name = object.getClass().getTypeName();
+        String hash = Integer.toHexString(System.identityHashCode(object));
+        String members = "\"class\":\"" + name + "\",\"hash\":\"" + hash + "\"" + json;
+        check(show('L', 0, object), name + "@" + hash + text + "\n{" + members + "}");
     }
 
     static void worker() throws Exception {
