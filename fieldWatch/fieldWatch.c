@@ -16,12 +16,15 @@ static struct agent_point *points;
 static const char *field_list;
 static bool reads;
 static int64_t depth, max;
+static struct agent_values values;
 
 static const struct agent_option options[] = {
     {"field", NULL, "watch this field, as in com.acme.Order.total", .list = &field_list},
     {"reads", NULL, "show reads too", .flag = &reads},
     {"depth", "8", "show this many frames of a stack", .number = &depth, .max = AGENT_MAX_DEPTH},
     {"max", "100", "show this many events of each field, and count the rest", .number = &max},
+    AGENT_PATH_OPTIONS(values),
+    AGENT_VALUE_OPTIONS(values),
     {0},
 };
 
@@ -31,22 +34,18 @@ static const jvmtiEvent events[] = {JVMTI_EVENT_FIELD_MODIFICATION, JVMTI_EVENT_
 /* A read or a write that is about to happen. */
 struct access {
     jthread thread;
+    jmethodID method;
     jclass klass;
     jobject object; /* NULL if the field is static */
     jfieldID field;
     const jvalue *new_value; /* NULL for a read */
 };
 
-/* A read through JNI posts FieldAccess like any other read. So the thread is marked during the
- * agent's own read, and on_field_access ignores the event. */
-static jvalue present_value(JNIEnv *jni, const struct access *access, char type)
+/* A read through JNI posts FieldAccess like any other read. So the thread is marked while the agent
+ * reads values, and on_field_access ignores those events. NULL takes the mark away. */
+static bool mark_own_reads(const void *mark)
 {
-    jvalue value = {.j = 0};
-    if (AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL /* this thread */, access))) {
-        value = agent_get_field(jni, access->klass, access->object, access->field, type);
-        AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL, NULL));
-    }
-    return value;
+    return AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL /* this thread */, mark));
 }
 
 static bool is_own_read(void)
@@ -55,28 +54,50 @@ static bool is_own_read(void)
     return !AGENT_OK((*jvmti)->GetThreadLocalStorage(jvmti, NULL, &mark)) || mark;
 }
 
-static void show(JNIEnv *jni, const char *name, const struct access *access, char type)
+static void show(JNIEnv *jni, const struct agent_point *point, const struct access *access,
+                 const struct agent_locals *locals)
 {
     struct agent_text out = {0};
+    const struct agent_variable *old = &locals->variables[0];
     bool is_write = access->new_value != NULL;
+    char type = (char)(old->is_hidden ? AGENT_HIDDEN : old->type);
     agent_begin_record(&out, is_write ? "write" : "read");
     agent_write_cells(&out, is_write ? "Write {field}" : "Read {field}",
-                      (struct agent_cell[]){AGENT_STRING("field", name), {0}});
+                      (struct agent_cell[]){AGENT_STRING("field", point->name), {0}});
     if (access->object) {
         agent_write_cells(&out, " of ", NULL);
         agent_write_value(&out, "object", jvmti, jni, AGENT_IDENTITY,
                           (jvalue){.l = access->object});
     }
     agent_write_cells(&out, ": ", NULL);
-    agent_write_value(&out, is_write ? "old" : "value", jvmti, jni, type,
-                      present_value(jni, access, type));
+    agent_write_value(&out, is_write ? "old" : "value", jvmti, jni, type, old->value);
     if (is_write) {
         agent_write_cells(&out, " -> ", NULL);
         agent_write_value(&out, "new", jvmti, jni, type, *access->new_value);
     }
     agent_write_thread_here(&out, jvmti, jni, access->thread, (jint)depth);
+    agent_write_shown(&out, locals, &values, jvmti, jni);
     agent_end(&out);
     agent_emit(&out);
+}
+
+/* Counts the access if it passes when=. A read leaves the field as it is, so its `new` is its
+ * `old`. */
+static void examine(JNIEnv *jni, struct agent_point *point, const struct access *access, char type)
+{
+    jvalue before = agent_get_field(jni, access->klass, access->object, access->field, type);
+    jvalue after = access->new_value ? *access->new_value : before;
+    bool is_hidden = agent_hides(point->member);
+    bool is_unfinished = strcmp(agent_method_of(jvmti, jni, access->method)->name, "<init>") == 0;
+    struct agent_variable variables[] = {
+        {"old", type, before, .is_hidden = is_hidden},
+        {"new", type, after, .is_hidden = is_hidden},
+        {"value", type, after, .is_hidden = is_hidden},
+        {"this", is_unfinished ? AGENT_IDENTITY : 'L', .value.l = access->object},
+    };
+    const struct agent_locals locals = {variables, .count = access->object ? 4 : 3};
+    if (agent_locals_pass(&locals, &values, jvmti, jni) && ++point->count <= max)
+        show(jni, point, access, &locals);
 }
 
 /* A jfieldID means something only with its class: in HotSpot the id of an instance field is just
@@ -98,8 +119,14 @@ static void count_and_show(JNIEnv *jni, const struct access *access)
         const struct agent_site *site = point->sites;
         while (site && !is_at(jni, site, access))
             site = site->next;
-        if (site && ++point->count <= max && (*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
-            show(jni, point->name, access, site->type);
+        if (!site)
+            continue;
+        if (!values.conditions && point->count >= max) { /* no value is needed */
+            point->count++;
+        } else if ((*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
+            if (mark_own_reads(access))
+                examine(jni, point, access, site->type);
+            mark_own_reads(NULL);
             (*jni)->PopLocalFrame(jni, NULL);
         }
     }
@@ -113,7 +140,7 @@ static void JNICALL on_field_modification(jvmtiEnv *env, JNIEnv *jni, jthread th
 {
     if (!agent_enter())
         return;
-    count_and_show(jni, &(struct access){thread, klass, object, field, &new_value});
+    count_and_show(jni, &(struct access){thread, method, klass, object, field, &new_value});
     agent_leave();
 }
 
@@ -124,7 +151,7 @@ static void JNICALL on_field_access(jvmtiEnv *env, JNIEnv *jni, jthread thread, 
     if (!agent_enter())
         return;
     if (!is_own_read())
-        count_and_show(jni, &(struct access){thread, klass, object, field, NULL});
+        count_and_show(jni, &(struct access){thread, method, klass, object, field, NULL});
     agent_leave();
 }
 
@@ -195,13 +222,17 @@ static bool setup(JavaVM *vm)
         .FieldAccess = on_field_access,
         .ClassPrepare = on_class_prepare,
     };
-    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks);
+    if (agent_set_up_env(vm, &jvmti, &capabilities, &callbacks))
+        return true;
+    agent_warn("callWatch needs no flag, and shows a method's values: callWatch at=CLASS.METHOD");
+    return false;
 }
 
 static bool check(void)
 {
     return agent_points_init(&points, "field", field_list, AGENT_POINT_MEMBER) &&
-           (points || agent_fail("Name a field, as in field=com.acme.Order.total"));
+           (points || agent_fail("Name a field, as in field=com.acme.Order.total")) &&
+           agent_values_init(&values);
 }
 
 /* While a field event is enabled, HotSpot runs every thread in the interpreter. */
@@ -220,6 +251,7 @@ static bool start(JNIEnv *jni)
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
+    agent_values_report(&values);
     agent_points_report(out, jni, points, cause, reads ? "reads and writes" : "writes", max);
 }
 
@@ -232,6 +264,7 @@ static void stop(JNIEnv *jni)
             unwatch(jni, site);
     }
     agent_points_finish(&points, jni);
+    agent_values_finish(&values, jni);
 }
 
 static const struct agent agent = {

@@ -38,10 +38,4 @@ size_t keep_line_starts(struct flow *flow, jlocation *entries, size_t count);
 /* Can execution go on from this instruction to the one that follows it in the code? */
 bool falls_through(const struct instruction *instruction);
 
-/* locals.c: adds the variables in scope in this thread's top frame: a line for each, or members of
- * a JSON object. False if the method has no table of local variables; the function then adds only
- * `this` and the arguments. */
-bool write_locals(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method,
-                  jlocation location);
-
 #endif

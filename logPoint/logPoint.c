@@ -3,7 +3,7 @@
  * A breakpoint is only an event: the thread runs the callback and goes on. It is set at a bytecode
  * of one method, so a line is looked up in each class that has the given name: in the loaded
  * classes now, and in later ones as they are prepared. methods.c and places.c find the bytecodes,
- * breakpoints.c keeps breakpoints at them, and locals.c reads the variables. */
+ * and breakpoints.c keeps breakpoints at them. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,33 +18,50 @@ static uintptr_t starts; /* how often the agent has been started */
 
 static const char *place_list;
 static int64_t depth, max;
+static struct agent_values values;
 
 static const struct agent_option options[] = {
     {"at", NULL, "log here, as in com.acme.Order:42 or com.acme.Order.pay", .list = &place_list},
     {"depth", "8", "show this many frames of a stack", .number = &depth, .max = AGENT_MAX_DEPTH},
     {"max", "100", "show this many hits of each place, and count the rest", .number = &max},
+    AGENT_PATH_OPTIONS(values),
+    AGENT_VALUE_OPTIONS(values),
     {0},
 };
 
 static const jvmtiEvent events[] = {JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_BREAKPOINT,
                                     JVMTI_EVENT_CLASS_PREPARE, 0};
 
-static void show(JNIEnv *jni, const struct agent_point *point, jthread thread, jmethodID method,
-                 jlocation location)
+static void show(JNIEnv *jni, const struct agent_point *point, jthread thread,
+                 const struct agent_locals *locals)
 {
     struct agent_text out = {0};
     agent_begin_record(&out, "hit");
     agent_write_cells(&out, "Hit {at}",
                       (struct agent_cell[]){AGENT_STRING("at", point->name), {0}});
     agent_write_thread_here(&out, jvmti, jni, thread, (jint)depth);
-    agent_begin_row(&out, "locals");
-    if (!write_locals(&out, jvmti, jni, method, location) && agent_first_time(point))
+    agent_write_locals(&out, locals, jvmti, jni);
+    agent_write_shown(&out, locals, &values, jvmti, jni);
+    agent_end(&out);
+    agent_emit(&out);
+}
+
+static void count_and_show(JNIEnv *jni, struct agent_point *point, jthread thread,
+                           jvmtiFrameInfo frame)
+{
+    if (!values.conditions && point->count >= max) { /* no variable is needed */
+        point->count++;
+        return;
+    }
+    struct agent_locals locals;
+    agent_locals_init(&locals, jvmti, jni, 0, frame);
+    if (locals.lacks_names && agent_first_time(point))
         agent_warn("%s has no names for its variables, so only the arguments are shown: "
                    "compile it with -g",
                    point->name);
-    agent_end(&out);
-    agent_end(&out);
-    agent_emit(&out);
+    if (agent_locals_pass(&locals, &values, jvmti, jni) && ++point->count <= max)
+        show(jni, point, thread, &locals);
+    agent_locals_finish(&locals);
 }
 
 /* Between a jump back to a method's start and the next instruction, the thread is marked in its
@@ -90,8 +107,8 @@ static void JNICALL on_breakpoint(jvmtiEnv *env, JNIEnv *jni, jthread thread, jm
         struct agent_point *point = place->wish->point;
         bool is_hit = (place->role == HIT || (place->role == LOOP_HEAD && !has_jumped_back())) &&
                       is_for_receiver(jni, place->wish);
-        if (is_hit && ++point->count <= max)
-            show(jni, point, thread, method, location);
+        if (is_hit)
+            count_and_show(jni, point, thread, (jvmtiFrameInfo){method, location});
     }
     if (has_role[LOOP_HEAD] || has_role[NO_JUMP] || has_role[JUMP_BACK])
         AGENT_OK(
@@ -206,13 +223,17 @@ static bool setup(JavaVM *vm)
         .ClassPrepare = on_class_prepare,
         .ClassFileLoadHook = on_class_file_load,
     };
-    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks);
+    if (agent_set_up_env(vm, &jvmti, &capabilities, &callbacks))
+        return true;
+    agent_warn("callWatch needs no flag, and shows a method's values: callWatch at=CLASS.METHOD");
+    return false;
 }
 
 static bool check(void)
 {
     return agent_points_init(&points, "at", place_list, AGENT_POINT_LINE | AGENT_POINT_MEMBER) &&
-           (points || agent_fail("Name a place, as in at=com.acme.Order:42"));
+           (points || agent_fail("Name a place, as in at=com.acme.Order:42")) &&
+           agent_values_init(&values);
 }
 
 static bool start(JNIEnv *jni)
@@ -233,6 +254,7 @@ static bool start(JNIEnv *jni)
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     follow_changes(jni);
+    agent_values_report(&values);
     agent_points_report(out, jni, points, cause, "hits", max);
 }
 
@@ -242,6 +264,7 @@ static void stop(JNIEnv *jni)
     agent_set_events(jvmti, JVMTI_DISABLE, events);
     breakpoints_finish(jni);
     agent_points_finish(&points, jni);
+    agent_values_finish(&values, jni);
 }
 
 static const struct agent agent = {

@@ -96,6 +96,42 @@ void agent_path_lacks_variable(struct agent_path *path, const char *const *names
 /* A place has the path's variable, whether or not the program ever comes there. */
 void agent_path_finds_variable(struct agent_path *path);
 
+/* The locals are the variables of one event, with which its paths can start. */
+struct agent_variable {
+    const char *name;
+    char type;
+    jvalue value;
+    bool is_hidden; /* masks it even if hide= does not take in its name */
+    /* Only for the variable of a frame, which is read when it is needed. */
+    bool is_in_frame;
+    jint slot;
+    char alias[8]; /* arg0 and so on for an argument, or else empty */
+};
+
+struct agent_locals {
+    struct agent_variable *variables;
+    size_t count;
+    /* The rest is for the locals of a frame. */
+    jint depth;
+    bool lacks_names; /* the class was compiled without -g, so there are only this and arguments */
+};
+
+/* The variables of one of this thread's frames, where 0 is the innermost. This needs
+ * can_access_local_variables. agent_locals_finish is only for locals that were made so. */
+void agent_locals_init(struct agent_locals *locals, jvmtiEnv *jvmti, JNIEnv *jni, jint depth,
+                       jvmtiFrameInfo frame);
+void agent_locals_finish(struct agent_locals *locals);
+
+/* Do all the conditions hold? This also tells the user of paths whose variable is not there. */
+bool agent_locals_pass(const struct agent_locals *locals, const struct agent_values *values,
+                       jvmtiEnv *jvmti, JNIEnv *jni);
+/* Adds each variable, in JSON under "locals". */
+void agent_write_locals(struct agent_text *out, const struct agent_locals *locals, jvmtiEnv *jvmti,
+                        JNIEnv *jni);
+/* Adds the value of each show=, if there is any, in JSON under "shown". */
+void agent_write_shown(struct agent_text *out, const struct agent_locals *locals,
+                       const struct agent_values *values, jvmtiEnv *jvmti, JNIEnv *jni);
+
 #ifdef __cplusplus
 }
 #endif

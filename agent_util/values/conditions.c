@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "agent_options.h"
-#include "values/internal.h"
+#include "values/paths.h"
 
 /* In place of an enum order: values of this type can never be what the user has typed. */
 #define UNFIT 0U

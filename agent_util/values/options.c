@@ -3,7 +3,7 @@
 
 #include "agent_options.h"
 #include "os/internal.h"
-#include "values/internal.h"
+#include "values/paths.h"
 
 #define SPACE " \t\r\n"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "agent_options.h"
-#include "values/internal.h"
+#include "values/paths.h"
 
 static void explain_step(const struct reader *reader, struct path *path, struct step *step,
                          const struct position *at)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "agent_options.h"
-#include "values/internal.h"
+#include "values/paths.h"
 
 void agent_note_problem(const struct path *path, struct check *check, const char *nearest,
                         const char *format, ...)

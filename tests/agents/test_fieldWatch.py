@@ -58,6 +58,20 @@ def test_a_string_that_is_still_being_made(jdk):
     assert any(event["type"] == "write" and event["old"] is None for event in events)
 
 
+def test_conditions_masks_and_the_agents_own_reads(jdk):
+    """To show an account is to read its fields, which are watched."""
+    options = "field=Values.Account.balance;Values.Account.apiToken,reads,expand=1"
+    options += ",when=this.balance>0,when=new!=null,show=this;new"
+    events, counts, _ = watch(jdk, options, "Values", "accounts")
+    hidden = {"hidden": True}
+    assert [(e["old"], e["new"], e["shown"]["new"]) for e in events] == [
+        (10, 20, 20),
+        (hidden, hidden, hidden),
+    ]
+    assert events[0]["shown"]["this"]["fields"] == {"balance": 10, "apiToken": hidden}
+    assert counts == [(1, 0), (1, 0)]
+
+
 def test_text(newest_jdk):
     sample = ["-cp", BUILD / NAME / "sample.jar", "Sample"]
     output = newest_jdk.run(agent(NAME, "field=Settings.timeout,max=1"), *sample).stdout
@@ -134,7 +148,8 @@ def test_fields_that_are_written_past_the_watch(newest_jdk):
 
 def test_the_capability_cannot_be_had(jdk, launch):
     jvm = launch(jdk, "Puppet")
-    assert f"-agentlib:{NAME}=standby" in jvm.attach(NAME, "field=A.b", status=1).stderr
+    refusal = jvm.attach(NAME, "field=A.b", status=1).stderr
+    assert f"-agentlib:{NAME}=standby" in refusal and "callWatch at=CLASS.METHOD" in refusal
     jvm.finish()
     assert "a debugger holds it" in jdk.run(DEBUGGER, agent(NAME, "standby"), status=3).stderr
 

@@ -194,7 +194,8 @@ def test_a_class_that_a_java_agent_changes(jdk):
 
 def test_the_capability_cannot_be_had(jdk, launch):
     jvm = launch(jdk, "Puppet")
-    assert f"-agentlib:{NAME}=standby" in jvm.attach(NAME, "at=A:1", status=1).stderr
+    refusal = jvm.attach(NAME, "at=A:1", status=1).stderr
+    assert f"-agentlib:{NAME}=standby" in refusal and "callWatch at=CLASS.METHOD" in refusal
     jvm.finish()
     assert "a debugger holds it" in jdk.run(DEBUGGER, agent(NAME, "standby"), status=3).stderr
 
