@@ -30,6 +30,8 @@ static _Atomic bool is_ending; /* the last report is near: no new exception is c
 static const char *class_list;
 static struct agent_filter filter;
 static int64_t depth, max;
+static bool locals;
+static struct agent_values values;
 
 static const struct agent_option options[] = {
     {"class", NULL, "only exceptions of this class and its subclasses", .list = &class_list},
@@ -39,6 +41,8 @@ static const struct agent_option options[] = {
     {"depth", "64", "keep this many frames of a stack", .number = &depth, .min = 1,
      .max = AGENT_MAX_DEPTH},
     {"max", "20", "list at most this many rows", .number = &max},
+    {"locals", NULL, "show the variables of each row's first throw", .flag = &locals},
+    AGENT_VALUE_OPTIONS(values),
     {0},
 };
 
@@ -117,13 +121,32 @@ static bool is_rethrow(union note note, jvmtiFrameInfo place, const char *signat
     return handler.method == place.method || !note.is.is_reused;
 }
 
+static jint hash_of(jobject exception)
+{
+    jint hash = 0;
+    AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, exception, &hash));
+    return hash;
+}
+
+/* The exception has just been counted in the row. `thrown` is its stack if that is still whole. */
+static void keep_example(JNIEnv *jni, jobject exception, uint32_t row,
+                         const struct agent_stack *thrown)
+{
+    if (agent_format() & AGENT_PROFILES)
+        return;
+    bool has_variables = locals && thrown && rows_claim_variables(row);
+    if (has_variables || rows_lack_example(row))
+        rows_offer_example(row, example_create(jvmti, jni, exception, hash_of(exception),
+                                               has_variables ? thrown : NULL));
+}
+
 /* Returns the exception's new note. */
 static union note count_throw(JNIEnv *jni, jobject exception, jvmtiFrameInfo place,
                               const char *signature)
 {
     union note note = note_of(exception);
     if (note.tag && is_rethrow(note, place, signature)) {
-        note.is.row = rows_rethrow(row_of(note));
+        note.is.row = rows_rethrow(row_of(note), hash_of(exception));
         return note;
     }
     note.is.is_reused = note.is.is_noted;
@@ -135,6 +158,7 @@ static union note count_throw(JNIEnv *jni, jobject exception, jvmtiFrameInfo pla
     struct agent_stack_key key = stack_here(frames, (jint)depth, signature);
     struct agent_stack *thrown = agent_stack_hold(throws, jvmti, jni, &key, choice_passes);
     note.is.row = thrown && !is_ending ? rows_throw(thrown) : 0;
+    keep_example(jni, exception, note.is.row, thrown);
     agent_stack_release(thrown);
     return note;
 }
@@ -168,7 +192,8 @@ static void settle(JNIEnv *jni, jobject exception, jvmtiFrameInfo handler)
     free(signature);
     if (!note.tag)
         return;
-    note.is.row = rows_settle(jvmti, jni, row_of(note), handler);
+    note.is.row = rows_settle(jvmti, jni, row_of(note), hash_of(exception), handler);
+    keep_example(jni, exception, note.is.row, NULL);
     keep_note(exception, note);
 }
 
@@ -188,6 +213,14 @@ static void on_uncaught(JNIEnv *jni, jobject exception)
     settle(jni, exception, (jvmtiFrameInfo){0});
 }
 
+/* HotSpot grants this capability only at start-up. Before JDK 17, merely holding it turns off the
+ * JIT's escape analysis for good, so there `standby` does not take it. */
+static bool can_read_variables(void)
+{
+    jvmtiCapabilities wanted = {.can_access_local_variables = 1};
+    return (*jvmti)->AddCapabilities(jvmti, &wanted) == JVMTI_ERROR_NONE;
+}
+
 /* HotSpot grants can_generate_exception_events only at start-up: code that was compiled without it
  * throws and catches with no call to the JVM. Hence the option standby. */
 static bool setup(JavaVM *vm)
@@ -204,7 +237,25 @@ static bool setup(JavaVM *vm)
         .ExceptionCatch = on_exception_catch,
         .ClassFileLoadHook = unseen_on_class_file_load,
     };
-    return agent_set_up_env(vm, &jvmti, &capabilities, &callbacks);
+    if (!agent_set_up_env(vm, &jvmti, &capabilities, &callbacks))
+        return false;
+    bool is_standby = !agent_starting_up();
+    if (locals || (is_standby && agent_java_version(jvmti) >= 17))
+        can_read_variables();
+    return true;
+}
+
+static bool check(void)
+{
+    if (locals && agent_format() & AGENT_PROFILES)
+        return agent_fail("Option locals needs text or JSON: a profile has no place for variables");
+    if (locals && !can_read_variables())
+        return agent_fail("Option locals needs can_access_local_variables, which the JVM grants "
+                          "only at start-up: start it with -agentlib:exceptionTracker=%s",
+                          agent_java_version(jvmti) >= 17
+                              ? "standby"
+                              : "locals, or add -agentlib:logPoint=standby");
+    return agent_values_init(&values);
 }
 
 static bool start(JNIEnv *jni)
@@ -230,7 +281,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     struct tally tally = rows_take(is_last);
     choice_check(jni);
     write_report(out, &tally, max, cause);
-    free(tally.rows);
+    tally_finish(&tally);
     agent_stack_table_sweep(throws);
     code_forget();
 }
@@ -243,6 +294,7 @@ static void stop(JNIEnv *jni)
         AGENT_OK((*notes)->DisposeEnvironment(notes));
     choice_stop(jni);
     rows_finish();
+    agent_values_finish(&values, jni);
     code_forget();
     agent_stack_table_destroy(throws);
     notes = NULL;
@@ -255,7 +307,9 @@ static const struct agent agent = {
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
     .takes = AGENT_TAKES_DELTA | AGENT_TAKES_UNDER,
+    .shows_values = true,
     .setup = setup,
+    .check = check,
     .start = start,
     .catch_up = catch_up,
     .report = report,

@@ -41,7 +41,10 @@ static void write_row(struct agent_text *out, const struct row *row, const char 
     else
         agent_write_cells(out, row->fate == UNCAUGHT ? "uncaught" : "taken by native code",
                           (struct agent_cell[]){AGENT_STRING("caught", NULL), {0}});
-    agent_write_cells(out, "\n{stack}", (struct agent_cell[]){AGENT_STACK(row->thrown), {0}});
+    agent_write_cells(out, "\n", NULL);
+    write_message(out, row->example);
+    agent_write_cells(out, "{stack}", (struct agent_cell[]){AGENT_STACK(row->thrown), {0}});
+    write_frames(out, row->example);
     agent_end(out);
 }
 

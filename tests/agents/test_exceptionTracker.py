@@ -131,3 +131,43 @@ def test_throws_without_an_event_and_failures_that_are_passed_on(jdk, threads):
 def test_coroutines(newest_jdk):
     report, _ = track(newest_jdk, "class=Declined", *class_path("Coroutines.kt"), "CoroutinesKt")
     assert counts(report) == {("bank", "serve"): 200, ("throwOnFailure", "serve"): 100}
+
+
+def examples(report):
+    """By the method that caught: the count, the message, and the thrower's variables."""
+    return {
+        row["caught"]["method"]: (
+            row["count"],
+            row["message"],
+            row["frames"][0]["locals"] if "frames" in row else None,
+        )
+        for row in report["exceptions"]
+    }
+
+
+def test_each_row_has_the_message_of_an_exception_that_it_counts(jdk):
+    """All have one stack. The first is passed on, and the others are swallowed."""
+    options = "class=Values.Declined,locals,hide=pin,depth=2"
+    report, _ = track(jdk, options, "Values", "declines")
+    first = {"amount": 1, "pin": {"hidden": True}}
+    assert examples(report) == {"decline": (1, "only 1", first), "pay": (3, "only 2", None)}
+    assert Path("out.json").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.jdks(8, 17)
+def test_locals_after_standby_and_with_delta(jdk, launch):
+    flags = ["-Xmx64m", agent(NAME, "standby")]
+    options = "class=Values.Declined,locals,delta,format=json"
+    if jdk.version < 17:
+        jvm = launch(jdk, *flags, "Values")
+        assert "-agentlib:logPoint=standby" in jvm.attach(NAME, options, status=1).stderr
+        jvm.finish()
+        flags.append(agent("logPoint", "standby"))
+    jvm = launch(jdk, *flags, "Values")
+    jvm.attach(NAME, options)
+    for amount, verb in (5, "report"), (7, "stop"):
+        jvm.tell(str(amount))
+        jvm.tell("9")
+        (report,) = records(jvm.attach(NAME, verb).stdout)
+        assert examples(report) == {"pay": (2, f"only {amount}", {"amount": amount, "pin": 1234})}
+    jvm.finish()
