@@ -9,7 +9,7 @@ enum {
 
 static void note_message(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jobject exception)
 {
-    agent_write_cells(out, "    message = ", NULL);
+    agent_write_cells(out, "  Message: ", NULL);
     bool has_message = agent_write_message(out, "message", jvmti, jni, exception);
     agent_write_cells(out, "\n", NULL);
     if (!has_message)

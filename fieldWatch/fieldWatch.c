@@ -90,10 +90,10 @@ static void examine(JNIEnv *jni, struct agent_point *point, const struct access 
     bool is_hidden = agent_hides(point->member);
     bool is_unfinished = strcmp(agent_method_of(jvmti, jni, access->method)->name, "<init>") == 0;
     struct agent_variable variables[] = {
-        {"old", type, before, .is_hidden = is_hidden},
-        {"new", type, after, .is_hidden = is_hidden},
-        {"value", type, after, .is_hidden = is_hidden},
-        {"this", is_unfinished ? AGENT_IDENTITY : 'L', .value.l = access->object},
+        {"old", before, type, .is_hidden = is_hidden},
+        {"new", after, type, .is_hidden = is_hidden},
+        {"value", after, type, .is_hidden = is_hidden},
+        {"this", {.l = access->object}, .type = is_unfinished ? AGENT_IDENTITY : 'L'},
     };
     const struct agent_locals locals = {variables, .count = access->object ? 4 : 3};
     if (agent_locals_pass(&locals, &values, jvmti, jni) && ++point->count <= max)

@@ -70,7 +70,7 @@ void agent_write_value(struct agent_text *out, const char *name, jvmtiEnv *jvmti
 /* The same, but masked if hide= takes in the name. In text it is a line: "    name = value". */
 void agent_write_variable(struct agent_text *out, const char *name, jvmtiEnv *jvmti, JNIEnv *jni,
                           char type, jvalue value);
-/* Adds a Throwable's message, which is a string or null. Returns false for null. */
+/* Adds a Throwable's message, in text without quotes. Returns false if it is null. */
 bool agent_write_message(struct agent_text *out, const char *name, jvmtiEnv *jvmti, JNIEnv *jni,
                          jthrowable throwable);
 /* Does hide= take in the name? If so, and a value is shown under another name, such as arg0, give
@@ -99,13 +99,13 @@ void agent_path_finds_variable(struct agent_path *path);
 /* The locals are the variables of one event, with which its paths can start. */
 struct agent_variable {
     const char *name;
-    char type;
     jvalue value;
+    char type;
     bool is_hidden; /* masks it even if hide= does not take in its name */
     /* Only for the variable of a frame, which is read when it is needed. */
     bool is_in_frame;
-    jint slot;
     char alias[8]; /* arg0 and so on for an argument, or else empty */
+    jint slot;
 };
 
 struct agent_locals {

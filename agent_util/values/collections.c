@@ -67,8 +67,9 @@ static void read_slice(JNIEnv *jni, jobject object, const struct layout *layout,
         items->size = int_at(jni, object, layout, 1);
         first = layout->fields[2] ? int_at(jni, object, layout, 2) : 0;
     }
-    for (int64_t i = items->skip; first >= 0 && i < items->size && i < length && wants_more(items);
-         i++)
+    if (length == 0 || first < 0)
+        return;
+    for (int64_t i = items->skip; i < items->size && i < length && wants_more(items); i++)
         items->values[items->count++] =
             element_at(jni, array, items->type, (jsize)((first + i) % length));
 }

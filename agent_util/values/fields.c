@@ -17,7 +17,9 @@ bool agent_next_field(const struct reader *reader, struct field_walk *walk)
         }
         jclass super = (*jni)->GetSuperclass(jni, walk->klass);
         agent_field_walk_finish(reader, walk);
-        *walk = (struct field_walk){super, .is_inherited = true};
+        walk->klass = super;
+        walk->is_inherited = true;
+        walk->index = 0;
     }
     return false;
 }
@@ -27,6 +29,7 @@ void agent_field_walk_finish(const struct reader *reader, struct field_walk *wal
     if (walk->is_inherited)
         (*reader->jni)->DeleteLocalRef(reader->jni, walk->klass);
     free(walk->all);
+    walk->all = NULL;
 }
 
 #define GET(Type)                                                                                  \

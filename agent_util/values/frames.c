@@ -43,7 +43,7 @@ static void add(struct agent_locals *locals, const char *name, jint slot, char t
     char *copy = agent_strdup(name);
     if (copy)
         locals->variables[locals->count++] =
-            (struct agent_variable){copy, type, .is_in_frame = true, .slot = slot};
+            (struct agent_variable){copy, .type = type, .is_in_frame = true, .slot = slot};
 }
 
 /* Steps over one type of a method's descriptor. */
@@ -99,7 +99,7 @@ void agent_locals_init(struct agent_locals *locals, jvmtiEnv *jvmti, JNIEnv *jni
     agent_release_variables(jvmti, table, count);
     if (locals->variables && method->descriptor[0] == '(')
         add_arguments(locals, method->descriptor, modifiers & JVM_ACC_STATIC);
-    for (size_t i = 0; i < locals->count; i++) {
+    for (size_t i = 0; locals->variables && i < locals->count; i++) {
         if (locals->variables[i].slot == 0 && strcmp(method->name, "<init>") == 0)
             locals->variables[i].type = AGENT_IDENTITY; /* a constructor's `this` */
     }

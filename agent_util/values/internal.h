@@ -83,10 +83,10 @@ enum {
 };
 
 struct layout {
-    const char *name; /* java/util/ArrayList, or [I */
-    enum shape shape;
+    const char *name;                  /* java/util/ArrayList, or [I */
     const char *fields[LAYOUT_FIELDS]; /* each a name, a space, and the start of its descriptor */
     _Atomic(jfieldID) ids[LAYOUT_FIELDS];
+    enum shape shape;
     atomic_bool has_ids;
 };
 

@@ -12,7 +12,7 @@
 #define CONCURRENT_MAP UTIL "concurrent/ConcurrentHashMap"
 #define ROW(class_name, its_shape, ...)                                                            \
     {                                                                                              \
-        class_name, its_shape, .fields = { __VA_ARGS__ }                                           \
+        class_name, .shape = its_shape, .fields = { __VA_ARGS__ }                                  \
     }
 
 /* These classes are never unloaded, so the ids of their fields are kept for good. */

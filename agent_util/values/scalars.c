@@ -161,7 +161,7 @@ bool agent_write_message(struct agent_text *out, const char *name, jvmtiEnv *jvm
         agent_write_primitive(out, name, 'L', (jvalue){.l = NULL});
         return false;
     }
-    agent_write_string(out, name, jni, message, "\"");
+    agent_write_string(out, name, jni, message, "");
     (*jni)->DeleteLocalRef(jni, message);
     return true;
 }

@@ -124,14 +124,20 @@ public class Parts {
         String most = new String(new char[199]).replace('\0', 'x');
         check(show('L', 0, most + "y"), '"' + most + "y\"\n\"" + most + "y\"");
         check(show('L', 0, most + "\ud83d\ude00"), '"' + most + "\"...\n\"" + most + "...\"");
-        identity(new Object(), "", "");
+        identity(new Right() {
+            @Override
+            public String toString() {
+                throw new AssertionError("the program's code ran");
+            }
+        }, "", "");
         identity(new int[] {7}, " size=1 [7]", ",\"size\":1,\"elements\":[7]");
     }
 
     static void identity(Object object, String text, String json) {
         String name = object.getClass().getTypeName();
         String hash = Integer.toHexString(System.identityHashCode(object));
-        String members = "\"class\":\"" + name + "\",\"hash\":\"" + hash + "\"" + json;
+        String members = "\"class\":\"" + name + "\",\"class_name\":\"" + name + "\",\"hash\":\""
+            + hash + "\"" + json;
         check(show('L', 0, object), name + "@" + hash + text + "\n{" + members + "}");
     }
 

@@ -12,9 +12,7 @@ public class Values {
         PAID {}
     }
 
-    static class Party {
-        long id = 1;
-    }
+    static class Party { long id = 1; }
 
     static class Customer extends Party {
         long id = Long.MAX_VALUE;
@@ -67,7 +65,7 @@ public class Values {
 
     /** List.of and the like, where the JDK has them. */
     static void of(Class<?> type, Object... items) throws Exception {
-        Class<?>[] parameters = new Class<?>[items.length];
+        Class<?>[] parameters = new Class<?>[ items.length ];
         Arrays.fill(parameters, Object.class);
         if (!System.getProperty("java.version").startsWith("1."))
             same(type.getMethod("of", parameters).invoke(null, items));
