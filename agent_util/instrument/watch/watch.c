@@ -16,6 +16,7 @@ static jvmtiEnv *jvmti;
 /* These are set before the events are enabled. */
 static struct classfile_probes probes;
 static struct agent_point *_Atomic points; /* NULL between runs */
+static _Atomic bool has_changed_a_class;
 
 static bool select_method(void *context, const struct classfile_method *method)
 {
@@ -65,6 +66,7 @@ static void JNICALL on_class_file_load(jvmtiEnv *env, JNIEnv *jni, jclass redefi
         struct watched_method watched;
         struct classfile_probes with_context = probes;
         with_context.context = &watched;
+        has_changed_a_class = true;
         instrument_rewrite(jni, &any_method, &with_context,
                            &(struct instrument_load){loader, name, size, data, new_size, new_data});
     }
@@ -158,6 +160,7 @@ bool watch_start(JNIEnv *jni, struct agent_point *named, const struct classfile_
     probes.select = select_method;
     probes.skipped = note_skipped;
     points = named;
+    has_changed_a_class = false;
     /* The event comes first, so that no class slips between the event and the search. */
     if (!agent_set_events(jvmti, JVMTI_ENABLE, events))
         return false;
@@ -184,7 +187,8 @@ void watch_stop(JNIEnv *jni)
     agent_set_events(jvmti, JVMTI_DISABLE, events);
     struct watch_search search = {.jvmti = jvmti, .jni = jni};
     search_loaded(&search, choose_for_removal);
-    instrument_retransform_list(jni, search.chosen, search.count, NULL);
+    if (has_changed_a_class) /* a start that fails on a mistyped name has changed none */
+        instrument_retransform_list(jni, search.chosen, search.count, NULL);
     finish_search(&search);
     instrument_mend_originals(false);
     watch_forget_all();
