@@ -63,8 +63,6 @@ jint agent_interface_field_count(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass);
 
 /* Deallocate, for what JVMTI functions return. NULL is fine. */
 void agent_release(jvmtiEnv *jvmti, void *memory);
-/* The same for what GetLocalVariableTable returns, with its texts. */
-void agent_release_variables(jvmtiEnv *jvmti, jvmtiLocalVariableEntry *table, jint count);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,5 @@
 #include "loaded.h"
+#include "jvm/internal.h"
 
 static void read_pool(struct loaded_class *code, jvmtiEnv *jvmti, jclass klass)
 {

@@ -27,6 +27,9 @@ bool agent_collect_for_report(JNIEnv *jni, enum agent_cause cause);
 extern void (*_Atomic agent_collection_listener)(void);
 void agent_note_collection(void);
 
+/* names.c: Deallocate, for what GetLocalVariableTable returns, with its texts. */
+void agent_release_variables(jvmtiEnv *jvmti, jvmtiLocalVariableEntry *table, jint count);
+
 /* frames.c: frees every agent_method. */
 void agent_methods_finish(void);
 

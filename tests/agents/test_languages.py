@@ -54,6 +54,7 @@ PROGRAMS = {
         {"my-shop.Till.total": 1 + 5},
     ),
 }
+PROBED = "callWatch", "slowCalls"
 
 
 def with_line(source, place):
@@ -87,6 +88,20 @@ def test_hits_and_writes(source, newest_jdk, jdk8):
     assert result.stderr == ""
     values = [hit["locals"] for hit in records(Path("hits.json"))[:-1]]
     assert not [found for found in values if found.get("cents", 0) is None]
+
+
+@pytest.mark.parametrize("source", PROGRAMS)
+def test_watched_methods(source, newest_jdk, jdk8):
+    expected = {place: calls for place, calls in PROGRAMS[source][1].items() if ":" not in place}
+    # Probes do not see an inlined copy, and do see each resumption. The report says both.
+    unlike_hits = {"Tax.audited": 0, "ShopKt.deliver": 3 * 5}
+    flags = [agent(name, f"at={';'.join(expected)},file={name}.json") for name in PROBED]
+    run(source, newest_jdk, jdk8, *flags)
+    points = records(Path("callWatch.json"))[-1]["points"]
+    methods = records(Path("slowCalls.json"))[-1]["methods"]
+    right = [(unlike_hits.get(place, n), place in unlike_hits) for place, n in expected.items()]
+    assert [(point["count"], bool(point["not_counted"])) for point in points] == right
+    assert [(method["calls"], bool(method["not_counted"])) for method in methods] == right
 
 
 # An item of a filter, and the calls of each method that it matches.

@@ -23,6 +23,8 @@ RESULT = "20 200\n"
 NEEDED = {
     "fieldWatch": "field=java.util.ArrayList.size,reads",
     "logPoint": "at=java.lang.reflect.Method.invoke",
+    "callWatch": "at=java.lang.reflect.Method.invoke;java.util.function.Consumer.accept,expand=1",
+    "slowCalls": "at=java.lang.reflect.Method.invoke;java.util.function.Consumer.accept,slower=1us",
     "hotSwap": "dir=.,watch",
 }
 HPROF_MODES = ["heap=all,format=b", "cpu=samples,cpu=times,monitor=y", "cpu=old"]

@@ -5,13 +5,11 @@
 #include "jvm/internal.h"
 #include "profile/internal.h"
 
-void agent_write_thread_here(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
-                             jint depth)
+void agent_write_thread_at(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
+                           const jvmtiFrameInfo *raw, jint count, jint depth)
 {
-    jvmtiFrameInfo raw[AGENT_MAX_DEPTH + 1]; /* one more tells that the stack was cut */
-    jint count = 0;
     struct agent_frame *frames = agent_calloc(depth, sizeof *frames);
-    if (frames && !AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, depth + 1, raw, &count)))
+    if (!frames)
         count = 0;
     struct agent_stack stack = {.frames = frames,
                                 .remark = count > depth ? AGENT_CUT_REMARK : NULL};
@@ -22,4 +20,14 @@ void agent_write_thread_here(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jn
         (struct agent_cell[]){AGENT_STRING("thread", name), AGENT_STACK(&stack), {0}});
     free(name);
     free(frames);
+}
+
+void agent_write_thread_here(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
+                             jint depth)
+{
+    jvmtiFrameInfo raw[AGENT_MAX_DEPTH + 1]; /* one more tells that the stack was cut */
+    jint count;
+    if (!AGENT_OK((*jvmti)->GetStackTrace(jvmti, NULL, 0, depth + 1, raw, &count)))
+        count = 0;
+    agent_write_thread_at(out, jvmti, jni, thread, raw, count, depth);
 }
