@@ -52,6 +52,7 @@ void finding_add_frame(struct finding *finding, const char *before, const struct
 void finding_add_place(struct finding *finding, const struct place *place)
 {
     const struct frame *own = &place->example->frames[place->own];
+    finding->method = own->method;
     finding_add_frame(finding, "at", own);
     if (place->own > 0)
         agent_line(&finding->lines, "   which calls %s", own[-1].method);
@@ -66,4 +67,12 @@ char *command_under(const char *agent, const char *options, const char *method)
     if (size == 0)
         return text_of("%s %s", agent, options);
     return text_of("%s %s%s,under=%.*s%s", agent, quote, options, (int)size, method, quote);
+}
+
+char *command_at(const char *agent, const char *options, const char *method)
+{
+    if (!method || !strchr(method, '.') || method[strspn(method, PLAIN "$<>-")])
+        method = "CLASS.METHOD";
+    const char *quote = method[strspn(method, PLAIN)] ? QUOTE : "";
+    return text_of("%s %sat=%s,%s%s", agent, quote, method, options, quote);
 }

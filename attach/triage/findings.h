@@ -9,6 +9,7 @@ struct finding {
     struct agent_text lines; /* what it is, and then where, in lines that are indented */
     char *next;              /* the agent and the options of the command to type next */
     const char *next_shows;  /* what that command is for */
+    const char *method;      /* of its place, or NULL; lasts as long as the evidence */
 };
 
 struct findings {
@@ -29,5 +30,7 @@ void finding_add_frame(struct finding *finding, const char *before, const struct
 void finding_add_place(struct finding *finding, const struct place *place);
 /* "AGENT OPTIONS,under=METHOD", for a shell. The caller frees it. */
 char *command_under(const char *agent, const char *options, const char *method);
+/* The same with at=, which needs a whole name: CLASS.METHOD stands in for NULL or an odd name. */
+char *command_at(const char *agent, const char *options, const char *method);
 
 #endif

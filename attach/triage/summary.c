@@ -3,7 +3,7 @@
 #define BUSY_CORES 0.5
 
 enum {
-    MOST_LINES_OF_FINDINGS = 18 /* so that the summary fits a screen of 24 */
+    MOST_LINES_OF_FINDINGS = 16 /* so that the summary fits a screen of 24 */
 };
 
 static void write_totals(struct agent_text *out, const struct evidence *evidence)
@@ -72,6 +72,39 @@ static void write_all_clear(struct agent_text *out, const struct evidence *evide
     write_command(out, evidence, "cpuSampler mode=wall,duration=10s,file=wall.html");
 }
 
+/* The method of the program's own that has used the most CPU time, or NULL. */
+static const char *busiest_method(const struct evidence *evidence)
+{
+    const char *method = NULL;
+    int64_t most = 0;
+    struct agent_table places = {0};
+    places_gather(&places, &evidence->witnesses[CPU].samples, NULL);
+    for (struct place *place = agent_table_first(&places); place; place = agent_table_next(place)) {
+        const struct frame *own = &place->example->frames[place->own];
+        if (place->amount > most && is_programs_own(own)) {
+            most = place->amount;
+            method = own->method;
+        }
+    }
+    agent_table_finish(&places);
+    return method;
+}
+
+/* A triage adds up all calls, and so cannot see a fault that only a few of them have. */
+static void write_single_calls(struct agent_text *out, const struct evidence *evidence,
+                               const struct findings *findings)
+{
+    const char *method = findings->count > 0 ? findings->items[0].method : NULL;
+    method = method ? method : busiest_method(evidence);
+    char *commands[] = {command_at("slowCalls", "duration=30s", method),
+                        command_at("callWatch", "max=10", method)};
+    agent_line(out, "If only some calls of a method are slow, or give a wrong result:");
+    for (int i = 0; i < 2; i++) {
+        write_command(out, evidence, commands[i]);
+        free(commands[i]);
+    }
+}
+
 /* With the first error that each agent gave. */
 void summary_write_unseen(struct agent_text *out, const struct evidence *evidence)
 {
@@ -112,6 +145,7 @@ void summary_write(struct agent_text *out, const struct evidence *evidence)
     write_findings(out, evidence, &findings);
     if (findings.count == 0)
         write_all_clear(out, evidence, has_seen_all);
+    write_single_calls(out, evidence, &findings);
     findings_finish(&findings);
     summary_write_unseen(out, evidence);
 }

@@ -49,9 +49,14 @@ def test_each_planted_fault_comes_first(newest_jdk, name, tmp_path):
             assert len(summary.splitlines()) < 24 and "Not seen" not in summary
             if fault == "loop":
                 suggested = first[2].replace("duration=30s", "duration=1ms")
+                timing, watching = summary.splitlines()[-2:]
         command(*shlex.split(suggested))
+        assert "RedefineClasses" not in log.read_text()
+        service.ask_for("loop")
+        timed = command(*shlex.split(timing.replace("30s", "1ms"))).stdout
+        assert timed.startswith("shop.Faults.price: ")
+        assert command(*shlex.split(watching)).stdout.endswith("shop.Faults.price: 10 calls\n")
     assert "Pause Young" in pauses and "Pause Full" not in log.read_text()
-    assert "RedefineClasses" not in log.read_text()
     # For a deadlock, waiters reads the threads' roots, which the JVM also calls a heap walk.
     assert not re.search("HeapIterate|HeapWalk", pauses)
 
