@@ -25,6 +25,8 @@ BOTH = {
     "exceptionTracker": ["each_exception_counts_once_with_its_last_handler"],
     "fieldWatch": ["inherited_and_static_fields_and_reads"],
     "logPoint": ["every_type_by_line_and_by_method"],
+    "callWatch": ["every_type_of_argument_and_result"],
+    "slowCalls": ["only_the_slow_calls_have_stacks"],
     "hotSwap": ["attach_swaps_what_changed_in_every_loader"],
     "whyAlive": ["each_object_is_in_the_row_of_its_holder"],
     "threadViewer": ["a_mixed_deadlock_by_plain_attach"],

@@ -25,6 +25,8 @@ OPTIONS = {
     "parkers": "",
     "cpuSampler": "",
     "hprof": "heap=sites,cpu=samples,monitor=y,cutoff=0,verbose=n",
+    "callWatch": "at={main}.marker,max=1000000000,depth=1",
+    "slowCalls": "at={main}.marker,slower=1us",
     "exceptionTracker": "",
     "fieldWatch": "field={main}$Kept.written",
     "logPoint": "at={main}.marker",
@@ -136,7 +138,9 @@ class Team:
             (marker,) = [method for method in methods if method["method"] == "marker"]
             assert marker["calls"] == marker["returns"]
             return marker["calls"]
-        if name in ("logPoint", "fieldWatch"):
+        if name == "slowCalls":
+            return last["methods"][0]["calls"]
+        if name in ("logPoint", "fieldWatch", "callWatch"):
             return last["points"][0]["count"]
         if name == "heapViewer":
             return sum(row["objects"] for row in last["classes"] if row["class"] == kept)
@@ -153,6 +157,7 @@ class Team:
         self.check_whole(*causes)
         right = dict(minst=calls, mtrace=calls, heapViewer=kept, heapTracker=kept, hprof=kept)
         right |= dict(whyAlive=kept, logPoint=calls, fieldWatch=calls)
+        right |= dict(callWatch=calls, slowCalls=calls)
         right = {name: right[name] for name in self.names if name in right}
         assert {name: self.count(name) for name in right} == right
         for name in STREAMING.intersection(self.names):

@@ -15,6 +15,8 @@ SERVER = [*CLASS_PATH, "-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch", "Database"
 OPTIONS = dict(minst="include=org.h2.command.Command", mtrace="", heapViewer="", heapTracker="")
 OPTIONS["whyAlive"] = "class=org.h2.engine.Database"
 OPTIONS["logPoint"] = "at=org.h2.command.Command.executeQuery"
+OPTIONS["callWatch"] = f"{OPTIONS['logPoint']},expand=2,max=1000000000"
+OPTIONS["slowCalls"] = f"{OPTIONS['logPoint']},slower=100us"
 OPTIONS["fieldWatch"] = "field=org.h2.command.Command.cancel"
 # With these, no agent retransforms every class.
 GENTLE = {**OPTIONS, "mtrace": "include=org.h2.command.", "hprof": "cpu=samples,monitor=y"}
