@@ -1,14 +1,18 @@
-"""docs/walk-through.md, step by step, on Debian's Tomcat while clients keep it busy."""
+"""docs/walk-through.md, step by step, on Debian's Tomcat and Jetty while clients keep them busy."""
 
 import http.client
 import re
 import socket
+import sys
 import threading
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from harness import JARS, PATIENCE, ROOT, agent, build_jdk, command, wait_for
+from harness import JARS, PATIENCE, ROOT, agent, build_jdk, command, records, wait_for
+
+sys.path.append(str(ROOT / "tests/attach"))
+from services import compile_services, serving  # noqa: E402
 
 HERE = Path(__file__).parent
 TOMCAT = f"{JARS}/tomcat10-embed-core.jar:{JARS}/tomcat10-annotations-api.jar"
@@ -52,12 +56,12 @@ def load(port):
 
 
 def shape(text):
-    return re.sub(r"@\w+|\d+| ", "", text)
+    return re.sub(r"@\w+|\d+(\.\d+)?| ", "", text)
 
 
 def step(jvm, line):
     """Runs a command of the page. Its output must have each piece that the page shows."""
-    output = jvm.attach(*line.replace("'", "").split(" ")).stdout
+    output = command(ROOT / "scripts/attach", jvm.pid, *line.replace("'", "").split(" ")).stdout
     for piece in re.split(r"\n|\[\.\.\.\]", STEPS[line]):
         assert shape(piece) in shape(output), output[:6000]
     return output
@@ -99,3 +103,22 @@ def test_four_planted_faults(jdk, launch):
         step(jvm, "threadViewer thread=http")
     for connection in stuck:
         connection.close()
+
+
+def test_a_wrong_total_and_slow_requests(newest_jdk, tmp_path):
+    compile_services(build_jdk().tool("javac"), tmp_path)
+    with serving("jetty", newest_jdk.tool("java"), tmp_path, tmp_path, 10, ["-Xmx128m"]) as jetty:
+        before = jetty.ask_for("checkout")
+        wait_for(lambda: jetty.ask_for("checkout") > before + 500)
+        call = step(jetty, "callWatch at=shop.Checkout.total,when=customer.id==417,max=1,depth=3")
+        assert "{id=417, discount=10, " in call and "result = -180.00\n" in call
+        assert "s3cr3t" not in call
+
+        whole = "mode=wall,under=shop.Web.doGet,duration=2s,format=json,max=99"
+        output = command(ROOT / "scripts/attach", jetty.pid, "cpuSampler", whole).stdout
+        everywhere = {row["method"]: row["total_ns"] for row in records(output)[0]["methods"]}
+        assert everywhere["refreshRates"] < everywhere["saveOrder"] / 2
+
+        slow = step(jetty, "slowCalls at=shop.Web.doGet,slower=60ms,duration=3s,max=1")
+        shares = {name: float(n) for n, name in re.findall(r"([\d.]+)% +shop.Checkout.(\w+)", slow)}
+        assert shares["refreshRates"] > shares["saveOrder"]

@@ -8,13 +8,20 @@ import javax.servlet.http.HttpServletResponse;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.servlet.ServletContextHandler;
 
-/** Jetty with one servlet, on the port that is its argument. A request's path names a fault. */
+/**
+ * Jetty with one servlet, on the port that is its argument. A request's path names a fault, or the
+ * checkout.
+ */
 @SuppressWarnings("serial")
 public class Web extends HttpServlet {
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response)
         throws IOException {
-        Faults.serve(request.getPathInfo().substring(1));
+        String path = request.getPathInfo().substring(1);
+        if (path.equals("checkout"))
+            Checkout.serve();
+        else
+            Faults.serve(path);
         response.setContentLength(1);
         response.getWriter().print("$");
     }
