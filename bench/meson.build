@@ -1,6 +1,7 @@
 custom_target(output: 'programs.jar', command: sample['command'], build_by_default: true, input: [
   'programs/EmptyHook.java',
   'programs/BesideIdlers.java',
+  'programs/CallCost.java',
   'programs/Churn.java',
   'programs/Contention.java',
   'programs/Hello.java',
@@ -8,6 +9,7 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
   'programs/IdleThreads.java',
   'programs/LeakInBigHeap.java',
   'programs/Locking.java',
+  'programs/ManyClasses.java',
   'programs/Parked.java',
   'programs/Ring.java',
   'programs/Rounds.java',
