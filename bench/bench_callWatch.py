@@ -44,18 +44,19 @@ def calls() -> None:
 def attach_seconds(version: int, classes: int) -> list[float]:
     """The whole command, for an agent that changes nothing, and then for callWatch."""
     program = java("-cp", CLASSES, "ManyClasses", str(classes), version=version)
-    with subprocess.Popen(program, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as jvm:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(program, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as jvm:
         assert jvm.stdout and jvm.stdout.readline()
         command = [str(ROOT / "scripts/attach"), str(jvm.pid)]
         return [
             run([*command, "versionCheck"]).seconds,
-            run([*command, "callWatch", "at=ManyClasses.Pricer.price,file=out.txt"]).seconds,
+            run([*command, "callWatch", "at=ManyClasses.Pricer.price,file=/dev/null"]).seconds,
         ]
 
 
 def attach() -> None:
     rows = []
-    for version, classes in (17, 20000), (21, 20000), (25, 20000), (25, 200000), (11, 20000):
+    for version, classes in (17, 20000), (21, 20000), (25, 20000), (25, 60000), (11, 20000):
         times = zip(*(attach_seconds(version, classes) for _ in each_round(3)))
         rows.append([f"JDK {version}, {classes:,} classes", *(f"{median(t):.2f} s" for t in times)])
     table("An attach", ["versionCheck", "callWatch"], rows)

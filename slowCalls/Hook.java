@@ -9,9 +9,10 @@ import jdk.internal.vm.annotation.Hidden;
  * here calls a Java method of the JDK's, since the user may watch any of those.
  */
 public final class Hook {
-    /** As in slots.h: a thread's id chooses a group of slots, and the table has three columns. */
+    /** As in slots.h: a thread's id chooses a group of slots, and the table has four columns. */
     private static final int GROUPS = 8192, GROUP_SIZE = 8, SLOTS = GROUPS * GROUP_SIZE;
     private static final long OWNER = 0, BEGAN = 8L * SLOTS, WATCH = 16L * SLOTS;
+    private static final long IS_USED = 24L * SLOTS, BLOCK_SIZE = 512;
     /** In place of a slot, as in slots.h. */
     private static final long NESTED = -1, NO_ROOM = -2, IGNORED = -3;
 
@@ -52,6 +53,9 @@ public final class Hook {
         }
         if (free < 0 || !UNSAFE.compareAndSetLong(null, slots + OWNER + 8L * free, 0, threadId))
             return NO_ROOM;
+        long isUsed = slots + IS_USED + 8 * (free / BLOCK_SIZE);
+        if (UNSAFE.getLong(null, isUsed) == 0) // a write each time would be shared by all threads
+            UNSAFE.putLong(null, isUsed, 1);
         THREADS[free] = thread;
         UNSAFE.putLong(null, slots + WATCH + 8L * free, id);
         UNSAFE.putLong(null, slots + BEGAN + 8L * free, began);

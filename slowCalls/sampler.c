@@ -93,14 +93,22 @@ static void take_stacks(JNIEnv *jni, struct target *targets, jint wanted)
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
+/* The first slot from this one on that may be taken, or SLOTS. */
+static int next_used(int slot)
+{
+    while (slot < SLOTS && slot % BLOCK_SIZE == 0 && !slots->is_used[slot / BLOCK_SIZE])
+        slot += BLOCK_SIZE;
+    return slot;
+}
+
 /* Most calls are over long before they could be slow, so a call is left alone until it has taken a
- * hundredth of slower=. On a healthy service the sampler then has next to nothing to do. */
+ * twentieth of slower=. On a healthy service the sampler then has next to nothing to do. */
 void sampler_sample(JNIEnv *jni)
 {
-    int64_t old_enough = java_time(jvmti) - settings.slower / 100;
+    int64_t old_enough = java_time(jvmti) - settings.slower / 20;
     struct target targets[MAX_BATCH];
     jint count = 0;
-    for (int slot = 0; slot < SLOTS; slot++) {
+    for (int slot = next_used(0); slot < SLOTS; slot = next_used(slot + 1)) {
         int64_t began = atomic_load_explicit(&slots->began[slot], memory_order_relaxed);
         if (began == 0 || began > old_enough)
             continue;

@@ -10,6 +10,7 @@ enum {
     GROUPS = 8192, /* the low bits of a thread's id choose its group */
     GROUP_SIZE = 8,
     SLOTS = GROUPS * GROUP_SIZE,
+    BLOCK_SIZE = 512,
 
     /* In place of a slot. */
     NESTED = -1,
@@ -20,6 +21,8 @@ struct slots {
     _Atomic int64_t owner[SLOTS]; /* the thread's id, or 0 if the slot is free */
     _Atomic int64_t began[SLOTS]; /* as System.nanoTime tells it, or 0 */
     _Atomic int64_t watch[SLOTS]; /* the id of the method's watch */
+    /* Has any slot of this block been taken since the start? The sampler skips the others. */
+    _Atomic int64_t is_used[SLOTS / BLOCK_SIZE];
 };
 
 #endif
