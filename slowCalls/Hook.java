@@ -12,7 +12,8 @@ public final class Hook {
     /** As in slots.h: a thread's id chooses a group of slots, and the table has four columns. */
     private static final int GROUPS = 8192, GROUP_SIZE = 8, SLOTS = GROUPS * GROUP_SIZE;
     private static final long OWNER = 0, BEGAN = 8L * SLOTS, WATCH = 16L * SLOTS;
-    private static final long IS_USED = 24L * SLOTS, BLOCK_SIZE = 512;
+    private static final long IS_USED = 24L * SLOTS;
+    private static final int BLOCK_SIZE = 512;
     /** In place of a slot, as in slots.h. */
     private static final long NESTED = -1, NO_ROOM = -2, IGNORED = -3;
 
@@ -22,8 +23,8 @@ public final class Hook {
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final long THREAD_ID = threadIdOffset();
 
-    /** The thread that has each slot. */
-    static final Thread[] THREADS = new Thread[SLOTS];
+    /** The thread that has each slot, by block. A small heap may lack room for one large array. */
+    static final Thread[][] THREADS = new Thread[SLOTS / BLOCK_SIZE][BLOCK_SIZE];
 
     private static long slots, durations, slower;
     /** A probe with a lower id is left from an earlier run. */
@@ -53,10 +54,10 @@ public final class Hook {
         }
         if (free < 0 || !UNSAFE.compareAndSetLong(null, slots + OWNER + 8L * free, 0, threadId))
             return NO_ROOM;
-        long isUsed = slots + IS_USED + 8 * (free / BLOCK_SIZE);
+        long isUsed = slots + IS_USED + 8L * (free / BLOCK_SIZE);
         if (UNSAFE.getLong(null, isUsed) == 0) // a write each time would be shared by all threads
             UNSAFE.putLong(null, isUsed, 1);
-        THREADS[free] = thread;
+        THREADS[free / BLOCK_SIZE][free % BLOCK_SIZE] = thread;
         UNSAFE.putLong(null, slots + WATCH + 8L * free, id);
         UNSAFE.putLong(null, slots + BEGAN + 8L * free, began);
         return free;
@@ -79,7 +80,7 @@ public final class Hook {
             endedSlowly(id, (int) slot, began, took);
         if (slot >= 0) {
             UNSAFE.putLong(null, slots + BEGAN + 8L * slot, 0);
-            THREADS[(int) slot] = null;
+            THREADS[(int) slot / BLOCK_SIZE][(int) slot % BLOCK_SIZE] = null;
             UNSAFE.compareAndSetLong(null, slots + OWNER + 8L * slot, threadId, 0);
         }
     }
@@ -112,7 +113,8 @@ public final class Hook {
 
     static void stop() {
         firstId = Integer.MAX_VALUE;
-        for (int slot = 0; slot < SLOTS; slot++) THREADS[slot] = null;
+        for (int slot = 0; slot < SLOTS; slot++)
+            THREADS[slot / BLOCK_SIZE][slot % BLOCK_SIZE] = null;
     }
 
     /** See instrument.h. */

@@ -26,6 +26,11 @@ static struct agent_worker *sampler;
  * request stops all threads, so one request should serve many. */
 static bool stops_all_threads;
 
+static jobjectArray threads_of_block(JNIEnv *jni, int slot)
+{
+    return (*jni)->GetObjectArrayElement(jni, threads, slot / BLOCK_SIZE);
+}
+
 static bool is_watched_frame(JNIEnv *jni, const jvmtiFrameInfo *frame, const struct watch *watch)
 {
     const struct agent_method *method = agent_method_of(jvmti, jni, frame->method);
@@ -41,7 +46,8 @@ static void free_abandoned_slot(JNIEnv *jni, struct target target)
 {
     if (!atomic_compare_exchange_strong(&slots->began[target.slot], &target.began, 0))
         return; /* the call has simply ended */
-    (*jni)->SetObjectArrayElement(jni, threads, target.slot, NULL);
+    (*jni)->SetObjectArrayElement(jni, threads_of_block(jni, target.slot), target.slot % BLOCK_SIZE,
+                                  NULL);
     slots->owner[target.slot] = 0;
 }
 
@@ -70,14 +76,16 @@ static void record(JNIEnv *jni, struct target target, const jvmtiStackInfo *info
 /* The JVM gives the stack of a virtual thread too, even one that is parked and has no carrier. */
 static void take_stacks(JNIEnv *jni, struct target *targets, jint wanted)
 {
-    if (wanted == 0 || (*jni)->PushLocalFrame(jni, 2 * wanted + 16) != JNI_OK)
+    if (wanted == 0 || (*jni)->PushLocalFrame(jni, 4 * wanted + 16) != JNI_OK)
         return;
     int64_t now = java_time(jvmti); /* before the calls to the JVM, which a pause holds up */
     jthread chosen[MAX_BATCH];
     jint count = 0;
     for (jint i = 0; i < wanted; i++) {
-        chosen[count] = (*jni)->GetObjectArrayElement(jni, threads, targets[i].slot);
-        if (chosen[count] && slots->began[targets[i].slot] == targets[i].began)
+        int slot = targets[i].slot;
+        chosen[count] =
+            (*jni)->GetObjectArrayElement(jni, threads_of_block(jni, slot), slot % BLOCK_SIZE);
+        if (chosen[count] && slots->began[slot] == targets[i].began)
             targets[count++] = targets[i];
     }
     jvmtiStackInfo *stacks = NULL;
@@ -154,7 +162,7 @@ bool sampler_start(jvmtiEnv *env, JNIEnv *jni, jclass hook)
 {
     jvmti = env;
     stops_all_threads = agent_java_version(jvmti) < 17;
-    jfieldID field = (*jni)->GetStaticFieldID(jni, hook, "THREADS", "[Ljava/lang/Thread;");
+    jfieldID field = (*jni)->GetStaticFieldID(jni, hook, "THREADS", "[[Ljava/lang/Thread;");
     if (!agent_check_jni(jni, "find the hook's threads"))
         return false;
     threads = (*jni)->NewGlobalRef(jni, (*jni)->GetStaticObjectField(jni, hook, field));

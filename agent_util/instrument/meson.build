@@ -3,7 +3,7 @@ subdir('classfile')
 instrument_lib = static_library('agent_instrument',
   'hook.c', 'instrument.c', 'intrinsics.c', 'link.c', 'loaded.c', 'natives.c', 'originals.c',
   'overloads.c', 'retransform.c',
-  'watch/calls.c', 'watch/choose.c', 'watch/registry.c', 'watch/watch.c',
+  'watch/calls.c', 'watch/choose.c', 'watch/prober.c', 'watch/registry.c', 'watch/watch.c',
   include_directories: '..',
   dependencies: [agent_util, classfile],
   gnu_symbol_visibility: 'hidden',

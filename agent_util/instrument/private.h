@@ -39,9 +39,9 @@ bool instrument_mend_originals(bool is_wanted);
 /* As instrument_retransform. This changes the order of the list. */
 bool instrument_retransform_list(JNIEnv *jni, jclass *classes, size_t count,
                                  const struct classfile_probes *probes);
-/* For one class, from the event ClassPrepare. */
-void instrument_retransform_at_prepare(JNIEnv *jni, jclass klass,
-                                       const struct classfile_probes *probes);
+/* The two halves of that for one class. The first asks the class's loader for the hook class. */
+bool instrument_can_take_probes(JNIEnv *jni, jclass klass, const struct classfile_probes *probes);
+void instrument_retransform_one(jclass klass, const struct classfile_probes *probes);
 
 /* instrument.c */
 bool instrument_answer(const struct instrument_load *load, const void *data, size_t size);

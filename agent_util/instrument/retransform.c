@@ -258,21 +258,16 @@ static bool is_redefining(jvmtiEnv *jvmti)
     return is;
 }
 
-static void retransform_as_linked(jclass klass, const struct classfile_probes *probes)
-{
-    if (is_redefining(instrument_env))
-        skip(klass, probes, "it was linked where it cannot be retransformed");
-    else
-        retransform_batch(&klass, 1, probes);
-}
-
 /* No code of the class has run yet, and none can until this returns. */
 static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass klass)
 {
     jlong tag;
     if ((*jvmti)->GetTag(jvmti, klass, &tag) != JVMTI_ERROR_NONE || !(tag & WAITING))
         return;
-    retransform_as_linked(klass, NULL);
+    if (is_redefining(jvmti))
+        skip(klass, NULL, "it was linked where it cannot be retransformed");
+    else
+        retransform_batch(&klass, 1, NULL);
 }
 
 bool instrument_mend_originals(bool is_wanted)
@@ -316,7 +311,7 @@ bool instrument_retransform(JNIEnv *jni, const struct agent_filter *filter,
     return ok;
 }
 
-static bool can_take_probes(JNIEnv *jni, jclass klass, const struct classfile_probes *probes)
+bool instrument_can_take_probes(JNIEnv *jni, jclass klass, const struct classfile_probes *probes)
 {
     jvmtiEnv *jvmti = instrument_env;
     jobject loader = NULL;
@@ -339,7 +334,7 @@ bool instrument_retransform_list(JNIEnv *jni, jclass *classes, size_t count,
     jint able = 0;
     for (size_t i = 0; i < count; i++) {
         jclass klass = classes[i];
-        if (can_take_probes(jni, klass, probes)) {
+        if (instrument_can_take_probes(jni, klass, probes)) {
             classes[i] = classes[able];
             classes[able++] = klass;
         }
@@ -347,11 +342,9 @@ bool instrument_retransform_list(JNIEnv *jni, jclass *classes, size_t count,
     return retransform_in_batches(classes, able, &(struct pass){.probes = probes});
 }
 
-void instrument_retransform_at_prepare(JNIEnv *jni, jclass klass,
-                                       const struct classfile_probes *probes)
+void instrument_retransform_one(jclass klass, const struct classfile_probes *probes)
 {
-    if (can_take_probes(jni, klass, probes))
-        retransform_as_linked(klass, probes);
+    retransform_batch(&klass, 1, probes);
 }
 
 bool instrument_leave_dormant(int kind)

@@ -32,6 +32,12 @@ void watch_choose(struct watch_search *search, jclass klass);
 /* Adds one class. */
 void watch_keep(struct watch_search *search, jclass klass);
 
+/* prober.c */
+bool watch_prober_start(JNIEnv *jni, const struct classfile_probes *wanted);
+void watch_prober_stop(JNIEnv *jni);
+/* For the event ClassPrepare. False if the class may run for a while before it has its probes. */
+bool watch_probe_and_wait(JNIEnv *jni, jclass klass);
+
 /* calls.c: what a method that a compiler has written calls. The texts are empty if the method is
  * not of that kind. */
 

@@ -93,16 +93,28 @@ static void finish_search(struct watch_search *search)
     free(search->chosen);
 }
 
+static void note_late_probes(jclass klass)
+{
+    char *name = agent_class_name(jvmti, klass);
+    for (struct watch *watch = name ? watch_list_of(name) : NULL; watch; watch = watch->next)
+        agent_point_misses(watch->point, "any calls that a new class made before it had its "
+                                         "probes, which took over a second to go in");
+    free(name);
+}
+
 /* No code of the class has run yet. */
 static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass klass)
 {
     if (!agent_enter())
         return;
+    agent_declare_references(jni, 0); /* JDK 8's -Xcheck:jni counts other agents' too */
     struct watch_search search = {jvmti, jni, .points = points};
     agent_points_match(search.points, jvmti, jni, klass, check_named_class);
     watch_choose(&search, klass);
-    for (size_t i = 0; i < search.count; i++)
-        instrument_retransform_at_prepare(jni, search.chosen[i], &probes);
+    for (size_t i = 0; i < search.count; i++) {
+        if (!watch_probe_and_wait(jni, search.chosen[i]))
+            note_late_probes(search.chosen[i]);
+    }
     finish_search(&search);
     agent_leave();
 }
@@ -162,7 +174,7 @@ bool watch_start(JNIEnv *jni, struct agent_point *named, const struct classfile_
     points = named;
     has_changed_a_class = false;
     /* The event comes first, so that no class slips between the event and the search. */
-    if (!agent_set_events(jvmti, JVMTI_ENABLE, events))
+    if (!watch_prober_start(jni, &probes) || !agent_set_events(jvmti, JVMTI_ENABLE, events))
         return false;
     struct watch_search search = {jvmti, jni, .points = named};
     search_loaded(&search, watch_choose);
@@ -185,6 +197,7 @@ void watch_stop(JNIEnv *jni)
         return;
     points = NULL;
     agent_set_events(jvmti, JVMTI_DISABLE, events);
+    watch_prober_stop(jni);
     struct watch_search search = {.jvmti = jvmti, .jni = jni};
     search_loaded(&search, choose_for_removal);
     if (has_changed_a_class) /* a start that fails on a mistyped name has changed none */
