@@ -12,7 +12,8 @@ def nanos_per_call(title: str, flags: dict[str, Command]) -> None:
     columns = []
     for threads in "1", "2":
         program = ["-cp", CLASSES, "CallCost", threads]
-        commands = {name: java(*more, *program) for name, more in {"": [], **flags}.items()}
+        commands = {name: java(*more, *program) for name, more in flags.items()}
+        commands[""] = java(*program)
         nanos = {
             name: median(float(re.findall(r"^ns (\S+)", run.stdout, re.M)[0]) for run in runs)
             for name, runs in samples(commands, 5).items()
