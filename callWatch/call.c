@@ -67,7 +67,7 @@ static struct agent_text read_arguments(const struct call *call)
     for (int index = variables->first; index < variables->count; index++) {
         struct value argument = argument_at(call, index);
         const char *name = variables->items[index].name;
-        if (call->values->shown && agent_hides(name)) /* a path may name it as arg0 */
+        if (variables_hide(call->watch, index))
             argument.type = AGENT_HIDDEN;
         agent_write_variable(&both, name, call->jvmti, call->jni, argument.type, argument.value);
         for (struct agent_path *path = call->values->shown; path; path = path->next) {
@@ -150,7 +150,7 @@ static void write_outcome(struct agent_text *out, const struct call *call,
         agent_write_cells(out, NULL, (struct agent_cell[]){AGENT_STRING("result", NULL), {0}});
 }
 
-void call_show(const struct call *call, struct ending ending, int64_t duration, jint depth)
+bool call_show(const struct call *call, struct ending ending, int64_t duration, jint depth)
 {
     JNIEnv *jni = call->jni;
     const struct variables *variables = call->watch->data;
@@ -184,4 +184,5 @@ void call_show(const struct call *call, struct ending ending, int64_t duration, 
     }
     agent_emit(&out);
     agent_text_finish(&arguments);
+    return early != NULL;
 }

@@ -34,7 +34,7 @@ struct call {
 /* Writes the arguments, and the show= paths that start from one, as they are now. The text waits in
  * the Java heap, where it is freed even if the call never ends. NULL if there is no room. */
 jbyteArray call_read_early(const struct call *call);
-/* Emits the record. This sets the ending's `self`. */
-void call_show(const struct call *call, struct ending ending, int64_t duration, jint depth);
+/* Emits the record, and returns whether the arguments had been read early. */
+bool call_show(const struct call *call, struct ending ending, int64_t duration, jint depth);
 
 #endif

@@ -14,11 +14,19 @@
 #include "call.h"
 #include "probes.h"
 
+enum {
+    MOST_EARLY_TEXTS = 100 /* in the Java heap at once, which a deep recursion would fill */
+};
+
 static jvmtiEnv *jvmti;
 /* Made before the probes go in, and freed after the last callback. */
 static struct agent_point *points;
 static struct agent_values values;
 static _Atomic int64_t matches; /* the calls that have passed every condition */
+/* Does a call that passes the conditions on its arguments always end in `show`? If not, Hook.java
+ * limits the early texts, by their rate. */
+static bool is_decided_early;
+static _Atomic int early_texts; /* that have not been shown yet */
 
 static const char *method_list;
 static int64_t slower, depth, max;
@@ -107,7 +115,10 @@ static jbyteArray JNICALL read_early(JNIEnv *jni, jclass hook, jint id, jobjectA
     const struct watch *watch = enter(id);
     if (!watch)
         return NULL;
-    jbyteArray text = call_read_early(&(struct call){jvmti, jni, watch, items, &values});
+    bool has_room = !is_decided_early || early_texts < MOST_EARLY_TEXTS;
+    jbyteArray text =
+        has_room ? call_read_early(&(struct call){jvmti, jni, watch, items, &values}) : NULL;
+    early_texts += is_decided_early && text;
     agent_leave();
     return text;
 }
@@ -121,8 +132,9 @@ static void JNICALL show(JNIEnv *jni, jclass hook, jint id, jobjectArray items, 
         return;
     if (++matches <= max) {
         watch->point->count++;
-        call_show(&(struct call){jvmti, jni, watch, items, &values},
-                  (struct ending){NULL, threw, bits, object}, took, (jint)depth);
+        bool had_text = call_show(&(struct call){jvmti, jni, watch, items, &values},
+                                  (struct ending){NULL, threw, bits, object}, took, (jint)depth);
+        early_texts -= is_decided_early && had_text;
     }
     agent_leave();
 }
@@ -154,6 +166,7 @@ static bool start_hook(JNIEnv *jni)
     jboolean has_late_conditions = false;
     for (const struct agent_path *path = values.conditions; path; path = path->next)
         has_late_conditions |= variables_find_late(path->variable) != NO_VARIABLE;
+    is_decided_early = slower == 0 && !has_late_conditions;
     (*jni)->CallStaticVoidMethod(jni, hook, (*jni)->GetStaticMethodID(jni, hook, "start", "(JZ)V"),
                                  (jlong)slower, has_late_conditions);
     return agent_check_jni(jni, "start the hook");
@@ -163,6 +176,7 @@ static bool start_hook(JNIEnv *jni)
 static bool start(JNIEnv *jni)
 {
     matches = 0;
+    early_texts = 0;
     return start_hook(jni) && watch_start(jni, points, probes_for(values.conditions)) &&
            (variables_check(values.conditions) || agent_fail("Cannot start with that when="));
 }

@@ -43,7 +43,8 @@ static struct variables *read_variables(const struct watch *watch,
     const char *name = (const char *)&variables->items[head.count], *type = watch->descriptor;
     for (int i = 0; i < head.count; i++, name += strlen(name) + 1) {
         type = i < head.first ? type : cf_next_type(type);
-        variables->items[i] = (struct variable){name, (char)(i < head.first ? 'L' : *type)};
+        variables->items[i] = (struct variable){name, (char)(i < head.first ? 'L' : *type),
+                                                !classfile_argument_name(site, i)};
     }
     return variables;
 }
@@ -82,6 +83,33 @@ int variables_find(const struct variables *variables, const char *name)
     return NO_VARIABLE;
 }
 
+bool variables_hide(const struct watch *watch, int index)
+{
+    const struct variables *own = watch->data;
+    if (!own->items[index].is_nameless)
+        return agent_hides(own->items[index].name);
+    const struct watch *other;
+    for (int32_t id = watch_first_id(); (other = watch_of(id)); id++) {
+        const struct variables *its = other->data;
+        if (!its || other->point != watch->point)
+            continue;
+        int same =
+            its->count - (own->count - index); /* from the end, past what a lambda captures */
+        if (same >= its->first && agent_hides(its->items[same].name))
+            return true;
+    }
+    return false;
+}
+
+static void warn_if_shadowed(const struct agent_path *path, const struct variables *variables)
+{
+    for (int i = variables->first + variables->captured; i < variables->count; i++) {
+        if (strcmp(variables->items[i].name, path->variable) == 0 && agent_first_time(path))
+            agent_warn("%s means how the call ends; for the argument of that name, write arg%d",
+                       path->variable, i - variables->first - variables->captured);
+    }
+}
+
 static bool check_path(struct agent_path *path)
 {
     const struct variables *widest = NULL;
@@ -90,6 +118,8 @@ static bool check_path(struct agent_path *path)
         const struct variables *variables = watch->data;
         if (variables && variables_find(variables, path->variable) != NO_VARIABLE) {
             agent_path_finds_variable(path);
+            if (variables_find_late(path->variable) != NO_VARIABLE)
+                warn_if_shadowed(path, variables);
             return true;
         }
         if (variables && (!widest || variables->count > widest->count))

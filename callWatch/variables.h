@@ -23,6 +23,7 @@ struct variables {
     struct variable {
         const char *name;
         char type;
+        bool is_nameless; /* its name is one that the agent has made up, such as arg0 */
     } items[];
 };
 
@@ -33,6 +34,9 @@ const struct variables *variables_of(struct watch *watch, const struct classfile
 int variables_find_late(const char *name);
 /* The same, or an argument's index. An argument goes by its name, and by arg0, arg1 and so on. */
 int variables_find(const struct variables *variables, const char *name);
+/* Is the argument to be masked? A generated class, such as a proxy, has no names. Its argument is
+ * masked if another implementation has a name for it that hide= takes in. */
+bool variables_hide(const struct watch *watch, int index);
 
 /* Tells the user of each path in the chain whose variable no watched method has so far. False if
  * there is such a path. */

@@ -141,7 +141,7 @@ static void draw_share(struct agent_profile *profile, const struct share *share)
 static void write_stacks(struct agent_text *out, struct findings *findings,
                          struct agent_profile *profile)
 {
-    if (findings->shares)
+    if (findings->share_count > 0)
         qsort(findings->shares, findings->share_count, sizeof *findings->shares, heaviest_first);
     int64_t total = 0;
     agent_begin_list(out, "stacks");

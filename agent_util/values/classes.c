@@ -25,6 +25,13 @@ static struct known_class *look_up(const struct reader *reader, jobject object, 
     return NULL;
 }
 
+/* What is shown as a Throwable's message is its field detailMessage. */
+static bool is_field_of_step(const char *field, const char *step)
+{
+    return strcmp(field, step) == 0 ||
+           (strcmp(step, "message") == 0 && strcmp(field, "detailMessage") == 0);
+}
+
 /* The caller frees the descriptor. */
 static void describe(const struct reader *reader, jclass klass, struct known_class *known)
 {
@@ -32,7 +39,7 @@ static void describe(const struct reader *reader, jclass klass, struct known_cla
     *known = (struct known_class){.layout = agent_class_layout(reader, klass)};
     struct field_walk walk = {.klass = klass};
     while (name && !known->field && agent_next_field(reader, &walk)) {
-        if (strcmp(walk.field->name, name) == 0) {
+        if (is_field_of_step(walk.field->name, name)) {
             known->field = walk.field->id;
             known->type = walk.field->descriptor[0];
             known->descriptor = agent_strdup(walk.field->descriptor);

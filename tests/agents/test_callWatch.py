@@ -38,6 +38,7 @@ def test_every_type_of_argument_and_result(jdk):
     assert [frame["method"] for frame in calls[0]["stack"]] == ["kinds", "values", "obey", "main"]
     assert calls[-1]["duration_ns"] > calls[-2]["duration_ns"] > 0
     assert [point["count"] for point in report["points"]] == [1, 1, 1, 1, 1, 3]
+    assert "a synchronized method waits" in report["points"][-1]["not_counted"][0]
 
 
 def test_objects_are_read_before_the_method_changes_them(jdk):
@@ -55,7 +56,11 @@ def test_objects_are_read_before_the_method_changes_them(jdk):
 
 
 def test_conditions_on_the_end_of_a_call(newest_jdk):
-    for condition, ids in ("result>180", [19, 20]), ("thrown!=null", [13]), ("result==null", []):
+    for condition, ids in (
+        ("result>180", [19, 20]),
+        ("thrown.message==unlucky", [13]),
+        ("result==null", []),
+    ):
         options = f"{at('close')},when={condition},show=account.id;account.state"
         calls, _ = watch(newest_jdk, options, "Invoked", "accounts20")
         assert [call["shown"] for call in calls] == [
@@ -102,6 +107,33 @@ def test_arg0_is_the_same_in_each_implementation(newest_jdk):
     calls, report = watch(newest_jdk, options, "Invoked", "family", "reference")
     assert [call["result"] for call in calls] == [2, 5, 16]
     assert "method reference" in report["points"][0]["not_counted"][0]
+
+
+def test_a_proxy_masks_what_another_implementation_names(newest_jdk):
+    calls, _ = watch(newest_jdk, at("Door.open"), "Invoked", "proxy")
+    assert [call["arguments"] for call in calls] == [
+        {"user": "ada", "password": {"hidden": True}},
+        {"arg0": "ada", "arg1": {"hidden": True}},
+    ]
+
+
+def test_a_deep_recursion_keeps_few_texts_and_an_argument_called_result(newest_jdk):
+    options = f"{at('dig')},max=999,show=result,depth=0,format=json"
+    result = newest_jdk.run(agent(NAME, options), "Invoked", "dig")
+    assert [call["read_late"] for call in records(result.stdout)[:-1]] == [True] * 400 + [
+        False
+    ] * 100
+    assert "for the argument of that name, write arg0" in result.stderr
+
+
+@pytest.mark.jdks(21)
+def test_every_runnable_with_virtual_threads(jdk):
+    if jdk.version < 21:
+        pytest.skip("needs virtual threads")
+    timer = agent("slowCalls", "at=java.lang.Runnable.run,slower=1us,file=slow.json")
+    calls, report = watch(jdk, "at=java.lang.Runnable.run,max=99999", timer, "Invoked", "virtual")
+    assert sum("lambda$crowd" in method_of(call) for call in calls) == 8
+    assert any("switch virtual threads" in gap for gap in report["points"][0]["not_counted"])
 
 
 def test_names_without_a_table_of_variables(jdk):

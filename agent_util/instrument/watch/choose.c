@@ -51,9 +51,20 @@ static bool is_kept(const struct watch_search *search, jclass klass)
     return rest > 0;
 }
 
+/* These methods run while a virtual thread is half mounted on its carrier. On JDK 21 a thread that
+ * calls JVMTI at that moment waits for itself. */
+static const struct agent_filter mounting = {
+    .include = "java.lang.VirtualThread;jdk.internal.vm.Continuation;java.lang.Thread.*Interrupt;"
+               "java.lang.Thread.*Continuation;java.lang.Thread.setCurrentThread"};
+
 static void add_watch(struct watch_search *search, jclass klass, struct watch watch)
 {
     jvmtiEnv *jvmti = search->jvmti;
+    if (instrument_java_version >= 19 &&
+        agent_filter_method(&mounting, watch.class_name, watch.name)) {
+        agent_point_misses(watch.point, "calls of the JDK's methods that switch virtual threads");
+        return;
+    }
     jlong tag, count = watch_register(watch);
     if (AGENT_OK((*jvmti)->GetTag(jvmti, klass, &tag)) && tag < count &&
         AGENT_OK((*jvmti)->SetTag(jvmti, klass, count)) && (tag == 0 || !is_kept(search, klass)))

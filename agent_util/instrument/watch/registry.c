@@ -41,7 +41,8 @@ static bool add(struct class_watches *class, struct watch *wanted)
     watch->class_name = agent_table_key(class);
     watch->id = first_id + used;
     watch->next = class->first;
-    class->first = by_id[used++] = watch;
+    by_id[used++] = watch;
+    class->first = watch;
     class->count++;
     return true;
 }

@@ -28,6 +28,9 @@ static bool select_method(void *context, const struct classfile_method *method)
             watch->is_static != !!(method->access & JVM_ACC_STATIC))
             continue;
         watched->watches[watched->count++] = watch;
+        if (method->access & JVM_ACC_SYNCHRONIZED)
+            agent_point_misses(watch->point, "the time that a synchronized method waits for its "
+                                             "own lock: watch a caller to see that");
         if (instrument_is_intrinsic(method))
             agent_point_misses(watch->point, "calls for which the JVM runs code of its own in "
                                              "place of the method");

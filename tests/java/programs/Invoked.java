@@ -1,6 +1,8 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
@@ -93,6 +95,10 @@ public class Invoked {
         }
     }
 
+    public interface Door {
+        void open(String user, String password);
+    }
+
     static WeakReference<ClassLoader> lastLoader;
     static final Pricer EARLY = new Flat();
 
@@ -137,6 +143,18 @@ public class Invoked {
 
     static int tick(int n) {
         return -n;
+    }
+
+    static int dig(List<String> result, int levels) {
+        return levels == 0 ? 0 : dig(result, levels - 1);
+    }
+
+    static void proxy() {
+        Door real = (user, password) -> {};
+        Class<?>[] types = {Door.class};
+        InvocationHandler handler = (proxy, method, args) -> method.invoke(real, args);
+        ((Door) Proxy.newProxyInstance(Door.class.getClassLoader(), types, handler))
+            .open("ada", "hunter2");
     }
 
     static void values() {
@@ -224,6 +242,10 @@ public class Invoked {
         } else if (verb.equals("reference")) {
             Pricer reference = Invoked::tick;
             reference.price(1);
+        } else if (verb.equals("proxy")) {
+            proxy();
+        } else if (verb.equals("dig")) {
+            dig(Arrays.asList("deep"), 499);
         } else if (verb.equals("naps")) {
             nap(0);
             nap(300);
