@@ -81,7 +81,8 @@ public final class Hook {
         if (slot >= 0) {
             UNSAFE.putLong(null, slots + BEGAN + 8L * slot, 0);
             THREADS[(int) slot / BLOCK_SIZE][(int) slot % BLOCK_SIZE] = null;
-            UNSAFE.compareAndSetLong(null, slots + OWNER + 8L * slot, threadId, 0);
+            // No fence: at worst, another thread of this group gets no samples for one call.
+            UNSAFE.putLong(null, slots + OWNER + 8L * slot, 0);
         }
     }
 
