@@ -71,8 +71,11 @@ bool agent_follow_path(struct path *path, jvmtiEnv *jvmti, JNIEnv *jni, struct p
 {
     for (struct step *step = path->steps; step < path->steps + path->step_count; step++) {
         const struct reader reader = {jvmti, jni, &step->classes};
-        if (is_reference(at->type) && !at->value.l)
+        if (is_reference(at->type) && !at->value.l) {
+            if (!step->has_met_null) /* written only once, since many threads read it */
+                step->has_met_null = true;
             return true; /* a path through null is null */
+        }
         if (!is_reference(at->type) || !take_step(&reader, step, at)) {
             if (is_undecided(&step->check))
                 explain_step(&reader, path, step, at);

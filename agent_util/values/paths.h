@@ -41,6 +41,7 @@ struct step {
     char *name; /* of a field, or NULL for an index */
     int32_t index;
     bool asks_size; /* the name is size or length */
+    atomic_bool has_met_null;
     struct class_cache classes;
     struct check check;
 };

@@ -63,13 +63,23 @@ static void report_check(const struct check *check)
         agent_report_error("%s", problem);
 }
 
+/* A field is looked up in an object, so a mistyped one behind a null would pass for no match. */
+static void warn_if_untried(const struct path *path, const struct step *step)
+{
+    if (step->name && step->has_met_null && is_undecided(&step->check) && agent_first_time(step))
+        agent_warn("%s: what comes before .%s has always been null, so that name is unchecked",
+                   path->option, step->name);
+}
+
 static void report_paths(const struct agent_path *head)
 {
     for (; head; head = head->next) {
         const struct path *path = (const struct path *)head;
         report_check(&path->variable_check);
-        for (int i = 0; i < path->step_count; i++)
+        for (int i = 0; i < path->step_count; i++) {
             report_check(&path->steps[i].check);
+            warn_if_untried(path, &path->steps[i]);
+        }
         report_check(&path->comparison_check);
     }
 }

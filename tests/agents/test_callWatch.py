@@ -227,6 +227,9 @@ def test_mistakes_are_named(newest_jdk, launch):
     jvm.attach(NAME, f"{at('close')},when=account.di==1,file=out.json")
     jvm.tell("accounts2")
     assert "the nearest is id" in jvm.attach(NAME, "stop", status=1).stderr
+    jvm.attach(NAME, f"{at('kinds')},when=none.lenght==1,file=out.json")
+    jvm.tell("values")
+    assert "before .lenght has always been null" in jvm.attach(NAME, "stop").stderr
     jvm.finish()
 
 
