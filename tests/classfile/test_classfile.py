@@ -134,13 +134,13 @@ def test_probes_get_their_operands_and_the_program_notices_nothing(jdk, tools):
 
 
 def test_probes_get_results_a_new_this_and_what_they_kept(jdk, tools):
-    copy_classes(tools, "Values*.class")
-    original = record(jdk, tools, "Values")[0]
+    copy_classes(tools, "Results*.class")
+    original = record(jdk, tools, "Results")[0]
     assert rewrite("probe", "Recorder", ".")[1] == {}
-    output, counts = record(jdk, tools, "Values")
+    output, counts = record(jdk, tools, "Results")
     assert output == original
 
-    assert starting(counts, "result Values.") == {
+    assert starting(counts, "result Results.") == {
         "aBoolean 1": 1,
         "aByte -2": 1,
         "aChar 65535": 1,
@@ -153,17 +153,17 @@ def test_probes_get_results_a_new_this_and_what_they_kept(jdk, tools):
         "anArray [I": 1,
         "anArray null": 1,
     }
-    assert starting(counts, "initialised Values$") == {
-        "Base.<init> (Ljava/lang/Object;)V stage 0 Values$Base": 1,
-        "Base.<init> (Ljava/lang/Object;)V stage 0 Values$Kid": 2,
-        "Kid.<init> (Z)V stage 1 Values$Kid": 1,
-        "Kid.<init> ()V stage 2 Values$Kid": 1,
-        "Kid.<init> (Ljava/lang/String;)V stage 1 Values$Kid": 1,
+    assert starting(counts, "initialised Results$") == {
+        "Base.<init> (Ljava/lang/Object;)V stage 0 Results$Base": 1,
+        "Base.<init> (Ljava/lang/Object;)V stage 0 Results$Kid": 2,
+        "Kid.<init> (Z)V stage 1 Results$Kid": 1,
+        "Kid.<init> ()V stage 2 Results$Kid": 1,
+        "Kid.<init> (Ljava/lang/String;)V stage 1 Results$Kid": 1,
     }
-    assert starting(counts, "kept-at-return Values.wide ") == {"java.lang.String": 1}
-    assert starting(counts, "kept-at-throw Values.wide ") == {"java.lang.StringBuilder": 1}
+    assert starting(counts, "kept-at-return Results.wide ") == {"java.lang.String": 1}
+    assert starting(counts, "kept-at-throw Results.wide ") == {"java.lang.StringBuilder": 1}
     # One exception comes before super(), and one after it.
-    assert starting(counts, "kept-at-throw Values$Kid.<init> ") == {
+    assert starting(counts, "kept-at-throw Results$Kid.<init> ") == {
         "null": 1,
         "java.lang.String": 1,
     }
@@ -171,13 +171,13 @@ def test_probes_get_results_a_new_this_and_what_they_kept(jdk, tools):
 
 @pytest.mark.parametrize("flag", ["-g", "-parameters", "-g:none"])
 def test_arguments_have_the_names_that_javac_kept(newest_jdk, tools, flag):
-    command(build_jdk().tool("javac"), "--release", "8", flag, "-d", ".", SOURCES / "Values.java")
+    command(build_jdk().tool("javac"), "--release", "8", flag, "-d", ".", SOURCES / "Results.java")
     assert rewrite("probe", "Recorder", ".")[1] == {}
-    counts = record(newest_jdk, tools, "Values")[1]
+    counts = record(newest_jdk, tools, "Results")[1]
     for method, names in {
-        "Values.wide": "big,small,ratio,last",
-        "Values.own": "this,ratio,last",
-        "Values$Kid.<init>": "this,text",
+        "Results.wide": "big,small,ratio,last",
+        "Results.own": "this,ratio,last",
+        "Results$Kid.<init>": "this,text",
     }.items():
         expected = re.sub(r"\b(?!this)\w+", "?", names) if flag == "-g:none" else names
         assert {label.split()[0] for label in starting(counts, f"arguments {method} ")} == {

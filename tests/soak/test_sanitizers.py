@@ -105,6 +105,8 @@ def test_the_other_formats(jdk, hprof):
     options = {name: f"file={name}.txt" for name in AGENTS}
     options["minst"] += ",include=Workout"
     options["mtrace"] += ",max=1000"
+    options["callWatch"] += ",at=Workout.marker,max=2000"
+    options["slowCalls"] += ",at=Workout.contend,slower=1us"
     options["hprof"] += f",{hprof}"
     options["waiters"] += ",format=html"
     options["compiledMethodLoad"] += ",format=jitdump"

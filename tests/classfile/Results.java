@@ -1,5 +1,5 @@
 /** Results of each type, constructors of each kind, and arguments in slots of both widths. */
-public class Values {
+public class Results {
     static class Base {
         int stage = 1;
 
@@ -98,6 +98,6 @@ public class Values {
         fail(() -> new Kid(null));
         wide(1, 2, 3, "returns");
         fail(() -> wide(1, -2, 3, new StringBuilder("throws")));
-        new Values().own(1, new long[0]);
+        new Results().own(1, new long[0]);
     }
 }
