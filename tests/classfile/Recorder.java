@@ -29,9 +29,9 @@ public class Recorder {
         plain(label + " " + value);
     }
 
-    /** An object of Values.java also tells how far its constructors have got. */
+    /** An object of Results.java also tells how far its constructors have got. */
     public static void initialised(Object object, String label) {
-        first(object, type(object).startsWith("Values$") ? label + " " + object : label);
+        first(object, type(object).startsWith("Results$") ? label + " " + object : label);
     }
 
     public static void second(String label, Object object) {
