@@ -133,12 +133,10 @@ static void watch_instrumentation(JNIEnv *jni, jclass klass)
     static const char *const names[] = {"retransformClasses", "redefineClasses"};
     for (int i = 0; i < 2; i++) {
         jint count;
-        char *nearest;
-        jmethodID *methods = loaded_find_overloads(jvmti, jni, klass, names[i], &count, &nearest);
+        jmethodID *methods = loaded_find_overloads(jvmti, jni, klass, names[i], &count, NULL);
         if (count > 0)
             add_wish(jni, klass, (struct wish){.method = methods[0]});
         free(methods);
-        free(nearest);
     }
 }
 

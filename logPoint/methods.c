@@ -69,9 +69,7 @@ static void watch_overloads(jvmtiEnv *jvmti, JNIEnv *jni, struct agent_point *po
 static bool has_method(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name)
 {
     jint count;
-    char *nearest;
-    free(loaded_find_overloads(jvmti, jni, klass, name, &count, &nearest));
-    free(nearest);
+    free(loaded_find_overloads(jvmti, jni, klass, name, &count, NULL));
     return count > 0;
 }
 

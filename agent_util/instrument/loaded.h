@@ -51,7 +51,7 @@ bool loaded_is_forwarder(const struct loaded_method *method);
  * Searches the class, then its superclasses, then its interfaces. Returns all overloads in the
  * first class that has any, and then those that this class inherits. The start of a descriptor
  * narrows them: "add", "add(I" and "add(II)V" are all names. `nearest` gets the most similar name
- * there is, or NULL. The caller frees both. */
+ * there is, or NULL. The caller frees both. A caller that suggests no name passes NULL. */
 jmethodID *loaded_find_overloads(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name,
                                  jint *count, char **nearest);
 

@@ -13,7 +13,8 @@ static char *match_method(jvmtiEnv *jvmti, jmethodID method, const char *typed, 
     agent_appendf(&whole, "%s%s", name, descriptor);
     bool has_descriptor = strchr(typed, '(') != NULL;
     const char *known = has_descriptor && !whole.failed ? whole.bytes : name;
-    agent_keep_nearest(nearest, typed, known);
+    if (nearest)
+        agent_keep_nearest(nearest, typed, known);
     if (whole.failed || strncmp(known, typed, strlen(typed) + !has_descriptor) != 0)
         agent_text_finish(&whole);
     agent_release(jvmti, name);
@@ -36,7 +37,8 @@ jmethodID *loaded_find_overloads(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, con
     size_t room = 0;
     struct agent_table taken = {0}; /* names with descriptors: a later one is overridden */
     struct agent_supertypes types = agent_supertypes_of(jvmti, jni, klass);
-    *nearest = NULL;
+    if (nearest)
+        *nearest = NULL;
     *count = 0;
     for (size_t i = 0; i < types.count && (i == 0 || *name != '<'); i++) {
         jint declared;

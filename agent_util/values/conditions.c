@@ -11,12 +11,6 @@
 
 #define ORDER_OF(a, b) ((a) < (b) ? LESS : (a) > (b) ? GREATER : EQUAL)
 
-/* Does the condition only ask whether two values are the same? */
-static bool is_equality(const struct path *path)
-{
-    return path->accepted == EQUAL || path->accepted & DIFFERENT;
-}
-
 static unsigned compare_integer(const struct path *path, char type, int64_t number)
 {
     const struct wanted *wanted = &path->wanted;

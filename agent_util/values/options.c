@@ -135,7 +135,7 @@ static bool read_wanted(struct path *path, char *text)
     wanted->is_null = !is_quoted && strcmp(text, "null") == 0;
     wanted->is_true = agent_same_word(wanted->text, "true");
     wanted->is_false = agent_same_word(wanted->text, "false");
-    if (wanted->is_null && path->accepted != EQUAL && !(path->accepted & DIFFERENT))
+    if (wanted->is_null && !is_equality(path))
         return refuse(path, "null goes only with == and !=");
     set_numbers(wanted);
     return set_chars(wanted) || refuse(path, "a value has at most 500 characters");

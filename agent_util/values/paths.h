@@ -79,6 +79,12 @@ struct path {
     struct wanted wanted;
 };
 
+/* Does the condition only ask whether two values are the same? */
+static inline bool is_equality(const struct path *path)
+{
+    return path->accepted == EQUAL || path->accepted & DIFFERENT;
+}
+
 /* A value on the way along a path. */
 struct position {
     char type;

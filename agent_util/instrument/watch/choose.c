@@ -23,12 +23,10 @@ static jmethodID find_method(const struct watch_search *search, jclass klass, co
     if (whole.failed)
         return NULL;
     jint count;
-    char *nearest;
     jmethodID *methods =
-        loaded_find_overloads(search->jvmti, search->jni, klass, whole.bytes, &count, &nearest);
+        loaded_find_overloads(search->jvmti, search->jni, klass, whole.bytes, &count, NULL);
     jmethodID method = count > 0 ? methods[0] : NULL;
     free(methods);
-    free(nearest);
     agent_text_finish(&whole);
     return method;
 }
@@ -203,14 +201,12 @@ static jint take_overloads(const struct question *question, const char *name)
 {
     const struct watch_search *search = question->search;
     jint count;
-    char *nearest;
     jmethodID *methods =
-        loaded_find_overloads(search->jvmti, search->jni, question->named, name, &count, &nearest);
+        loaded_find_overloads(search->jvmti, search->jni, question->named, name, &count, NULL);
     bool is_subtype = question->klass != question->named;
     for (jint i = 0; i < count; i++)
         take_method(question, is_subtype ? implementation_of(question, methods[i]) : methods[i], 0);
     free(methods);
-    free(nearest);
     return count;
 }
 
