@@ -2,7 +2,7 @@
  */
 #include <stdlib.h>
 
-#include "graph.h"
+#include "fields.h"
 
 char *field_at(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, jint index, jclass *declaring)
 {

@@ -1,201 +1,172 @@
-/* The part of the heap that can lead to the objects in question, as a graph in native memory. */
+/* A summary of the heap, as a graph in native memory.
+ *
+ * An *individual* is a node for one object: a class, an object of a rare class, or a large array.
+ * Any other object belongs to a *crowd*: the objects of one class that the walk first reached from
+ * one node through one field. So a map of a million entries takes a handful of nodes.
+ *
+ * A sample of each crowd is tagged, and shows which other nodes refer to the crowd's objects. To
+ * say "half of this crowd", the crowd is divided into 64 equal *lanes*, one bit for each. */
 #ifndef GRAPH_H
 #define GRAPH_H
 
-#include "agent.h"
+#include "walk.h"
 
-/* A loaded class. The class's number is the tag of its Class object, and also the number of that
- * object's node. The number 0 stands for any class that was loaded after the list was made. */
-struct type {
-    jweak klass;
-    char *name;
-    int64_t objects; /* in the heap, garbage too */
-    int64_t bytes;   /* of reachable instances; set only if types_list had with_bytes */
-    bool is_loader, is_reference, is_target;
-    bool is_root;             /* its statics count as roots */
-    const char *hidden_field; /* an instance field that the walk leaves out, or NULL */
-    /* May an instance lead to a target? May the class itself, if it is no root? */
-    bool instance_leads, class_leads;
-};
-
-/* Node 0 stands for the JVM, and has an edge to each root. Edge 0 ends a list. */
-struct node {
-    uint32_t type, first_edge;
-    bool is_pinned;  /* one of its JNI global references is the agent's own: see struct hidden */
-    bool is_counted; /* already counted in a row of the report */
-    jlong size;      /* 0 until the walk has reached it */
-};
-
-/* Tags of objects that have no node. suspects.c uses the other negative tags. */
-#define TAG_UNSEEN INT64_C(-1) /* a target that the count has found, and no walk yet */
-#define TAG_HIDES INT64_MIN    /* has a hidden_field; only within hidden_add_edges */
+#define ALL_LANES UINT64_MAX
 
 enum {
-    ROOT_CLASS = 100, /* kinds of edge, beside those of jvmtiHeapReferenceKind */
-    NEW_REFERRER,     /* from an object whose class led to no target at the first walk */
-    CLASS_FIELD,      /* a field of a Class object itself */
+    LANE_COUNT = 64,
+    ROOT = 0, /* the node that stands for the JVM. The next nodes are those of the classes */
+
+    /* Kinds of link, beside those of jvmtiHeapReferenceKind. */
+    PERMANENT_CLASS = 100, /* from the root */
+    OTHER_CLASS,           /* from the root, to a class that the JVM can unload */
+    CLASS_FIELD,           /* a field of a Class object itself */
     HIDDEN_FIELD,
 };
 
+/* What a link is called. Links with equal texts share one name, such as those for an inherited
+ * field in two subclasses. */
+struct name {
+    const char *text;
+    int64_t references;
+    bool is_inner; /* one of a collection's own links, or an array's element */
+    bool can_hold; /* the link is a field or a root, and a walk can leave it out */
+    bool is_own;   /* a field of the program's, and not of the JDK's or of a collection's */
+
+    /* Estimates in bytes, for suspects.c. */
+    int64_t mass, retained;
+    bool has_retained;
+};
+
+/* A kind of reference: one field of one class, say, or the local variables of one method. */
+struct link {
+    struct link_key {
+        int32_t kind;
+        uint32_t type;  /* of the referrer; or the referrer itself, if that is a class */
+        int64_t index;  /* of a field; the slot of a passing local; the tag of a thread */
+        const void *of; /* the jmethodID of a local; the name of a CLASS_FIELD */
+        int64_t is_passing;
+    } key;
+    enum rank rank;
+    int64_t references;
+    struct name *name;
+    uint64_t holders; /* a bit for each holder that the link belongs to */
+    bool is_ignored;  /* in the search for holders: see locals.c */
+};
+
+struct node {
+    uint32_t type;
+    uint32_t first_edge, edge_count;
+    uint32_t parent, link; /* by which the walk first reached the node */
+    uint32_t context;      /* the last link on the way there that is not one of the JDK's */
+    uint32_t own_link;     /* by which the crowd's objects form a list or a tree, or 0 */
+    uint32_t references, stride, longest_stride, until_sample; /* for survey.c */
+    bool is_individual;
+    bool is_repeated; /* the links that lead to this crowd come again after it */
+    bool is_mixed;    /* the crowd has several parents, since the walk had no room for more nodes */
+    bool is_whole;    /* what reaches one of the objects reaches all */
+};
+
 struct edge {
-    uint32_t to, next;
-    int32_t kind;
-    union {
-        int64_t index; /* of a field */
-        jmethodID method;
-        const char *name; /* of a CLASS_FIELD */
-    };
+    uint32_t from, link;
+    uint32_t target; /* a class's number, or MARKED plus a mark's */
+    uint32_t to;
+    uint64_t lanes; /* of `to` that the edge reaches; if `to` is whole, of `from` that lead there */
+};
+
+#define MARKED UINT32_C(0x80000000)
+
+/* locals.c: the local variables that were there before the survey. */
+struct locals {
+    struct agent_table lasting;
+};
+
+/* hidden.c: the objects that only a reference holds which FollowReferences leaves out. */
+struct hidden {
+    struct pin {
+        jweak object;
+        jobject global; /* during a walk, so that the walk goes on from the object */
+        uint32_t node;
+    } * pins;
+    size_t count, room;
+    struct agent_field *class_fields; /* the links point to their names */
+    jint class_field_count;
+    bool is_incomplete;
 };
 
 struct graph {
-    jvmtiEnv *jvmti; /* in which a node's number is its object's tag */
-    struct type *types;
+    struct walk walk; /* the survey. Each node is the group with the same number */
+    struct types *types;
+    struct locals locals;
+    struct hidden hidden;
+
     struct node *nodes;
     struct edge *edges;
-    size_t type_count, node_count, edge_count, node_room, edge_room;
-    int64_t unseen; /* objects with TAG_UNSEEN */
-    bool of_loaders, failed;
-    bool is_partial; /* the walk under way is of one static field, and of strong references */
+    struct link *links;
+    size_t node_room, edge_count, edge_room, link_count, link_room;
+    struct agent_table names;
+
+    /* Indexes, to find an edge or a link in a few nanoseconds. */
+    uint32_t *edge_slots;
+    size_t slot_count;
+    struct agent_table links_by_key;
+    struct of_type {
+        uint32_t *links; /* by the kind, or by the index of the field */
+        size_t link_room;
+        uint32_t individuals;
+    } * of_types;
+
+    /* For survey.c and survivors.c. */
+    struct agent_table mixed;
+    uint64_t random;
+    int64_t unseen;
+    bool follows_weak;
 };
-
-/* Is this the tag of a class in `types`? A class that was loaded after the list was made is an
- * object like any other: its tag may be 0, a node's number or negative. */
-static inline bool graph_is_class(const struct graph *graph, jlong tag)
-{
-    return tag > 0 && tag < (jlong)graph->type_count;
-}
-
-/* The place in `types` for an object whose class has this tag. Never index `types` with a tag
- * directly. */
-static inline uint32_t graph_type_of(const struct graph *graph, jlong class_tag)
-{
-    return graph_is_class(graph, class_tag) ? (uint32_t)class_tag : 0;
-}
-
-/* graph.c. graph_init makes the nodes of the classes. graph_add_node returns the new node's number,
- * or 0 on failure. */
-bool graph_init(struct graph *graph);
-jlong graph_add_node(struct graph *graph);
-void graph_add_edge(struct graph *graph, jlong from, struct edge edge);
-
-/* types.c: tags each class with its number. Keeps no class alive. `with_bytes` also sums each
- * class's reachable bytes, which takes a walk of the heap. */
-bool types_list(struct graph *graph, JNIEnv *jni, bool with_bytes);
-/* Marks the targets and the roots. False, with the cause logged, if the names match no class. */
-bool types_choose(struct graph *graph, const char *names, bool loaders);
-/* Counts the instances of each class, and tags the targets with TAG_UNSEEN. Call it after the
- * survey: each tag slows every later walk. */
-bool types_count(struct graph *graph);
-void types_finish(struct graph *graph, JNIEnv *jni);
-
-/* Is the class, or one of its superclasses, called `name`? This compares names, because FindClass
- * may run a class loader, which a full heap does not allow. */
-bool types_extends(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name);
-
-/* hidden.c: references that keep objects alive, and that FollowReferences leaves out. */
-struct hidden {
-    jobject *pins; /* global references, so that the walks go on from the far end of each edge */
-    size_t count, room;
-    struct agent_field *class_fields; /* the edges point to their names */
-    jint class_field_count;
-};
-
-/* Reads the hidden references through JNI, and adds an edge for each. Call it after graph_init. */
-bool hidden_add_edges(struct hidden *hidden, struct graph *graph, JNIEnv *jni);
-/* Deletes the pins. Call it after the walks. */
-void hidden_unpin(struct hidden *hidden, JNIEnv *jni);
-void hidden_finish(struct hidden *hidden);
-
-/* suspects.c: a short cut for a large heap: guess which static fields hold the targets, and tag
- * only the objects that those fields lead to. Classes alone cannot tell a leaking HashMap from the
- * others. */
-struct suspects {
-    struct suspect {
-        jlong holder; /* the class's tag */
-        jint index;   /* of its field */
-        bool has_targets;
-    } * all;
-    size_t count, room;
-    size_t current; /* one more than the number of the field that the walk seems to be under */
-    uint64_t references;
-};
-
-/* Call this for each reference of the first walk. Any tag that it sets is negative. */
-void suspects_note(struct suspects *suspects, struct graph *graph, jint static_index,
-                   jlong class_tag, jlong *tag, const jlong *referrer_tag);
-
-/* Has `walk` copy what each suspect field refers to. True if that finds all the targets. */
-bool suspects_explain(const struct suspects *suspects, struct graph *graph, JNIEnv *jni,
-                      bool (*walk)(struct graph *graph, jobject from));
-
-/* A search follows the edges of each rank only when the edges of all earlier ranks lead to no new
- * node. */
-enum rank {
-    BY_STATIC,
-    BY_OTHER_ROOT,
-    SOFTLY,
-    BY_FINALIZER,
-    UNKNOWN,
-    WEAKLY,
-};
-
-struct link {
-    const char *text; /* "" for none */
-    enum rank rank;
-};
-
-/* links.c: what an edge is called. Links with equal texts share one string, so texts can be
- * compared by address. */
-struct links {
-    struct agent_table by_edge, texts;
-};
-struct link link_of(struct links *links, const struct graph *graph, JNIEnv *jni, uint32_t from,
-                    const struct edge *edge);
-
-/* fields.c: the name of a field, which the caller frees, or NULL if there is no such index. Pass
- * the referrer's class, or for a static field the referrer itself. This makes local references. */
-char *field_at(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, jint index, jclass *declaring);
-
-/* chains.c */
 
 enum {
-    LONGEST_CHAIN = 100
+    TAG_UNSEEN = -1,   /* a target that the count has found, and the survey not yet */
+    FEW_TARGETS = 5000 /* if a target class has no more objects, each is an individual */
 };
 
-struct chain {
-    struct chain *before;
-    const char *link,
-        *repeated; /* the second is a link that follows any number of times, or NULL */
-    int length;
-};
+/* graph.c. graph_init makes the root and the nodes of the classes. */
+bool graph_init(struct graph *graph, struct types *types, JNIEnv *jni, int64_t longest_pause);
+void graph_finish(struct graph *graph, JNIEnv *jni);
+/* Returns the new node's number, or 0 on failure. */
+uint32_t graph_add_node(struct graph *graph, struct node node);
+/* Makes an individual, and returns the tag for its object, or 0 on failure. */
+jlong graph_add_individual(struct graph *graph, uint32_t type, uint32_t parent, uint32_t link);
+/* Finds or adds an edge. `to` is 0 in a new one. NULL on failure. */
+struct edge *graph_edge(struct graph *graph, uint32_t from, uint32_t link, uint32_t target);
 
-struct row {
-    struct row_key {
-        const struct chain *chain; /* NULL if the walk found none */
-        const char *type;
-        int64_t rank;
-    } key;
-    int64_t objects, bytes;
-};
+/* lanes.c: after the survey, gives each edge its lanes, and each node its list of edges. */
+bool graph_settle(struct graph *graph);
 
-struct answer {
-    struct links links;
-    struct agent_table chains, rows;
-    const char *remark; /* what is missing from the rows, or NULL */
-};
+/* links.c. These three return a link's number, or 0 on failure. */
+uint32_t link_for(struct graph *graph, struct link_key key);
+uint32_t link_from_object(struct graph *graph, jvmtiHeapReferenceKind kind, uint32_t type,
+                          const jvmtiHeapReferenceInfo *info);
+/* The key of a root's link. `walk` is the walk under way. */
+struct link_key key_of_root(const struct graph *graph, const struct walk *walk,
+                            jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info);
+/* NULL if the survey met no such reference. */
+const struct link *link_if_known(const struct graph *graph, struct link_key key);
 
-/* Puts each target into the row of its shortest chain; with `trusts_weak` false, only if that chain
- * is not weak. False if memory ran out. */
-bool find_chains(struct answer *answer, struct graph *graph, JNIEnv *jni, bool trusts_weak);
-bool add_to_row(struct answer *answer, struct row_key key, int64_t objects, int64_t bytes);
-void answer_finish(struct answer *answer);
+/* names.c: gives each link its name. */
+bool name_links(struct graph *graph, JNIEnv *jni);
 
-/* survivors.c: adds the targets that have no chain, but survive a collection. The agent must hold
- * no reference to any of them. */
-bool add_survivors(struct answer *answer, struct graph *graph, JNIEnv *jni);
+/* locals.c */
+bool locals_note(struct locals *locals, jvmtiEnv *jvmti);
+bool local_lasts(const struct locals *locals, jvmtiHeapReferenceKind kind,
+                 const jvmtiHeapReferenceInfo *info);
 
-/* report.c */
-void write_rows(struct agent_text *out, struct answer *answer, int64_t max_rows,
-                enum agent_cause cause);
+/* hidden.c: reads the hidden references through JNI, and adds an edge for each. */
+bool hidden_add_edges(struct graph *graph, JNIEnv *jni);
+/* For one walk. `is_wanted` has a flag for each node, or is NULL for all. */
+void hidden_pin(struct graph *graph, struct walk *walk, JNIEnv *jni, const bool *is_wanted);
+void hidden_unpin(struct hidden *hidden, JNIEnv *jni);
+void hidden_finish(struct hidden *hidden, JNIEnv *jni);
+
+/* survey.c: the walk that fills the graph. */
+bool survey(struct graph *graph, JNIEnv *jni);
 
 #endif

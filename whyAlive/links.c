@@ -1,123 +1,82 @@
-/* Turns a reference's kind and field index into words. */
-#include <stdlib.h>
+/* Numbers each kind of reference that the survey meets. This runs in the walk's callback, so it
+ * cannot ask the JVM for names: names.c does that afterwards. */
 #include <string.h>
 
 #include "graph.h"
 
-/* The walk follows a Reference's referent like any other field, so only the field's name shows that
- * the reference is soft or weak. */
-static enum rank rank_of_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *owner,
-                               const char *field)
-{
-    if (strcmp(owner, "java.lang.ref.Reference") != 0)
-        return BY_STATIC;
-    if (strcmp(field, "referent") != 0)
-        return strcmp(field, "discovered") == 0 ? WEAKLY : BY_STATIC;
-    if (types_extends(jvmti, jni, klass, "java/lang/ref/SoftReference"))
-        return SOFTLY;
-    return types_extends(jvmti, jni, klass, "java/lang/ref/FinalReference") ? BY_FINALIZER : WEAKLY;
-}
+enum {
+    FIRST_FIELD_PLACE = JVMTI_HEAP_REFERENCE_SUPERCLASS + 1 /* the places before are the kinds */
+};
 
-static enum rank name_field(struct agent_text *text, jvmtiEnv *jvmti, JNIEnv *jni,
-                            const struct type *type, jint index)
+static enum rank rank_of(const struct types *types, struct link_key key)
 {
-    static const char *const marks[] = {[BY_STATIC] = "",
-                                        [SOFTLY] = " (soft)",
-                                        [BY_FINALIZER] = " (finalizer)",
-                                        [WEAKLY] = " (weak)"};
-    jclass declaring, klass = type->klass ? (*jni)->NewLocalRef(jni, type->klass) : NULL;
-    char *field = klass ? field_at(jvmti, jni, klass, index, &declaring) : NULL;
-    char *signature = field ? agent_class_signature(jvmti, declaring) : NULL;
-    char *owner = signature ? agent_type_name(signature) : NULL;
-    enum rank rank = owner ? rank_of_field(jvmti, jni, klass, owner, field) : BY_STATIC;
-    agent_appendf(text, "%s.%s%s", owner ? owner : type->name, field ? field : "?", marks[rank]);
-    free(field);
-    free(signature);
-    free(owner);
-    return rank;
-}
-
-static void name_thread(struct agent_text *text, jvmtiEnv *jvmti, JNIEnv *jni, jlong tag)
-{
-    jint count;
-    jobject *found = NULL;
-    if (AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, 1, &tag, &count, &found, NULL)) && count) {
-        char *name = agent_thread_name(jvmti, jni, found[0]);
-        agent_appendf(text, " \"%s\"", name ? name : "");
-        free(name);
-    }
-    agent_release(jvmti, found);
-}
-
-static enum rank describe(struct agent_text *text, const struct graph *graph, JNIEnv *jni,
-                          const struct type *type, const struct edge *edge)
-{
-    static const char *const words[] = {
-        [JVMTI_HEAP_REFERENCE_CLASS] = "class of a ",
-        [JVMTI_HEAP_REFERENCE_CLASS_LOADER] = "loader of ",
-        [JVMTI_HEAP_REFERENCE_SIGNERS] = "signers of ",
-        [JVMTI_HEAP_REFERENCE_PROTECTION_DOMAIN] = "protection domain of ",
-        [JVMTI_HEAP_REFERENCE_INTERFACE] = "interface of ",
-        [JVMTI_HEAP_REFERENCE_CONSTANT_POOL] = "constant of ",
-        [JVMTI_HEAP_REFERENCE_SUPERCLASS] = "superclass of ",
-        [JVMTI_HEAP_REFERENCE_JNI_GLOBAL] = "JNI global",
-        [JVMTI_HEAP_REFERENCE_SYSTEM_CLASS] = "system class",
-        [JVMTI_HEAP_REFERENCE_MONITOR] = "monitor",
-        [JVMTI_HEAP_REFERENCE_STACK_LOCAL] = "local",
-        [JVMTI_HEAP_REFERENCE_JNI_LOCAL] = "JNI local",
-        [JVMTI_HEAP_REFERENCE_THREAD] = "thread",
-        [JVMTI_HEAP_REFERENCE_OTHER] = "JVM root",
-    };
-    switch (edge->kind) {
-    case ROOT_CLASS:
-        return BY_STATIC;
-    case NEW_REFERRER:
-        agent_appendf(text, "(an object that changed during the walk)");
-        return UNKNOWN;
-    case CLASS_FIELD:
-        agent_appendf(text, "java.lang.Class.%s of %s", edge->name, type->name);
-        return type->is_root ? BY_OTHER_ROOT : BY_STATIC;
-    case HIDDEN_FIELD:
-        agent_appendf(text, "%s", type->hidden_field);
-        return BY_STATIC;
-    case JVMTI_HEAP_REFERENCE_ARRAY_ELEMENT:
-        agent_appendf(text, "[]");
-        return BY_STATIC;
-    case JVMTI_HEAP_REFERENCE_STATIC_FIELD:
-        agent_appendf(text, "static ");
-        return name_field(text, graph->jvmti, jni, type, (jint)edge->index);
+    const struct type *type = &types->all[key.type];
+    bool begins_chain = type->is_permanent || !types->of_loaders;
+    switch (key.kind) {
     case JVMTI_HEAP_REFERENCE_FIELD:
-        return name_field(text, graph->jvmti, jni, type, (jint)edge->index);
+        return rank_of_field(type, (jint)key.index);
+    case JVMTI_HEAP_REFERENCE_STATIC_FIELD:
+    case JVMTI_HEAP_REFERENCE_ARRAY_ELEMENT:
+    case HIDDEN_FIELD:
+    case PERMANENT_CLASS:
+    case OTHER_CLASS:
+        return BY_STATIC;
     }
-    bool is_root = edge->kind >= JVMTI_HEAP_REFERENCE_JNI_GLOBAL;
-    agent_appendf(text, "%s%s", words[edge->kind], is_root ? "" : type->name);
-    if (edge->method) {
-        const struct agent_method *method = agent_method_of(graph->jvmti, jni, edge->method);
-        agent_appendf(text, " in %s.%s", method->class_name, method->name);
-    }
-    /* Name the thread only in a loader's chain: a loader has few chains, and the thread is the
-     * culprit. Without the name, other chains group across the threads of a pool. */
-    if (edge->kind == JVMTI_HEAP_REFERENCE_THREAD && graph->of_loaders)
-        name_thread(text, graph->jvmti, jni, edge->to);
-    return is_root || type->is_root ? BY_OTHER_ROOT : BY_STATIC;
+    if (key.kind < JVMTI_HEAP_REFERENCE_JNI_GLOBAL || key.kind == CLASS_FIELD)
+        return begins_chain ? BY_OTHER_ROOT : BY_STATIC;
+    return key.is_passing ? IN_PASSING : BY_OTHER_ROOT;
 }
 
-struct link link_of(struct links *links, const struct graph *graph, JNIEnv *jni, uint32_t from,
-                    const struct edge *edge)
+uint32_t link_for(struct graph *graph, struct link_key key)
 {
-    uint32_t type = from < graph->type_count ? from : graph->nodes[from].type;
-    int64_t key[] = {type, edge->kind,
-                     edge->kind == JVMTI_HEAP_REFERENCE_THREAD ? edge->to : edge->index};
-    struct link *link = agent_table_put(&links->by_edge, key, sizeof key, sizeof *link);
-    if (link && !link->text && (*jni)->PushLocalFrame(jni, 32) == JNI_OK) {
-        struct agent_text text = {0};
-        agent_append(&text, "", 0);
-        link->rank = describe(&text, graph, jni, &graph->types[type], edge);
-        void *shared =
-            text.failed ? NULL : agent_table_put(&links->texts, text.bytes, text.size, 0);
-        link->text = shared ? agent_table_key(shared) : NULL;
-        agent_text_finish(&text);
-        (*jni)->PopLocalFrame(jni, NULL);
+    uint32_t *number = agent_table_put(&graph->links_by_key, &key, sizeof key, sizeof *number);
+    if (number && !*number &&
+        agent_grow(&graph->links, &graph->link_room, graph->link_count + 1, sizeof(struct link))) {
+        *number = (uint32_t)graph->link_count++;
+        graph->links[*number] = (struct link){key, .rank = rank_of(graph->types, key)};
     }
-    return link && link->text ? *link : (struct link){"(out of memory)", UNKNOWN};
+    graph->walk.failed |= !number || !*number;
+    return number ? *number : 0;
+}
+
+const struct link *link_if_known(const struct graph *graph, struct link_key key)
+{
+    const uint32_t *number = agent_table_find(&graph->links_by_key, &key, sizeof key);
+    return number ? &graph->links[*number] : NULL;
+}
+
+uint32_t link_from_object(struct graph *graph, jvmtiHeapReferenceKind kind, uint32_t type,
+                          const jvmtiHeapReferenceInfo *info)
+{
+    bool is_field = kind == JVMTI_HEAP_REFERENCE_FIELD || kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD;
+    jint index = is_field ? info->field.index : 0;
+    size_t place = is_field ? FIRST_FIELD_PLACE + (size_t)index : (size_t)kind;
+    struct of_type *known = &graph->of_types[type];
+    size_t room = known->link_room;
+    if (place >= room) {
+        graph->walk.failed |=
+            !agent_grow(&known->links, &known->link_room, place + 1, sizeof *known->links);
+        if (graph->walk.failed)
+            return 0;
+        memset(known->links + room, 0, (known->link_room - room) * sizeof *known->links);
+    }
+    if (!known->links[place])
+        known->links[place] = link_for(graph, (struct link_key){kind, type, .index = index});
+    return known->links[place];
+}
+
+/* `info` is valid for some kinds only. The locals of a virtual thread that is not running come
+ * after the other roots, and always last. */
+struct link_key key_of_root(const struct graph *graph, const struct walk *walk,
+                            jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info)
+{
+    struct link_key key = {.kind = kind};
+    key.is_passing = !walk->is_past_roots && !local_lasts(&graph->locals, kind, info);
+    if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL) {
+        key.of = info->stack_local.method;
+        key.index = key.is_passing ? info->stack_local.slot : 0;
+    } else if (kind == JVMTI_HEAP_REFERENCE_JNI_LOCAL) {
+        key.of = info->jni_local.method;
+    }
+    return key;
 }

@@ -1,50 +1,94 @@
-/* A target that the walk did not reach, or reached only through a weak reference, is one of two
- * things. It is garbage that a running program has made since the collection. Or the JVM holds it
- * in a place that no walk shows, such as a call site. One more collection tells which. */
-#include "graph.h"
+/* A target that the survey did not reach is one of two things. It is garbage that a running program
+ * has made since the collection. Or the JVM holds it in a place that no walk shows, such as a call
+ * site. One more collection tells which. */
+#include "answer.h"
 
-struct search {
+/* Tags the first objects of each target class. A collection puts the older objects first, as a
+ * rule, and those are the ones that the JVM may hold. */
+static jint JNICALL on_object(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
+{
+    struct graph *graph = data;
+    struct type *type = &graph->types->all[type_of(graph->types, class_tag)];
+    if (type->is_target && type->objects++ < FEW_TARGETS && !*tag) {
+        *tag = TAG_UNSEEN;
+        graph->unseen++;
+    }
+    return walk_is_overdue(&graph->walk) ? JVMTI_VISIT_ABORT : 0;
+}
+
+bool count_targets(struct graph *graph)
+{
+    jvmtiEnv *jvmti = graph->walk.jvmti;
+    jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
+    walk_start_clock(&graph->walk);
+    return AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, 0, NULL, &callbacks, graph));
+}
+
+struct survivors {
     struct answer *answer;
-    const struct graph *graph;
+    const struct search *search;
+    struct graph *graph;
+    bool has_more; /* a class that has survivors has objects that were not tagged */
     bool ok;
 };
 
-static bool has_doubtful_targets(const struct graph *graph)
+static bool is_unexplained(const struct search *search, uint32_t node)
 {
-    bool found = graph->unseen > 0;
-    for (const struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++)
-        found |= graph->types[node->type].is_target && !node->is_counted;
-    return found;
+    const struct graph *graph = search->graph;
+    return graph->types->all[graph->nodes[node].type].is_target && !search->reached[node];
 }
 
-/* Only objects that were there at the walk have a tag. */
+/* Only objects that were there at the survey have a tag. */
 static jint JNICALL on_survivor(jlong class_tag, jlong size, jlong *tag, jint length, void *data)
 {
-    struct search *search = data;
-    const struct graph *graph = search->graph;
-    const struct type *type = &graph->types[graph_type_of(graph, class_tag)];
-    if (type->is_target && (*tag < 0 || !graph->nodes[*tag].is_counted))
-        search->ok &=
-            add_to_row(search->answer, (struct row_key){NULL, type->name, UNKNOWN}, 1, size);
-    return 0;
+    struct survivors *survivors = data;
+    struct graph *graph = survivors->graph;
+    const struct type *type = &graph->types->all[type_of(graph->types, class_tag)];
+    uint32_t node = *tag > 0 ? graph->walk.marks[*tag].group : ROOT;
+    if (*tag == TAG_UNSEEN ||
+        (graph->nodes[node].is_individual && is_unexplained(survivors->search, node))) {
+        survivors->has_more |= type->objects > FEW_TARGETS;
+        survivors->ok &= add_to_row(survivors->answer, (struct row_key){NULL, type->name, UNKNOWN},
+                                    (struct agent_amount){1, size});
+    }
+    return walk_is_overdue(&graph->walk) ? JVMTI_VISIT_ABORT : 0;
 }
 
-bool add_survivors(struct answer *answer, struct graph *graph, JNIEnv *jni)
+static bool collect_and_count(struct survivors *survivors, JNIEnv *jni)
 {
-    if (graph->is_partial || !has_doubtful_targets(graph))
-        return true; /* a partial walk is the last one only if it has found all the targets */
     /* Under ZGC and Shenandoah, a collection that the JVM's exit overtakes never returns. The exit
      * would then wait for this report. */
     if (agent_concurrent_collector() || !agent_force_collection(jni)) {
-        answer->remark =
-            "objects that the walk finds no chain for; with this collector they cannot "
-            "be told from new garbage";
+        add_remark(survivors->answer, "objects that the walk finds no chain for; with this "
+                                      "collector they cannot be told from new garbage");
         return true;
     }
-    jvmtiEnv *jvmti = graph->jvmti;
-    struct search search = {answer, graph, true};
+    struct walk *walk = &survivors->graph->walk;
+    jvmtiEnv *jvmti = walk->jvmti;
     jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_survivor};
-    return AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, JVMTI_HEAP_FILTER_UNTAGGED, NULL,
-                                                 &callbacks, &search)) &&
-           search.ok;
+    walk_start_clock(walk);
+    bool ok = AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, JVMTI_HEAP_FILTER_UNTAGGED, NULL,
+                                                    &callbacks, survivors));
+    if (survivors->has_more)
+        add_remark(survivors->answer, "objects with no chain, beyond a sample of each large class");
+    return ok && survivors->ok;
+}
+
+bool add_survivors(struct answer *answer, const struct search *search, struct graph *graph,
+                   JNIEnv *jni)
+{
+    struct survivors survivors = {answer, search, graph, .ok = true};
+    bool has_doubts = graph->unseen > 0;
+    for (uint32_t i = 1; i < graph->walk.group_count; i++) {
+        const struct node *node = &graph->nodes[i];
+        struct agent_amount amount = graph->walk.groups[i].visited;
+        if (!is_unexplained(search, i) || amount.objects == 0)
+            continue;
+        has_doubts |= node->is_individual;
+        struct row_key key = {NULL, graph->types->all[node->type].name, UNKNOWN};
+        if (!node->is_individual)
+            survivors.ok &= add_to_row(answer, key, amount); /* a walk has reached them */
+    }
+    return has_doubts && !graph->walk.is_cut_short ? collect_and_count(&survivors, jni)
+                                                   : survivors.ok;
 }

@@ -1,199 +1,190 @@
-/* whyAlive: which chain of fields keeps these objects alive?
+/* whyAlive: what holds the heap, and which chain of fields keeps these objects alive?
  *
- * FollowReferences tells of every reference that can be reached, but names its two ends only by
- * their tags, and tagging an object costs twenty times as much as visiting it. A target is an
- * object that the user asks about. So there are two walks. The first tags few objects, and learns
- * which classes refer to which. The second tags only the objects whose class can lead to a target,
- * and copies their references. chains.c then searches that graph. */
+ * FollowReferences tells of every reference that can be reached, and the callback decides which of
+ * them the walk follows. So a walk that refuses one field counts what would be left if that field
+ * were null. That walk is in this file. Before it comes a survey (survey.c), which sums up the heap
+ * as a graph, to find the chains and the fields that are worth such a walk. */
 #include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
-#include "graph.h"
+#include "answer.h"
 
-static const char *class_names;
-static int64_t max_rows;
+static jvmtiEnv *jvmti;
+static const char *class_names, *field_names;
+static int64_t max_rows, longest_pause;
 static bool loaders;
 
 static const struct agent_option options[] = {
-    {"class", NULL, "as in com.acme.Order or byte[]; by default the three with most bytes",
+    {"class", NULL, "show the chains to the objects of this class, as in com.acme.Order or byte[]",
      .list = &class_names},
     {"loaders", NULL, "find what keeps each class loader alive", .flag = &loaders},
-    {"max", "10", "list at most this many chains", .number = &max_rows},
+    {"retained", NULL, "count what would be freed if this field were null", .list = &field_names,
+     .shown = "=CLASS.FIELD"},
+    {"max", "10", "list at most this many holders or chains", .number = &max_rows},
+    {"pause", "5s", "end a walk that stops the program for this long", .nanos = &longest_pause,
+     .min = 1000000},
     {0},
 };
 
-/* The first walk records each pair of kinds such that one refers to the other. The kind of an
- * instance is its class's number, and the kind of a Class object is minus that class's number. */
-struct pair {
-    int32_t from, to;
+/* A walk that leaves out one holder, or two that share objects. */
+struct count {
+    const struct graph *graph;
+    uint64_t without;
+    struct refused {
+        int count;
+        jint indexes[2];
+    } * fields; /* for each class */
 };
 
-struct survey {
-    struct graph *graph;
-    struct suspects *suspects;
-    struct agent_table pairs;
-    struct pair recent[1024]; /* a cache, so that most references need no look-up in `pairs` */
-};
-
-static int32_t kind_of(const struct graph *graph, jlong tag, jlong class_tag)
+static bool refuses_field(const struct count *count, uint32_t owner, jint index)
 {
-    return (int32_t)(graph_is_class(graph, tag) ? -tag : graph_type_of(graph, class_tag));
+    const struct refused *refused = &count->fields[owner];
+    return (refused->count > 0 && refused->indexes[0] == index) ||
+           (refused->count > 1 && refused->indexes[1] == index);
 }
 
-static bool *leads(struct graph *graph, int32_t kind)
+static bool refuses_root(const struct walk *walk, jvmtiHeapReferenceKind kind,
+                         const jvmtiHeapReferenceInfo *info)
 {
-    return kind < 0 ? &graph->types[-kind].class_leads : &graph->types[kind].instance_leads;
+    const struct count *count = walk->context;
+    struct link_key key = key_of_root(count->graph, walk, kind, info);
+    const struct link *link = link_if_known(count->graph, key);
+    return link ? link->is_ignored || link->holders & count->without : key.is_passing;
 }
 
-/* The callbacks run while the JVM stands still, so they may call no JNI and almost no JVMTI. A root
- * has no referrer. The references from an object are reported once, however many references lead to
- * the object. */
-static jint JNICALL on_survey(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
-                              jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
-                              jlong *referrer_tag, jint length, void *data)
-{
-    struct survey *survey = data;
-    struct graph *graph = survey->graph;
-    suspects_note(survey->suspects, graph,
-                  kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD ? info->field.index : -1, class_tag,
-                  tag, referrer_tag);
-    if (!referrer_tag || (graph_is_class(graph, *tag) && graph->types[*tag].is_root))
-        return JVMTI_VISIT_OBJECTS;
-    struct pair pair = {kind_of(graph, *referrer_tag, referrer_class_tag),
-                        kind_of(graph, *tag, class_tag)};
-    struct pair *recent = &survey->recent[((uint32_t)pair.from * 31 + pair.to) % 1024];
-    if (recent->from != pair.from || recent->to != pair.to)
-        graph->failed |= !agent_table_put(&survey->pairs, &pair, sizeof pair, 0);
-    *recent = pair;
-    return graph->failed ? JVMTI_VISIT_ABORT : JVMTI_VISIT_OBJECTS;
-}
-
-/* Adds the pairs for the references that no walk reports. At this point the graph's only edges are
- * those references, which hidden.c has added. */
-static void add_hidden_pairs(struct survey *survey)
-{
-    struct graph *graph = survey->graph;
-    for (uint32_t from = 1; from < graph->node_count; from++) {
-        for (uint32_t e = graph->nodes[from].first_edge; e; e = graph->edges[e].next) {
-            uint32_t to = graph->edges[e].to;
-            struct pair pair = {kind_of(graph, from, graph->nodes[from].type),
-                                kind_of(graph, to, graph->nodes[to].type)};
-            if (!graph_is_class(graph, to) || !graph->types[to].is_root)
-                graph->failed |= !agent_table_put(&survey->pairs, &pair, sizeof pair, 0);
-        }
-    }
-}
-
-/* Marks each class that refers to a marked class, from the targets on, until no mark is added. */
-static bool survey_classes(struct graph *graph, struct suspects *suspects)
-{
-    jvmtiEnv *env = graph->jvmti;
-    struct survey survey = {.graph = graph, .suspects = suspects};
-    jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_survey};
-    bool ok = AGENT_OK(
-        (*env)->FollowReferences(env, 0, NULL, NULL /* from the roots */, &callbacks, &survey));
-    add_hidden_pairs(&survey);
-    for (bool grew = true; grew;) {
-        grew = false;
-        for (void *at = agent_table_first(&survey.pairs); at; at = agent_table_next(at)) {
-            const struct pair *pair = agent_table_key(at);
-            if (*leads(graph, pair->to) && !*leads(graph, pair->from))
-                grew = *leads(graph, pair->from) = true;
-        }
-    }
-    agent_table_finish(&survey.pairs);
-    return ok && !graph->failed;
-}
-
-/* To tag an object here, write through the pointer. `info` is valid for some kinds only. */
+/* The callback runs while the JVM stands still, so it may call no JNI and almost no JVMTI. It gets
+ * tags, and no objects. A root has no referrer. The result 0 refuses this one reference: the walk
+ * still visits the object if another reference leads there. */
 static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
                                  jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
                                  jlong *referrer_tag, jint length, void *data)
 {
-    struct graph *graph = data;
-    uint32_t type = graph_type_of(graph, class_tag);
-    if (graph->is_partial && (graph_is_class(graph, *tag) || graph->types[type].is_reference))
-        return 0; /* the walk does not go on from here */
-    if (*tag == TAG_UNSEEN)
-        graph->unseen--;
-    if (*tag <= 0 && graph->types[type].instance_leads && !(*tag = graph_add_node(graph)))
+    struct walk *walk = data;
+    const struct count *count = walk->context;
+    const struct types *types = walk->types;
+    if (!walk_step(walk, kind, referrer_class_tag, referrer_tag))
         return JVMTI_VISIT_ABORT;
-    if (*tag <= 0)
-        return JVMTI_VISIT_OBJECTS;
-    graph->nodes[*tag].type = type;
-    graph->nodes[*tag].size = size;
-    if (kind == JVMTI_HEAP_REFERENCE_JNI_GLOBAL && graph->nodes[*tag].is_pinned) {
-        graph->nodes[*tag].is_pinned = false; /* the agent's own reference is no root */
-        return JVMTI_VISIT_OBJECTS;
+    if (kind == JVMTI_HEAP_REFERENCE_FIELD) {
+        uint32_t owner = type_of(types, referrer_class_tag);
+        if (rank_of_field(&types->all[owner], info->field.index) != BY_STATIC ||
+            refuses_field(count, owner, info->field.index))
+            return 0; /* a soft or weak reference, or the holder */
+    } else if (kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD) {
+        if (refuses_field(count, type_of(types, *referrer_tag), info->field.index))
+            return 0;
+    } else if (!referrer_tag && !walk_owns_root(walk, kind, *tag) &&
+               refuses_root(walk, kind, info)) {
+        return 0;
     }
-    if (graph_is_class(graph, *tag) &&
-        (graph->types[*tag].is_root || !graph->types[*tag].class_leads))
-        return JVMTI_VISIT_OBJECTS;
-
-    jlong from = referrer_tag && *referrer_tag > 0 ? *referrer_tag : 0;
-    struct edge edge = {.to = *tag, .kind = referrer_tag && !from ? NEW_REFERRER : (int32_t)kind};
-    if (edge.kind == JVMTI_HEAP_REFERENCE_FIELD || edge.kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD)
-        edge.index = info->field.index;
-    else if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL)
-        edge.method = info->stack_local.method;
-    else if (kind == JVMTI_HEAP_REFERENCE_JNI_LOCAL)
-        edge.method = info->jni_local.method;
-    graph_add_edge(graph, from, edge);
-    return graph->failed ? JVMTI_VISIT_ABORT : JVMTI_VISIT_OBJECTS;
+    uint32_t type = type_of(types, class_tag);
+    return walk_follow(walk, type, size, tag, type);
 }
 
-/* The second walk. It starts at `from`, or at the roots if `from` is NULL. */
-static bool copy_references(struct graph *graph, jobject from)
+static bool count_without(struct walk *walk, const struct graph *graph, JNIEnv *jni,
+                          uint64_t without)
 {
-    jvmtiEnv *env = graph->jvmti;
-    jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_reference};
-    graph->is_partial = from != NULL;
-    return AGENT_OK((*env)->FollowReferences(env, 0, NULL, from, &callbacks, graph)) &&
-           !graph->failed;
+    struct count count = {graph, without, agent_calloc(graph->types->count, sizeof *count.fields)};
+    for (size_t i = 1; count.fields && i < graph->link_count; i++) {
+        const struct link *link = &graph->links[i];
+        struct refused *refused = &count.fields[link->key.type];
+        bool is_field = link->key.kind == JVMTI_HEAP_REFERENCE_FIELD ||
+                        link->key.kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD;
+        if (is_field && link->holders & without && refused->count < 2)
+            refused->indexes[refused->count++] = (jint)link->key.index;
+    }
+    bool ok = count.fields && walk_run(walk, jni, on_reference, &count);
+    free(count.fields);
+    return ok;
 }
 
-/* Each report has a JVMTI environment of its own, because disposing of an environment drops all its
- * tags at once. */
+/* A collection frees what is only weakly reachable, so after a collection a weak chain cannot be
+ * what keeps an object alive. The JVM has just collected when the heap runs out. */
+static bool take_survey(struct graph *graph, struct answer *answer, JNIEnv *jni,
+                        enum agent_cause cause)
+{
+    bool has_targets = graph->types->has_targets;
+    graph->follows_weak = has_targets && !agent_collected() && cause != AGENT_EVENT;
+    if (!hidden_add_edges(graph, jni) || (has_targets && !count_targets(graph)) ||
+        !locals_note(&graph->locals, graph->walk.jvmti) || !survey(graph, jni))
+        return false;
+    if (graph->walk.is_cut_short)
+        add_remark(answer, "the rest of the heap, since the walk would have been longer than "
+                           "pause= allows");
+    if (graph->hidden.is_incomplete)
+        add_remark(answer, "the stack traces of some exceptions, which JDK 8 hides from a walk");
+    return graph_settle(graph) && name_links(graph, jni);
+}
+
+static bool find_chains(struct graph *graph, struct answer *answer, JNIEnv *jni)
+{
+    const struct types *types = graph->types;
+    struct search search = {.graph = graph};
+    struct route route = {WEAKLY, .from_all_classes = types->has_targets && !types->of_loaders};
+    bool ok = search_run(&search, route) && add_rows(answer, &search) &&
+              (!types->has_targets || add_survivors(answer, &search, graph, jni));
+    search_finish(&search);
+    return ok;
+}
+
+static bool find_holders(struct graph *graph, struct answer *answer, JNIEnv *jni,
+                         const struct question *question)
+{
+    answer->has_holders = true;
+    for (size_t i = 0; i < question->field_count; i++)
+        add_named_holder(answer, graph, jni, &question->fields[i]);
+    return estimate_holders(answer, graph, max_rows) &&
+           (graph->walk.is_cut_short || measure_holders(answer, graph, jni, count_without));
+}
+
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
-    struct graph graph = {.jvmti = agent_tag_env(jni)};
-    struct suspects suspects = {0};
-    struct hidden hidden = {0};
+    struct types types = {0};
+    struct question question = {
+        .class_names = class_names, .field_names = field_names, .loaders = loaders};
+    struct graph graph = {0};
     struct answer answer = {0};
-    jvmtiEnv *env = graph.jvmti;
-    if (!env)
-        return;
-    bool has_graph = types_list(&graph, jni, !class_names && !loaders) &&
-                     types_choose(&graph, class_names, loaders) && graph_init(&graph) &&
-                     hidden_add_edges(&hidden, &graph, jni) && survey_classes(&graph, &suspects) &&
-                     types_count(&graph) &&
-                     (suspects_explain(&suspects, &graph, jni, copy_references) ||
-                      copy_references(&graph, NULL));
-    hidden_unpin(&hidden, jni);
-    /* A collection frees what is only weakly reachable, so after a collection a weak chain cannot
-     * be what keeps an object alive. */
-    bool has_collected = agent_collected() || cause == AGENT_EVENT;
-    if (has_graph && find_chains(&answer, &graph, jni, !has_collected) &&
-        add_survivors(&answer, &graph, jni))
-        write_rows(out, &answer, max_rows, cause);
-    AGENT_OK((*env)->DisposeEnvironment(env));
+    if (types_list(&types, jvmti, jni) && read_question(&question, &types, jni) &&
+        graph_init(&graph, &types, jni, longest_pause) &&
+        take_survey(&graph, &answer, jni, cause) && find_chains(&graph, &answer, jni) &&
+        (!question.wants_holders || find_holders(&graph, &answer, jni, &question)))
+        write_answer(out, &answer, &types, max_rows, cause);
     answer_finish(&answer);
-    types_finish(&graph, jni);
-    hidden_finish(&hidden);
-    free(suspects.all);
-    free(graph.nodes);
-    free(graph.edges);
+    graph_finish(&graph, jni);
+    question_finish(&question);
+    types_finish(&types, jni);
+#ifdef __GLIBC__
+    malloc_trim(0); /* glibc would keep the freed tags for the process */
+#endif
 }
 
-static const struct agent agent = {
+static bool setup(JavaVM *vm)
+{
+    return agent_set_up_env(vm, &jvmti, NULL, NULL);
+}
+
+static bool check(void);
+
+static struct agent agent = {
     .name = "whyAlive",
-    .purpose = "finds the chains of fields that keep objects alive",
+    .purpose = "finds what holds the heap, and the chains of fields that keep objects alive",
     .options = options,
     .formats = AGENT_JSON | AGENT_PROFILES,
-    .collects = true,
     .takes = AGENT_TAKES_OOM,
     .one_shot = true,
+    .setup = setup,
+    .check = check,
     .report = report,
 };
+
+/* A walk meets no garbage, so the holders need no collection. The objects of a class do: only a
+ * collection shows which of them the JVM itself holds. */
+static bool check(void)
+{
+    agent.collects = class_names || loaders;
+    return true;
+}
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *args, void *reserved)
 {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "../../fieldWatch/fields.h"
-#include "../../whyAlive/graph.h"
+#include "../../whyAlive/fields.h"
 #include "loaded.h"
 
 static jvmtiEnv *jvmti;

@@ -1,0 +1,102 @@
+/* What a report says: rows of objects by their chains, and holders with what they retain. */
+#ifndef ANSWER_H
+#define ANSWER_H
+
+#include "question.h"
+#include "search.h"
+
+struct row {
+    struct row_key {
+        const struct chain *chain;
+        const char *type;
+        int64_t rank;
+    } key;
+    struct agent_amount amount;
+};
+
+enum {
+    MOST_HOLDERS = 63, /* a bit for each; the last bit is for suspects.c */
+    MAIN_CLASSES = 3
+};
+
+/* A field in all the objects that have it, or one kind of root. */
+struct holder {
+    char *name;
+    uint64_t bit; /* in link.holders */
+    const struct chain *chain;
+    struct agent_amount retained;
+    int64_t shared; /* the sum of its shares' bytes */
+    bool is_named, is_shown, is_measured, is_exact;
+    struct main_class {
+        const char *name;
+        struct agent_amount amount;
+    } main_classes[MAIN_CLASSES]; /* of what it retains, once that is measured */
+};
+
+/* Objects that two holders both keep alive. */
+struct share {
+    uint64_t holders; /* two bits */
+    int64_t bytes;
+    bool has_others; /* clearing both holders would not free the objects */
+    bool is_measured, is_exact;
+};
+
+struct answer {
+    struct agent_table chains;
+    struct agent_text remark; /* what the report lacks */
+
+    struct agent_table rows;
+    bool is_sampled;
+
+    bool has_holders;
+    struct holder holders[MOST_HOLDERS];
+    size_t holder_count;
+    struct agent_table shares;
+    struct agent_amount strong; /* all that is strongly reachable */
+    bool is_strong_exact;
+    int64_t drift; /* bytes that the program is known to have added between two counts */
+};
+
+/* rows.c */
+
+/* Puts each target into the row of its chain. Without targets, does so for every object. */
+bool add_rows(struct answer *answer, struct search *search);
+/* The key's chain is NULL if the search found none. */
+bool add_to_row(struct answer *answer, struct row_key key, struct agent_amount amount);
+void add_remark(struct answer *answer, const char *text);
+void answer_finish(struct answer *answer);
+
+/* survivors.c: targets that have no chain. count_targets comes before the survey. */
+bool count_targets(struct graph *graph);
+bool add_survivors(struct answer *answer, const struct search *search, struct graph *graph,
+                   JNIEnv *jni);
+
+/* holders.c: the list of holders. Call these after name_links. */
+
+void add_named_holder(struct answer *answer, struct graph *graph, JNIEnv *jni,
+                      const struct named_field *field);
+/* Finds or adds the holder that has the links of this name. NULL if there is no room. */
+struct holder *holder_for(struct answer *answer, struct graph *graph, const struct name *name);
+/* The other holder of a share. */
+struct holder *partner_in(struct answer *answer, const struct share *share,
+                          const struct holder *holder);
+/* Sums each holder's shares, and sorts the holders by all that they keep alive. */
+void rank_holders(struct answer *answer);
+
+/* estimates.c: adds the largest holders, and estimates what each holder retains and shares. Unless
+ * some holders are named, shows the first `most`. */
+bool estimate_holders(struct answer *answer, struct graph *graph, int64_t most);
+
+/* retained.c: replaces the estimates with counts. */
+
+/* Counts, in `walk`, all that is strongly reachable without the holders that have these bits. */
+typedef bool count_function(struct walk *walk, const struct graph *graph, JNIEnv *jni,
+                            uint64_t without);
+bool measure_holders(struct answer *answer, struct graph *graph, JNIEnv *jni,
+                     count_function *count);
+
+/* report.c */
+void write_answer(struct agent_text *out, struct answer *answer, const struct types *types,
+                  int64_t max_rows, enum agent_cause cause);
+
+#endif

@@ -1,0 +1,176 @@
+/* What a holder retains is the difference between two counts: of all that is reachable, and of all
+ * that is reachable without the holder. Each count is a walk, so this file decides which counts the
+ * program can be asked to wait for. */
+#include <stdlib.h>
+
+#include "answer.h"
+
+enum {
+    /* The counts without a holder visit at most so many times the heap's objects. A large holder
+     * makes its own count short. */
+    MOST_HEAPS = 3,
+    MOST_OF_SMALL_HEAP = 1000000 /* objects */
+};
+
+struct counter {
+    struct answer *answer;
+    struct graph *graph;
+    JNIEnv *jni;
+    count_function *count;
+    struct search trial;
+    struct agent_amount *all; /* for each class: the count with every holder */
+    int64_t objects_left;     /* to visit */
+    bool is_cut_short, failed;
+};
+
+/* A hidden reference holds its object only if the class that has the reference is reachable. No
+ * walk can tell that in time, so the graph does. */
+static void pin_hidden_objects(struct counter *counter, struct walk *walk, uint64_t without)
+{
+    struct graph *graph = counter->graph;
+    bool *is_wanted = agent_calloc(graph->walk.group_count, sizeof *is_wanted);
+    counter->failed |=
+        !is_wanted || !search_run(&counter->trial, (struct route){IN_PASSING, .without = without});
+    for (size_t i = 0; !counter->failed && i < graph->edge_count; i++) {
+        const struct edge *edge = &graph->edges[i];
+        const struct link *link = &graph->links[edge->link];
+        bool may_be_hidden = (edge->from != ROOT && edge->from < graph->types->count) ||
+                             link->key.kind == HIDDEN_FIELD;
+        is_wanted[edge->to] |=
+            may_be_hidden && counter->trial.reached[edge->from] && !(link->holders & without);
+    }
+    if (!counter->failed)
+        hidden_pin(graph, walk, counter->jni, is_wanted);
+    free(is_wanted);
+}
+
+/* Returns the amount of each class, which the caller frees, or NULL. Clears *is_exact if the walk
+ * was not sure of every size. */
+static struct agent_amount *count_classes(struct counter *counter, uint64_t without, bool *is_exact)
+{
+    struct graph *graph = counter->graph;
+    struct walk walk = {0};
+    struct agent_amount *amounts = NULL;
+    if (counter->is_cut_short || counter->failed)
+        return NULL;
+    counter->failed = !walk_init(&walk, graph->types, counter->jni, graph->walk.longest_pause);
+    pin_hidden_objects(counter, &walk, without);
+    counter->failed = counter->failed || !counter->count(&walk, graph, counter->jni, without);
+    hidden_unpin(&graph->hidden, counter->jni);
+    counter->is_cut_short = walk.is_cut_short;
+    if (!counter->failed && !walk.is_cut_short)
+        amounts = agent_calloc(graph->types->count, sizeof *amounts);
+    for (uint32_t i = 0; amounts && i < graph->types->count; i++)
+        amounts[i] = walk.groups[i].visited;
+    *is_exact &= !walk.pending.is_unsure;
+    counter->objects_left -= without ? walk.total.objects : 0;
+    walk_finish(&walk);
+    return amounts;
+}
+
+static void note_main_class(struct holder *holder, struct main_class next)
+{
+    for (int i = 0; i < MAIN_CLASSES; i++) {
+        struct main_class known = holder->main_classes[i];
+        if (next.amount.bytes > known.amount.bytes) {
+            holder->main_classes[i] = next;
+            next = known;
+        }
+    }
+}
+
+/* Leaving out a holder cannot add objects to a class. So if a class has gained some, the program
+ * has made them between the two counts. */
+static void measure(struct counter *counter, struct holder *holder)
+{
+    struct answer *answer = counter->answer;
+    const struct types *types = counter->graph->types;
+    bool is_exact = answer->is_strong_exact;
+    struct agent_amount *left = count_classes(counter, holder->bit, &is_exact);
+    if (!left)
+        return;
+    int64_t drift = 0;
+    holder->retained = (struct agent_amount){0};
+    for (uint32_t i = 0; i < types->count; i++) {
+        struct agent_amount freed = {counter->all[i].objects - left[i].objects,
+                                     counter->all[i].bytes - left[i].bytes};
+        if (freed.objects < 0 || freed.bytes < 0) {
+            drift += llabs(freed.bytes);
+            continue;
+        }
+        agent_amount_add(&holder->retained, freed);
+        note_main_class(holder, (struct main_class){types->all[i].name, freed});
+    }
+    answer->drift = drift > answer->drift ? drift : answer->drift;
+    holder->is_measured = true;
+    holder->is_exact = is_exact;
+    free(left);
+}
+
+static bool can_afford(const struct counter *counter, int64_t objects_spared)
+{
+    return counter->answer->strong.objects - objects_spared <= counter->objects_left;
+}
+
+static void measure_holder(struct counter *counter, struct holder *holder)
+{
+    if (!holder->is_measured && (holder->is_named || can_afford(counter, holder->retained.objects)))
+        measure(counter, holder);
+}
+
+static void measure_share(struct counter *counter, struct share *share, struct holder *holder)
+{
+    struct holder *partner = partner_in(counter->answer, share, holder);
+    if (share->is_measured || share->has_others || !holder->is_measured)
+        return;
+    measure_holder(counter, partner);
+    counter->failed |=
+        !search_run(&counter->trial, (struct route){IN_PASSING, .without = share->holders});
+    struct holder both = {.bit = share->holders};
+    if (partner->is_measured && counter->trial.total.objects <= counter->objects_left)
+        measure(counter, &both);
+    if (!both.is_measured)
+        return;
+    int64_t bytes = both.retained.bytes - holder->retained.bytes - partner->retained.bytes;
+    share->bytes = bytes > 0 ? bytes : 0;
+    share->is_measured = true;
+    share->is_exact = both.is_exact && holder->is_exact && partner->is_exact;
+}
+
+static bool count_all(struct counter *counter)
+{
+    struct answer *answer = counter->answer;
+    bool is_exact = true;
+    if (!(counter->all = count_classes(counter, 0, &is_exact)))
+        return false;
+    answer->is_strong_exact = is_exact;
+    answer->strong = (struct agent_amount){0};
+    for (uint32_t i = 0; i < counter->graph->types->count; i++)
+        agent_amount_add(&answer->strong, counter->all[i]);
+    counter->objects_left = MOST_HEAPS * answer->strong.objects + MOST_OF_SMALL_HEAP;
+    return true;
+}
+
+/* The counts follow one another closely, because the program changes the heap between them. */
+bool measure_holders(struct answer *answer, struct graph *graph, JNIEnv *jni, count_function *count)
+{
+    struct counter counter = {answer, graph, jni, count, .trial = {.graph = graph}};
+    bool has_counted = count_all(&counter);
+    for (size_t i = 0; has_counted && i < answer->holder_count; i++) {
+        struct holder *holder = &answer->holders[i];
+        if (!holder->is_shown)
+            continue;
+        measure_holder(&counter, holder);
+        for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at)) {
+            if (at->holders & holder->bit)
+                measure_share(&counter, at, holder);
+        }
+    }
+    if (counter.is_cut_short)
+        add_remark(answer, "exact figures for some holders, since a count would have been longer "
+                           "than pause= allows");
+    rank_holders(answer);
+    search_finish(&counter.trial);
+    free(counter.all);
+    return !counter.failed;
+}
