@@ -8,6 +8,7 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
   'programs/HotMethod.java',
   'programs/IdleThreads.java',
   'programs/LeakInBigHeap.java',
+  'programs/Leaks.java',
   'programs/Locking.java',
   'programs/ManyClasses.java',
   'programs/Parked.java',

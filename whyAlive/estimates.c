@@ -11,6 +11,7 @@ enum {
 
     /* What is worth a mention, as one part in so many. */
     PART_OF_HEAP = 100,
+    PART_TO_SHOW = 50, /* of the heap, for a holder with its shares */
     PART_OF_HOLDER = 20
 };
 
@@ -80,8 +81,10 @@ static void find_partners(struct finder *finder, const struct holder *holder)
     int64_t all = holder->retained.bytes;
     for (struct charge *at = agent_table_first(&charges); at; at = agent_table_next(at))
         all += at->bytes;
+    int64_t of_heap = finder->search.total.bytes / PART_OF_HEAP;
+    int64_t least = all / PART_OF_HOLDER < of_heap ? all / PART_OF_HOLDER : of_heap;
     struct charge *charge = agent_table_first(&charges);
-    for (int i = 0; i < MOST_PARTNERS && charge && charge->bytes >= all / PART_OF_HOLDER; i++) {
+    for (int i = 0; i < MOST_PARTNERS && charge && charge->bytes >= least; i++) {
         struct holder *partner = holder_for(finder->answer, finder->graph, charge->name);
         if (partner && partner != holder)
             add_share(finder, holder, partner, charge->bytes);
@@ -157,7 +160,7 @@ bool estimate_holders(struct answer *answer, struct graph *graph, int64_t most)
     for (size_t i = 0; !has_named && i < answer->holder_count && (int64_t)i < most; i++) {
         struct holder *holder = &answer->holders[i];
         holder->is_shown =
-            holder->retained.bytes + holder->shared >= answer->strong.bytes / PART_OF_HEAP;
+            holder->retained.bytes + holder->shared >= answer->strong.bytes / PART_TO_SHOW;
     }
     search_finish(&finder.search);
     search_finish(&finder.estimator.trial);

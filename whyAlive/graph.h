@@ -62,6 +62,7 @@ struct node {
     uint32_t own_link;     /* by which the crowd's objects form a list or a tree, or 0 */
     uint32_t references, stride, longest_stride, until_sample; /* for survey.c */
     bool is_individual;
+    bool is_thread;   /* a running one, which is a root whatever else refers to it */
     bool is_repeated; /* the links that lead to this crowd come again after it */
     bool is_mixed;    /* the crowd has several parents, since the walk had no room for more nodes */
     bool is_whole;    /* what reaches one of the objects reaches all */
@@ -79,6 +80,7 @@ struct edge {
 /* locals.c: the local variables that were there before the survey. */
 struct locals {
     struct agent_table lasting;
+    bool has_code_roots;
 };
 
 /* hidden.c: the objects that only a reference holds which FollowReferences leaves out. */
@@ -156,8 +158,8 @@ bool name_links(struct graph *graph, JNIEnv *jni);
 
 /* locals.c */
 bool locals_note(struct locals *locals, jvmtiEnv *jvmti);
-bool local_lasts(const struct locals *locals, jvmtiHeapReferenceKind kind,
-                 const jvmtiHeapReferenceInfo *info);
+bool root_lasts(const struct locals *locals, const struct walk *walk, jvmtiHeapReferenceKind kind,
+                const jvmtiHeapReferenceInfo *info);
 
 /* hidden.c: reads the hidden references through JNI, and adds an edge for each. */
 bool hidden_add_edges(struct graph *graph, JNIEnv *jni);

@@ -116,7 +116,6 @@ static void add_hidden_fields(struct graph *graph, JNIEnv *jni)
         return;
     }
     graph->hidden.is_incomplete |= walk->is_cut_short;
-    walk->is_cut_short = false;
     agent_declare_references(jni, count);
     for (jint i = 0; !walk->failed && i < count; i++) {
         jlong tag = individual_for(graph, jni, found[i]);

@@ -65,13 +65,12 @@ uint32_t link_from_object(struct graph *graph, jvmtiHeapReferenceKind kind, uint
     return known->links[place];
 }
 
-/* `info` is valid for some kinds only. The locals of a virtual thread that is not running come
- * after the other roots, and always last. */
+/* `info` is valid for some kinds only. */
 struct link_key key_of_root(const struct graph *graph, const struct walk *walk,
                             jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info)
 {
     struct link_key key = {.kind = kind};
-    key.is_passing = !walk->is_past_roots && !local_lasts(&graph->locals, kind, info);
+    key.is_passing = !root_lasts(&graph->locals, walk, kind, info);
     if (kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL) {
         key.of = info->stack_local.method;
         key.index = key.is_passing ? info->stack_local.slot : 0;

@@ -5,9 +5,15 @@
  * So a look at the stacks comes before the survey, and a local variable *lasts* if the same thread
  * had it in the same method then. The walks that count retained bytes follow no other local
  * variable, unless the survey found that one alone holds much of the heap. */
+#include <string.h>
+
 #include "graph.h"
 
 #define WAIT_AFTER_LOOK INT64_C(20000000) /* nanoseconds, for short calls to return */
+
+enum {
+    JNI_SLOT = -1
+};
 
 struct local {
     jlong thread_id;
@@ -22,7 +28,7 @@ static bool read_local(struct local *local, jvmtiHeapReferenceKind kind,
         *local = (struct local){info->stack_local.thread_id, info->stack_local.method,
                                 info->stack_local.slot};
     else if (kind == JVMTI_HEAP_REFERENCE_JNI_LOCAL)
-        *local = (struct local){info->jni_local.thread_id, info->jni_local.method, -1};
+        *local = (struct local){info->jni_local.thread_id, info->jni_local.method, JNI_SLOT};
     else
         return false;
     return true;
@@ -40,20 +46,42 @@ static jint JNICALL on_root(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenc
     return kind == JVMTI_HEAP_REFERENCE_SYSTEM_CLASS ? JVMTI_VISIT_ABORT : 0;
 }
 
+/* HotSpot reports the constants in a frame's compiled code as JNI locals. Those are copies of
+ * static final fields, and last only as long as the fields do. */
+static void forget_constants(struct locals *locals, jvmtiEnv *jvmti)
+{
+    for (void *at = agent_table_first(&locals->lasting), *next; at; at = next) {
+        struct local local;
+        jboolean is_native;
+        next = agent_table_next(at);
+        memcpy(&local, agent_table_key(at), sizeof local);
+        if (local.slot == JNI_SLOT && local.method &&
+            (*jvmti)->IsMethodNative(jvmti, local.method, &is_native) == JVMTI_ERROR_NONE &&
+            !is_native)
+            agent_table_remove(&locals->lasting, at);
+    }
+}
+
 bool locals_note(struct locals *locals, jvmtiEnv *jvmti)
 {
     jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_root};
     bool ok = AGENT_OK((*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &callbacks, locals));
+    forget_constants(locals, jvmti);
+    locals->has_code_roots = agent_java_version(jvmti) < 13;
     agent_sleep(WAIT_AFTER_LOOK);
     return ok;
 }
 
-/* Older JVMs report a monitor that is in use as a root. */
-bool local_lasts(const struct locals *locals, jvmtiHeapReferenceKind kind,
-                 const jvmtiHeapReferenceInfo *info)
+/* A virtual thread that is not running is in no hurry. Older JVMs report two more kinds of passing
+ * root: each monitor that is in use, and the constants of all compiled code. */
+bool root_lasts(const struct locals *locals, const struct walk *walk, jvmtiHeapReferenceKind kind,
+                const jvmtiHeapReferenceInfo *info)
 {
     struct local local;
+    if (walk->is_in_virtual_thread)
+        return kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL;
     if (read_local(&local, kind, info))
         return agent_table_find(&locals->lasting, &local, sizeof local) != NULL;
-    return kind != JVMTI_HEAP_REFERENCE_MONITOR;
+    return kind != JVMTI_HEAP_REFERENCE_MONITOR &&
+           (kind != JVMTI_HEAP_REFERENCE_OTHER || !locals->has_code_roots);
 }

@@ -15,11 +15,11 @@ static bool is_of_collection(const struct types *types, const char *name)
     return agent_table_find(&types->collections, name, strlen(name)) != NULL;
 }
 
-/* Only the collections of a language's own library are folded away. Another class may be a Map and
- * still have fields that the user knows. */
+/* Only strings and the collections of a language's own library are folded away. Another class may
+ * be a Map and still have fields that the user knows. */
 static bool has_inner_links(const struct types *types, const char *name)
 {
-    return strstr(name, "scala.collection.") == name ||
+    return strcmp(name, "java.lang.String") == 0 || strstr(name, "scala.collection.") == name ||
            strstr(name, "java.lang.ThreadLocal$ThreadLocalMap") == name ||
            ((is_jdk_class(name) || strstr(name, "clojure.lang.") == name) &&
             is_of_collection(types, name));
@@ -106,7 +106,8 @@ static void describe(struct agent_text *text, struct name *name, const struct gr
         return;
     }
     bool is_root = key->kind >= JVMTI_HEAP_REFERENCE_JNI_GLOBAL;
-    name->can_hold = is_root;
+    name->can_hold = is_root && key->kind != JVMTI_HEAP_REFERENCE_SYSTEM_CLASS &&
+                     key->kind != JVMTI_HEAP_REFERENCE_OTHER; /* no program can let go of those */
     agent_appendf(text, "%s%s", words[key->kind], is_root ? "" : type->name);
     if (key->of) {
         const struct agent_method *method =

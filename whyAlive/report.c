@@ -81,7 +81,7 @@ static void write_holder(struct agent_text *out, struct answer *answer, const st
                       cells);
     agent_begin_list(out, "classes");
     for (int i = 0; i < MAIN_CLASSES; i++) {
-        if (holder->main_classes[i].amount.bytes > holder->retained.bytes / 10)
+        if (holder->main_classes[i].amount.bytes > holder->retained.bytes / 10 + answer->drift)
             write_main_class(out, &holder->main_classes[i]);
     }
     agent_end(out);
@@ -106,8 +106,13 @@ static int64_t bytes_held(const struct answer *answer, enum rank rank)
 static void write_notes(struct agent_text *out, const struct answer *answer, bool has_targets)
 {
     bool has_estimates = false;
-    for (size_t i = 0; i < answer->holder_count; i++)
+    uint64_t shown = 0;
+    for (size_t i = 0; i < answer->holder_count; i++) {
         has_estimates |= answer->holders[i].is_shown && !answer->holders[i].is_measured;
+        shown |= answer->holders[i].is_shown ? answer->holders[i].bit : 0;
+    }
+    for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at))
+        has_estimates |= at->holders & shown && !at->is_measured;
     int64_t soft = bytes_held(answer, SOFTLY), finalizable = bytes_held(answer, BY_FINALIZER);
     int64_t least = has_targets ? INT64_MAX : answer->strong.bytes / 100;
     const struct agent_cell cells[] = {
@@ -119,7 +124,7 @@ static void write_notes(struct agent_text *out, const struct answer *answer, boo
     };
     agent_write_cells(
         out,
-        "[{#estimates}A figure with \"about\" is from a sample. retained=CLASS.FIELD counts what a "
+        "[{#estimates}A figure with \"about\" is an estimate. retained=CLASS.FIELD counts what a "
         "field retains.\n]"
         "[The program ran between the counts, and changed the heap by {drift_bytes} bytes or "
         "more.\n]"

@@ -6,10 +6,14 @@
 #include "answer.h"
 
 enum {
-    /* The counts without a holder visit at most so many times the heap's objects. A large holder
-     * makes its own count short. */
-    MOST_HEAPS = 3,
-    MOST_OF_SMALL_HEAP = 1000000 /* objects */
+    /* A walk's time goes by its references. The walks without a holder may together follow this
+     * many percent of the heap's references. A large holder makes its own walk short. */
+    PERCENT_OF_HEAP = 325,
+    LEAST_BUDGET = 1000000,   /* references: about a tenth of a second */
+    REFERENCES_OF_OBJECT = 2, /* at least: one to the object, and one to its class */
+
+    LARGE_SHARE = 10,    /* one such part of the heap is counted before the next holder */
+    DRIFT_TO_DOUBT = 100 /* a count is not exact if the heap changed by one such part of it */
 };
 
 struct counter {
@@ -18,8 +22,8 @@ struct counter {
     JNIEnv *jni;
     count_function *count;
     struct search trial;
-    struct agent_amount *all; /* for each class: the count with every holder */
-    int64_t objects_left;     /* to visit */
+    struct agent_amount *all;   /* for each class: the count with every holder */
+    int64_t references, budget; /* of that count; and those that are left to follow */
     bool is_cut_short, failed;
 };
 
@@ -63,7 +67,10 @@ static struct agent_amount *count_classes(struct counter *counter, uint64_t with
     for (uint32_t i = 0; amounts && i < graph->types->count; i++)
         amounts[i] = walk.groups[i].visited;
     *is_exact &= !walk.pending.is_unsure;
-    counter->objects_left -= without ? walk.total.objects : 0;
+    if (without)
+        counter->budget -= (int64_t)walk.steps;
+    else
+        counter->references = (int64_t)walk.steps;
     walk_finish(&walk);
     return amounts;
 }
@@ -103,13 +110,13 @@ static void measure(struct counter *counter, struct holder *holder)
     }
     answer->drift = drift > answer->drift ? drift : answer->drift;
     holder->is_measured = true;
-    holder->is_exact = is_exact;
+    holder->is_exact = is_exact && drift <= holder->retained.bytes / DRIFT_TO_DOUBT;
     free(left);
 }
 
 static bool can_afford(const struct counter *counter, int64_t objects_spared)
 {
-    return counter->answer->strong.objects - objects_spared <= counter->objects_left;
+    return counter->references - REFERENCES_OF_OBJECT * objects_spared <= counter->budget;
 }
 
 static void measure_holder(struct counter *counter, struct holder *holder)
@@ -127,14 +134,15 @@ static void measure_share(struct counter *counter, struct share *share, struct h
     counter->failed |=
         !search_run(&counter->trial, (struct route){IN_PASSING, .without = share->holders});
     struct holder both = {.bit = share->holders};
-    if (partner->is_measured && counter->trial.total.objects <= counter->objects_left)
+    if (partner->is_measured &&
+        can_afford(counter, counter->answer->strong.objects - counter->trial.total.objects))
         measure(counter, &both);
     if (!both.is_measured)
         return;
     int64_t bytes = both.retained.bytes - holder->retained.bytes - partner->retained.bytes;
     share->bytes = bytes > 0 ? bytes : 0;
     share->is_measured = true;
-    share->is_exact = both.is_exact && holder->is_exact && partner->is_exact;
+    share->is_exact = both.is_exact && counter->answer->drift <= bytes / DRIFT_TO_DOUBT;
 }
 
 static bool count_all(struct counter *counter)
@@ -147,24 +155,34 @@ static bool count_all(struct counter *counter)
     answer->strong = (struct agent_amount){0};
     for (uint32_t i = 0; i < counter->graph->types->count; i++)
         agent_amount_add(&answer->strong, counter->all[i]);
-    counter->objects_left = MOST_HEAPS * answer->strong.objects + MOST_OF_SMALL_HEAP;
+    counter->budget = counter->references * PERCENT_OF_HEAP / 100;
+    counter->budget = counter->budget > LEAST_BUDGET ? counter->budget : LEAST_BUDGET;
     return true;
+}
+
+/* Counts each holder that is shown, and its shares of at least so many bytes. */
+static void measure_in_order(struct counter *counter, int64_t least_share)
+{
+    struct answer *answer = counter->answer;
+    for (size_t i = 0; i < answer->holder_count; i++) {
+        struct holder *holder = &answer->holders[i];
+        if (!holder->is_shown)
+            continue;
+        measure_holder(counter, holder);
+        for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at)) {
+            if (at->holders & holder->bit && at->bytes >= least_share)
+                measure_share(counter, at, holder);
+        }
+    }
 }
 
 /* The counts follow one another closely, because the program changes the heap between them. */
 bool measure_holders(struct answer *answer, struct graph *graph, JNIEnv *jni, count_function *count)
 {
     struct counter counter = {answer, graph, jni, count, .trial = {.graph = graph}};
-    bool has_counted = count_all(&counter);
-    for (size_t i = 0; has_counted && i < answer->holder_count; i++) {
-        struct holder *holder = &answer->holders[i];
-        if (!holder->is_shown)
-            continue;
-        measure_holder(&counter, holder);
-        for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at)) {
-            if (at->holders & holder->bit)
-                measure_share(&counter, at, holder);
-        }
+    if (count_all(&counter)) {
+        measure_in_order(&counter, answer->strong.bytes / LARGE_SHARE);
+        measure_in_order(&counter, 0);
     }
     if (counter.is_cut_short)
         add_remark(answer, "exact figures for some holders, since a count would have been longer "

@@ -149,8 +149,11 @@ static jlong join_crowd(struct graph *graph, uint32_t crowd, const struct meetin
 static void add_edge_to_mark(struct graph *graph, const struct meeting *meeting, jlong tag)
 {
     const struct mark *mark = &graph->walk.marks[tag];
-    bool is_spare = mark->is_accepted && !graph->nodes[mark->group].is_individual;
-    if (!mark->weight ||
+    struct node *node = &graph->nodes[mark->group];
+    bool is_spare = mark->is_accepted && !node->is_individual;
+    bool is_thread_root = graph->links[meeting->link].key.kind == JVMTI_HEAP_REFERENCE_THREAD;
+    node->is_thread |= is_thread_root && (node->is_individual || node->link == meeting->link);
+    if (!mark->weight || (node->is_thread && !is_thread_root) ||
         (is_spare && graph->edge_count > EDGES_FOR_EACH_MARK * graph->walk.mark_count))
         return;
     struct edge *edge = graph_edge(graph, meeting->from, meeting->link, MARKED + (uint32_t)tag);
@@ -192,7 +195,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     struct walk *walk = data;
     struct graph *graph = walk->context;
     const struct types *types = graph->types;
-    if (!walk_step(walk, kind, referrer_class_tag, referrer_tag))
+    if (!walk_step(walk, kind, info, referrer_class_tag, referrer_tag))
         return JVMTI_VISIT_ABORT;
     struct meeting meeting = {.type = type_of(types, class_tag), .size = size};
     if (types->all[type_of(types, *tag)].is_permanent || walk_owns_root(walk, kind, *tag))

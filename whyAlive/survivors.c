@@ -69,6 +69,9 @@ static bool collect_and_count(struct survivors *survivors, JNIEnv *jni)
     walk_start_clock(walk);
     bool ok = AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, JVMTI_HEAP_FILTER_UNTAGGED, NULL,
                                                     &callbacks, survivors));
+    if (walk->is_cut_short)
+        add_remark(survivors->answer, "some objects with no chain, since the count would have been "
+                                      "longer than pause= allows");
     if (survivors->has_more)
         add_remark(survivors->answer, "objects with no chain, beyond a sample of each large class");
     return ok && survivors->ok;

@@ -8,6 +8,7 @@
 /* Classes are recognised by name: FindClass may ask a loader, and so fails on a full heap. */
 enum landmark {
     CLASS,
+    VIRTUAL_THREAD,
     LOADER,
     MAP,
     COLLECTION,
@@ -21,6 +22,7 @@ enum landmark {
 
 static const char *const landmark_names[LANDMARK_COUNT] = {
     [CLASS] = "java.lang.Class",
+    [VIRTUAL_THREAD] = "java.lang.VirtualThread",
     [LOADER] = "java.lang.ClassLoader",
     [MAP] = "java.util.Map",
     [COLLECTION] = "java.util.Collection",
@@ -121,6 +123,8 @@ static bool add_type(struct types *types, JNIEnv *jni, jclass klass, jclass *lan
     }
     if (landmarks[CLASS] == klass)
         types->of_classes = types->count - 1;
+    if (landmarks[VIRTUAL_THREAD] == klass)
+        types->of_virtual_threads = types->count - 1;
     return type->klass && type->name;
 }
 

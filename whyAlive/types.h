@@ -40,7 +40,7 @@ struct types {
     jvmtiEnv *jvmti; /* for questions about classes; it has no tags */
     struct type *all;
     uint32_t count;
-    uint32_t of_classes;            /* the number of java.lang.Class */
+    uint32_t of_classes, of_virtual_threads; /* the numbers of Class and VirtualThread */
     struct agent_table collections; /* the names of the classes that are a Map or a Collection */
     bool has_targets;
     bool of_loaders; /* a target is a class loader, so a chain does not begin at any class */

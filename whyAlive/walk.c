@@ -10,7 +10,10 @@ enum {
     FREE_ROOM = 30000,
     OBJECTS_TO_EARN_ONE = 40,
     BYTES_TO_EARN_ONE = 4000,
-    LARGE_ARRAY = 16384 /* bytes */
+    LARGE_ARRAY = 16384, /* bytes */
+
+    TAGS_TO_GROW = 5500, /* see needs_mark */
+    OLD_TAGS_TO_GROW = 20000
 };
 
 jlong walk_add_mark(struct walk *walk, struct mark mark)
@@ -44,6 +47,7 @@ bool walk_init(struct walk *walk, const struct types *types, JNIEnv *jni, int64_
     jvmtiEnv *jvmti = agent_tag_env(jni);
     *walk = (struct walk){.types = types, .jvmti = jvmti, .longest_pause = longest_pause};
     walk->pending.waiting = agent_calloc(types->count, sizeof *walk->pending.waiting);
+    walk->fewest_marks = agent_java_version(types->jvmti) < 16 ? OLD_TAGS_TO_GROW : TAGS_TO_GROW;
     walk->failed = !jvmti || !walk->pending.waiting;
     for (uint32_t i = 0; !walk->failed && i < types->count; i++) {
         walk_add_mark(walk, (struct mark){.group = types->of_classes});
@@ -69,6 +73,7 @@ void walk_finish(struct walk *walk)
 void walk_start_clock(struct walk *walk)
 {
     walk->deadline = agent_now() + walk->longest_pause;
+    walk->is_cut_short = false;
 }
 
 bool walk_is_overdue(struct walk *walk)
@@ -111,19 +116,37 @@ static void visit(struct walk *walk, uint32_t type, jlong tag, jlong known_size)
     }
 }
 
-/* The first reference of an object is the one to its class. A Class object has no such reference,
- * but always has a tag. */
-bool walk_step(struct walk *walk, jvmtiHeapReferenceKind kind, jlong referrer_class_tag,
-               const jlong *referrer_tag)
+/* The locals of a virtual thread that is not running come as roots, at the start of the thread's
+ * visit. All other roots come before any visit, and the stacks first. */
+static void step_from_root(struct walk *walk, jvmtiHeapReferenceKind kind,
+                           const jvmtiHeapReferenceInfo *info)
 {
-    if (kind == JVMTI_HEAP_REFERENCE_CLASS) {
-        uint32_t type = type_of(walk->types, referrer_class_tag);
-        if (!walk->types->all[type].is_primitive_array)
-            visit(walk, type, *referrer_tag, 0);
-    } else if (referrer_tag && *referrer_tag != walk->visiting_tag) {
-        visit(walk, walk->types->of_classes, *referrer_tag, 0);
+    bool is_local =
+        kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL || kind == JVMTI_HEAP_REFERENCE_JNI_LOCAL;
+    walk->is_past_stacks |= kind == JVMTI_HEAP_REFERENCE_JNI_GLOBAL;
+    if (is_local && walk->is_past_stacks && !walk->is_in_virtual_thread) {
+        walk->is_in_virtual_thread = true;
+        jlong tag = kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL ? info->stack_local.thread_tag
+                                                             : info->jni_local.thread_tag;
+        visit(walk, walk->types->of_virtual_threads, tag, 0);
     }
-    walk->is_past_roots |= referrer_tag != NULL;
+}
+
+/* An object's first reference is the one to its class. A Class object has no such reference, but
+ * always has a tag. */
+bool walk_step(struct walk *walk, jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
+               jlong referrer_class_tag, const jlong *referrer_tag)
+{
+    uint32_t type = type_of(walk->types, referrer_class_tag);
+    if (!referrer_tag) {
+        step_from_root(walk, kind, info);
+    } else if (kind == JVMTI_HEAP_REFERENCE_CLASS) {
+        if (!walk->types->all[type].is_primitive_array && !walk->is_in_virtual_thread)
+            visit(walk, type, *referrer_tag, 0);
+        walk->is_in_virtual_thread = false;
+    } else if (type == walk->types->of_classes && *referrer_tag != walk->visiting_tag) {
+        visit(walk, type, *referrer_tag, 0);
+    }
     return !walk_is_overdue(walk) && !walk->failed;
 }
 
@@ -144,10 +167,14 @@ bool walk_owns_root(struct walk *walk, jvmtiHeapReferenceKind kind, jlong tag)
     return true;
 }
 
+/* HotSpot looks up both ends of each reference in its table of tags, which it lets become five
+ * times too full before it first enlarges the table. So a walk with a thousand tags is much slower
+ * than a walk with enough tags to enlarge the table, and the first objects get a tag for that. */
 static bool needs_mark(const struct walk *walk, uint32_t type, jlong size)
 {
-    return type == walk->types->of_classes || (!pending_fits(&walk->pending, type, size) &&
-                                               (size >= LARGE_ARRAY || walk_has_room(walk)));
+    return walk->mark_count < walk->fewest_marks || type == walk->types->of_classes ||
+           (!pending_fits(&walk->pending, type, size) &&
+            (size >= LARGE_ARRAY || walk_has_room(walk)));
 }
 
 jint walk_follow(struct walk *walk, uint32_t type, jlong size, jlong *tag, uint32_t group)

@@ -27,13 +27,14 @@ struct walk {
     struct mark *marks;
     struct group *groups; /* at first one for each class, with the class's number */
     size_t mark_count, mark_room, group_count, group_room;
+    size_t fewest_marks;
     size_t first_cost; /* marks and groups, before the walk */
 
     struct agent_amount total;
     uint32_t visiting; /* the group of the object whose references are being reported */
     jlong visiting_tag;
-    uint32_t steps;
-    bool is_past_roots;
+    uint64_t steps; /* callbacks so far */
+    bool is_past_stacks, is_in_virtual_thread;
     bool is_cut_short; /* by longest_pause */
     bool failed;
 };
@@ -48,8 +49,8 @@ bool walk_run(struct walk *walk, JNIEnv *jni, jvmtiHeapReferenceCallback on_refe
 
 /* Call this first for each reference. It counts the referrer when its visit begins. If the result
  * is false, abort the walk. */
-bool walk_step(struct walk *walk, jvmtiHeapReferenceKind kind, jlong referrer_class_tag,
-               const jlong *referrer_tag);
+bool walk_step(struct walk *walk, jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info,
+               jlong referrer_class_tag, const jlong *referrer_tag);
 /* Is this reference one of the agent's own, which is no root of the program's? Ask once. */
 bool walk_owns_root(struct walk *walk, jvmtiHeapReferenceKind kind, jlong tag);
 /* Accepts the object, and gives the callback's result. An object that has a mark counts in the

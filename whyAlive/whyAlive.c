@@ -64,7 +64,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     struct walk *walk = data;
     const struct count *count = walk->context;
     const struct types *types = walk->types;
-    if (!walk_step(walk, kind, referrer_class_tag, referrer_tag))
+    if (!walk_step(walk, kind, info, referrer_class_tag, referrer_tag))
         return JVMTI_VISIT_ABORT;
     if (kind == JVMTI_HEAP_REFERENCE_FIELD) {
         uint32_t owner = type_of(types, referrer_class_tag);

@@ -34,7 +34,10 @@ def test_each_object_is_in_the_row_of_its_holder(jdk, launch):
     hashed = "static Holders.MAP -> java.util.HashMap.table -> [] -> java.util.HashMap$Node.value"
     assert found[hashed] == 50_000
     assert found["static Holders.DERIVED -> Holders$Base.inherited -> []"] == 100
-    assert any("java.util.LinkedList$Node.next -> ... ->" in chain for chain in found)
+    listed = "static Holders.LIST -> java.util.LinkedList.{} -> java.util.LinkedList$Node.{} -> ... "
+    listed += "-> java.util.LinkedList$Node.item"
+    from_either_end = [listed.format("first", "next"), listed.format("last", "prev")]
+    assert sum(found.get(chain, 0) for chain in from_either_end) == 39_999
     faint = [(r["strength"], r["objects"]) for r in report["chains"] if r["strength"] != "strong"]
     assert faint == [("soft", 20)]
 
@@ -59,7 +62,7 @@ def test_the_pin_of_a_loader(jdk, launch):
 
 def test_at_exit_under_each_collector(jdk, collector):
     output = jdk.run(*collector, agent("whyAlive", "class=LiveHeap$Chain"), "LiveHeap").stdout
-    assert "\n100000 objects, 1600000 bytes of" in output or "\n100000 objects, 2400000 " in output
+    assert " 100000 objects, 1600000 bytes of" in output or " 100000 objects, 2400000 " in output
     assert "showing 1 of 1 chains" in output
 
 
@@ -89,7 +92,6 @@ def test_real_programs(jdk, real_program):
 
 @pytest.mark.parametrize("more", [[], ["local"]])
 def test_a_leak_in_a_large_heap(jdk, launch, more):
-    """The static field alone is walked, unless it does not hold all the objects."""
     jvm = launch(jdk, "-Xmx512m", "Ballast", *more)
     (report,) = records(jvm.attach("whyAlive", "class=Ballast.Leak,format=json").stdout)
     table = "java.util.HashMap.table -> [] -> java.util.HashMap$Node.value"

@@ -83,7 +83,7 @@ def test_four_planted_faults(jdk, launch):
     port = int(re.search(r"port (\d+)", jvm.stdout)[1])
 
     buy(port, 3000)
-    assert "\n3000 objects, " in jvm.attach("whyAlive", "class=shop.Shop.Receipt").stdout
+    assert "\n  3000 objects, " in jvm.attach("whyAlive", "class=shop.Shop.Receipt").stdout
     with load(port):
         step(jvm, "heapViewer max=1")
         step(jvm, "whyAlive 'class=long[],max=1'")

@@ -9,17 +9,23 @@ import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.servlet.ServletContextHandler;
 
 /**
- * Jetty with one servlet, on the port that is its argument. A request's path names a fault, or the
- * checkout.
+ * Jetty with one servlet, on the port that is its argument. A request's path names a fault, the
+ * checkout, or a part of the catalog.
  */
 @SuppressWarnings("serial")
 public class Web extends HttpServlet {
+    private final Catalog catalog = new Catalog();
+
     @Override
     protected void doGet(HttpServletRequest request, HttpServletResponse response)
         throws IOException {
         String path = request.getPathInfo().substring(1);
         if (path.equals("checkout"))
             Checkout.serve();
+        else if (path.equals("browse"))
+            catalog.browse();
+        else if (path.equals("upload"))
+            catalog.upload();
         else
             Faults.serve(path);
         response.setContentLength(1);
