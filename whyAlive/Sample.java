@@ -3,7 +3,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Every session is closed, and yet none is collected. */
+/** Every second session is closed, and yet none is collected. */
 public class Sample {
     static class Session { final long[] basket = new long[32]; }
 
@@ -13,11 +13,11 @@ public class Sample {
     static final Prices PRICES = new Prices();
 
     public static void main(String[] args) {
-        for (int id = 0; id < 20_000; id++) {
+        for (int id = 0; id < 100_000; id++) {
             Session session = new Session();
             OPEN.put(id, session);
             PRICES.listeners.add(() -> session.basket[0]++);
-            OPEN.remove(id);
+            if (id % 2 == 0) OPEN.remove(id);
         }
         System.out.println(OPEN.size() + " sessions are open");
     }

@@ -25,7 +25,7 @@ struct holder {
     uint64_t bit; /* in link.holders */
     const struct chain *chain;
     struct agent_amount retained;
-    int64_t shared; /* the sum of its shares' bytes */
+    int64_t shared; /* for ranking: its shares' bytes, but a third of those that others hold too */
     bool is_named, is_shown, is_measured, is_exact;
     struct main_class {
         const char *name;
@@ -66,8 +66,11 @@ bool add_to_row(struct answer *answer, struct row_key key, struct agent_amount a
 void add_remark(struct answer *answer, const char *text);
 void answer_finish(struct answer *answer);
 
-/* survivors.c: targets that have no chain. count_targets comes before the survey. */
-bool count_targets(struct graph *graph);
+/* survivors.c: targets that have no chain. count_heap comes before the survey. */
+bool count_heap(struct graph *graph);
+/* Without targets, in a heap that has run out and so has no garbage: adds each large class whose
+ * objects the survey missed. */
+bool add_unseen_classes(struct answer *answer, const struct graph *graph);
 bool add_survivors(struct answer *answer, const struct search *search, struct graph *graph,
                    JNIEnv *jni);
 

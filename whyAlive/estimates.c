@@ -95,35 +95,59 @@ static void find_partners(struct finder *finder, const struct holder *holder)
     free(under);
 }
 
-/* The chain that leads to most of the holder's bytes. The search may have reached all of those in
- * other ways, and then any chain to an object that has the field will do. */
+/* The step by a link of the holder's that leads to most bytes, or 0. */
+static uint32_t main_step(const struct search *search, const struct holder *holder)
+{
+    uint32_t found = 0;
+    for (uint32_t i = 1; i < search->count; i++) {
+        if (search->graph->links[search->steps[i].link].holders & holder->bit &&
+            (!found || search->steps[i].below > search->steps[found].below))
+            found = i;
+    }
+    return found;
+}
+
+static const struct chain *chain_through(struct finder *finder, uint32_t owner, uint32_t link)
+{
+    struct agent_table *chains = &finder->answer->chains;
+    bool is_first = finder->search.steps[owner].node < finder->graph->types->count;
+    struct chain *before = is_first ? NULL : chain_to(chains, &finder->search, owner);
+    return chain_extend(chains, before, finder->graph->links[link].name);
+}
+
+/* If the search has reached all of the holder's objects in other ways, then the chain to any object
+ * that has the field will do. */
 static const struct chain *chain_for(struct finder *finder, const struct holder *holder)
 {
-    struct search *search = &finder->search;
+    const struct search *search = &finder->search;
     const struct graph *graph = finder->graph;
-    uint32_t owner = 0;
-    int64_t most = -1;
-    const struct link *link = NULL;
+    uint32_t step = main_step(search, holder);
+    if (step)
+        return chain_through(finder, search->steps[step].from, search->steps[step].link);
     for (uint32_t i = 0; i < search->count; i++) {
-        const struct step *step = &search->steps[i];
-        const struct node *node = &graph->nodes[step->node];
-        if (i > 0 && graph->links[step->link].holders & holder->bit && step->below > most) {
-            owner = step->from;
-            most = step->below;
-            link = &graph->links[step->link];
-        }
-        for (uint32_t e = node->first_edge; !link && e < node->first_edge + node->edge_count; e++) {
-            if (graph->links[graph->edges[e].link].holders & holder->bit) {
-                owner = i;
-                link = &graph->links[graph->edges[e].link];
-            }
+        const struct node *node = &graph->nodes[search->steps[i].node];
+        for (uint32_t e = node->first_edge; e < node->first_edge + node->edge_count; e++) {
+            if (graph->links[graph->edges[e].link].holders & holder->bit)
+                return chain_through(finder, i, graph->edges[e].link);
         }
     }
-    struct agent_table *chains = &finder->answer->chains;
-    bool is_first = search->steps[owner].node < graph->types->count;
-    return link
-               ? chain_extend(chains, is_first ? NULL : chain_to(chains, search, owner), link->name)
-               : NULL;
+    return NULL;
+}
+
+/* A holder that shares most of its objects with many others is no culprit. A field further on may
+ * be one. */
+static void look_further(struct finder *finder, const struct holder *holder)
+{
+    int64_t widely_shared = 0;
+    struct agent_table *shares = &finder->answer->shares;
+    for (struct share *at = agent_table_first(shares); at; at = agent_table_next(at))
+        widely_shared += at->holders & holder->bit && at->has_others ? at->bytes : 0;
+    uint32_t step = main_step(&finder->search, holder);
+    if (!step || widely_shared < finder->search.steps[step].below / 2)
+        return;
+    const struct name *name = suspect_below(&finder->estimator, &finder->search, step);
+    if (name)
+        holder_for(finder->answer, finder->graph, name);
 }
 
 static void add_suspects(struct finder *finder)
@@ -149,12 +173,14 @@ bool estimate_holders(struct answer *answer, struct graph *graph, int64_t most)
         add_suspects(&finder);
 
     size_t suspects = answer->holder_count;
-    for (size_t i = 0; ok && i < answer->holder_count; i++) { /* which grows by the partners */
+    for (size_t i = 0; ok && i < answer->holder_count; i++) { /* which grows meanwhile */
         struct holder *holder = &answer->holders[i];
         holder->retained = estimate_without(&finder.estimator, holder->bit);
         holder->chain = chain_for(&finder, holder);
-        if (i < suspects)
+        if (i < suspects) {
             find_partners(&finder, holder);
+            look_further(&finder, holder);
+        }
     }
     rank_holders(answer);
     for (size_t i = 0; !has_named && i < answer->holder_count && (int64_t)i < most; i++) {

@@ -1,24 +1,47 @@
 /* Names the field that FollowReferences gives as an index. agent_names.h says what an index counts.
- */
+ * HotSpot needs quadratic time to list a class's fields, so list them once for all indexes. */
 #include <stdlib.h>
 
 #include "fields.h"
 
-char *field_at(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, jint index, jclass *declaring)
+struct field_list field_list_of(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass)
 {
-    char *name = NULL;
     struct agent_supertypes types = agent_supertypes_of(jvmti, jni, klass);
-    index -= agent_interface_field_count(jvmti, jni, klass);
-    for (size_t i = types.classes; i-- > 0 && index >= 0;) {
-        jint count;
-        struct agent_field *fields = agent_class_fields(jvmti, types.all[i], &count);
-        if (index < count) {
-            name = agent_strdup(fields[index].name);
-            *declaring = types.all[i];
-        }
-        index = fields ? index - count : -1;
-        free(fields);
+    struct field_list list = {.first_index = agent_interface_field_count(jvmti, jni, klass)};
+    list.declarers = agent_calloc(types.classes, sizeof *list.declarers);
+    for (size_t i = types.classes; list.declarers && i-- > 0;) {
+        struct declarer *declarer = &list.declarers[list.count++];
+        char *signature = agent_class_signature(jvmti, types.all[i]);
+        declarer->name = signature ? agent_type_name(signature) : NULL;
+        declarer->fields = agent_class_fields(jvmti, types.all[i], &declarer->count);
+        free(signature);
     }
     free(types.all);
-    return name;
+    return list;
+}
+
+void field_list_finish(struct field_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->declarers[i].name);
+        free(list->declarers[i].fields);
+    }
+    free(list->declarers);
+    *list = (struct field_list){0};
+}
+
+const char *field_at(const struct field_list *list, jint index, const char **owner)
+{
+    index -= list->first_index;
+    for (size_t i = 0; i < list->count && index >= 0; i++) {
+        const struct declarer *declarer = &list->declarers[i];
+        if (!declarer->name || !declarer->fields)
+            break;
+        if (index < declarer->count) {
+            *owner = declarer->name;
+            return declarer->fields[index].name;
+        }
+        index -= declarer->count;
+    }
+    return NULL;
 }

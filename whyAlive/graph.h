@@ -5,7 +5,11 @@
  * one node through one field. So a map of a million entries takes a handful of nodes.
  *
  * A sample of each crowd is tagged, and shows which other nodes refer to the crowd's objects. To
- * say "half of this crowd", the crowd is divided into 64 equal *lanes*, one bit for each. */
+ * say "half of this crowd", the crowd is divided into 63 equal *lanes*, one bit for each.
+ *
+ * If only a few of a crowd's objects lead to something, nobody knows in which lanes those few are.
+ * One way is sure to reach them: the way by which the walk found the crowd. That way has the
+ * remaining bit, FIRST_WAY, which stands for no objects. */
 #ifndef GRAPH_H
 #define GRAPH_H
 
@@ -14,7 +18,9 @@
 #define ALL_LANES UINT64_MAX
 
 enum {
-    LANE_COUNT = 64,
+    FIRST_WAY = 1,
+    LANE_COUNT = 63,
+    FEW = 32, /* objects or references */
     ROOT = 0, /* the node that stands for the JVM. The next nodes are those of the classes */
 
     /* Kinds of link, beside those of jvmtiHeapReferenceKind. */
@@ -58,13 +64,14 @@ struct node {
     uint32_t type;
     uint32_t first_edge, edge_count;
     uint32_t parent, link; /* by which the walk first reached the node */
-    uint32_t context;      /* the last link on the way there that is not one of the JDK's */
+    uint32_t context;      /* the last link on the way there that is not plumbing */
     uint32_t own_link;     /* by which the crowd's objects form a list or a tree, or 0 */
     uint32_t references, stride, longest_stride, until_sample; /* for survey.c */
     bool is_individual;
     bool is_thread;   /* a running one, which is a root whatever else refers to it */
     bool is_repeated; /* the links that lead to this crowd come again after it */
     bool is_mixed;    /* the crowd has several parents, since the walk had no room for more nodes */
+    bool is_rare;     /* only a few objects of the parent lead to this crowd */
     bool is_whole;    /* what reaches one of the objects reaches all */
 };
 
@@ -126,6 +133,7 @@ struct graph {
 };
 
 enum {
+    FIRST_FIELD_PLACE = JVMTI_HEAP_REFERENCE_SUPERCLASS + 1, /* in of_type.links, after the kinds */
     TAG_UNSEEN = -1,   /* a target that the count has found, and the survey not yet */
     FEW_TARGETS = 5000 /* if a target class has no more objects, each is an individual */
 };

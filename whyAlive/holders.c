@@ -96,7 +96,7 @@ void rank_holders(struct answer *answer)
         struct holder *holder = &answer->holders[i];
         holder->shared = 0;
         for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at))
-            holder->shared += at->holders & holder->bit ? at->bytes : 0;
+            holder->shared += at->holders & holder->bit ? at->bytes / (at->has_others ? 3 : 1) : 0;
     }
     qsort(answer->holders, answer->holder_count, sizeof *answer->holders, by_bytes);
 }

@@ -12,7 +12,7 @@ struct tally {
 
 static uint64_t first_lanes(int64_t count)
 {
-    return count == LANE_COUNT ? ALL_LANES : (UINT64_C(1) << count) - 1;
+    return ((UINT64_C(1) << count) - 1) << 1;
 }
 
 /* A sample that was not counted had been visited before it was tagged, in an unknown crowd. */
@@ -42,8 +42,10 @@ static void weigh_samples(struct graph *graph, struct tally *tallies)
         struct node *node = &graph->nodes[i];
         bool is_list = 4 * tallies[i].by_own_links > 3 * tallies[i].total;
         node->own_link = is_list ? node->own_link : 0;
-        node->is_whole = node->is_individual || (is_list && !node->is_mixed) ||
-                         walk->groups[i].visited.objects == 1;
+        int64_t objects = walk->groups[i].visited.objects;
+        node->is_whole = node->is_individual || (is_list && !node->is_mixed) || objects == 1;
+        node->is_rare = !node->is_mixed && objects < FEW &&
+                        2 * objects < walk->groups[node->parent].visited.objects;
     }
 }
 
@@ -61,6 +63,17 @@ static void share_lanes(const struct graph *graph, struct tally *tallies, uint64
     }
 }
 
+/* The survey has given an edge to a whole node a lane by chance, for each reference. That is a fair
+ * guess if there are many references, or many such nodes. */
+static uint64_t lanes_to_whole(const struct graph *graph, const struct edge *edge)
+{
+    const struct node *to = &graph->nodes[edge->to];
+    if (to->is_individual && graph->of_types[to->type].individuals > FEW &&
+        graph->types->all[to->type].is_target)
+        return edge->lanes;
+    return __builtin_popcountll(edge->lanes) < FEW ? FIRST_WAY : ALL_LANES;
+}
+
 static void give_lanes(const struct graph *graph, struct edge *edge, const struct tally *tallies,
                        const uint64_t *lanes)
 {
@@ -69,14 +82,17 @@ static void give_lanes(const struct graph *graph, struct edge *edge, const struc
         edge->to = mark->group;
         if (!is_sample(graph, mark) || edge->to == edge->from)
             edge->lanes = 0;
-        else if (!graph->nodes[edge->to].is_whole)
+        else if (graph->nodes[edge->to].is_whole)
+            edge->lanes = lanes_to_whole(graph, edge);
+        else
             edge->lanes = lanes[edge->target - MARKED];
         return;
     }
-    /* The edge that made a crowd leads to all of the crowd, or to a little of a mixed one. */
+    /* The edge that made a crowd leads to all of the crowd, unless the crowd is mixed. */
     const struct node *node = &graph->nodes[edge->to];
+    bool is_partial = node->is_whole || (node->is_mixed && tallies[edge->to].total);
     if (node->parent == edge->from && node->link == edge->link)
-        edge->lanes = node->is_mixed && tallies[edge->to].total ? 1 : ALL_LANES;
+        edge->lanes = is_partial ? FIRST_WAY : ALL_LANES;
 }
 
 static int by_ends(const void *left, const void *right)
@@ -99,7 +115,9 @@ static void list_edges(struct graph *graph)
     for (const struct edge *edge = graph->edges; edge < graph->edges + count; edge++) {
         struct node *from = &graph->nodes[edge->from];
         if (kept > 0 && by_ends(edge, &graph->edges[kept - 1]) == 0) {
-            graph->edges[kept - 1].lanes |= edge->lanes;
+            uint64_t *lanes = &graph->edges[kept - 1].lanes;
+            *lanes |= edge->lanes;
+            *lanes |= (*lanes | FIRST_WAY) == ALL_LANES ? FIRST_WAY : 0; /* as sure a way */
             continue;
         }
         if (from->edge_count++ == 0)

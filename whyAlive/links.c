@@ -4,10 +4,6 @@
 
 #include "graph.h"
 
-enum {
-    FIRST_FIELD_PLACE = JVMTI_HEAP_REFERENCE_SUPERCLASS + 1 /* the places before are the kinds */
-};
-
 static enum rank rank_of(const struct types *types, struct link_key key)
 {
     const struct type *type = &types->all[key.type];

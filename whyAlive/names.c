@@ -5,16 +5,6 @@
 #include "fields.h"
 #include "graph.h"
 
-/* Is the class a Map or a Collection, or nested in one? */
-static bool is_of_collection(const struct types *types, const char *name)
-{
-    for (const char *end = name; *end; end++) {
-        if (*end == '$' && agent_table_find(&types->collections, name, end - name))
-            return true;
-    }
-    return agent_table_find(&types->collections, name, strlen(name)) != NULL;
-}
-
 /* Only strings and the collections of a language's own library are folded away. Another class may
  * be a Map and still have fields that the user knows. */
 static bool has_inner_links(const struct types *types, const char *name)
@@ -26,30 +16,23 @@ static bool has_inner_links(const struct types *types, const char *name)
 }
 
 static void name_field(struct agent_text *text, struct name *name, const struct types *types,
-                       JNIEnv *jni, const struct link *link)
+                       const struct field_list *fields, const struct link *link)
 {
     static const char *const marks[] = {[BY_STATIC] = "",
                                         [SOFTLY] = " (soft)",
                                         [BY_FINALIZER] = " (finalizer)",
                                         [WEAKLY] = " (weak)"};
-    jvmtiEnv *jvmti = types->jvmti;
     const struct type *type = &types->all[link->key.type];
     bool is_static = link->key.kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD;
-    jclass declaring, klass = type->klass ? (*jni)->NewLocalRef(jni, type->klass) : NULL;
-    char *field = klass ? field_at(jvmti, jni, klass, (jint)link->key.index, &declaring) : NULL;
-    char *signature = field ? agent_class_signature(jvmti, declaring) : NULL;
-    char *owner = signature ? agent_type_name(signature) : NULL;
-    agent_appendf(text, "%s%s.%s%s", is_static ? "static " : "", owner ? owner : type->name,
-                  field ? field : "?", marks[link->rank]);
-    if (owner) {
+    const char *owner = type->name, *field = field_at(fields, (jint)link->key.index, &owner);
+    agent_appendf(text, "%s%s.%s%s", is_static ? "static " : "", owner, field ? field : "?",
+                  marks[link->rank]);
+    if (field) {
         name->is_inner = !is_static && link->rank == BY_STATIC && has_inner_links(types, owner);
         name->can_hold = !name->is_inner;
         name->is_own = !name->is_inner && !is_jdk_class(owner) &&
                        (is_static || !is_of_collection(types, owner));
     }
-    free(field);
-    free(signature);
-    free(owner);
 }
 
 static void name_thread(struct agent_text *text, jvmtiEnv *jvmti, JNIEnv *jni, jlong tag)
@@ -65,7 +48,7 @@ static void name_thread(struct agent_text *text, jvmtiEnv *jvmti, JNIEnv *jni, j
 }
 
 static void describe(struct agent_text *text, struct name *name, const struct graph *graph,
-                     JNIEnv *jni, const struct link *link)
+                     JNIEnv *jni, const struct field_list *fields, const struct link *link)
 {
     static const char *const words[] = {
         [JVMTI_HEAP_REFERENCE_CLASS] = "class of a ",
@@ -102,7 +85,7 @@ static void describe(struct agent_text *text, struct name *name, const struct gr
         return;
     case JVMTI_HEAP_REFERENCE_STATIC_FIELD:
     case JVMTI_HEAP_REFERENCE_FIELD:
-        name_field(text, name, graph->types, jni, link);
+        name_field(text, name, graph->types, fields, link);
         return;
     }
     bool is_root = key->kind >= JVMTI_HEAP_REFERENCE_JNI_GLOBAL;
@@ -118,14 +101,15 @@ static void describe(struct agent_text *text, struct name *name, const struct gr
         name_thread(text, graph->walk.jvmti, jni, key->index);
 }
 
-static bool name_link(struct graph *graph, JNIEnv *jni, struct link *link)
+static bool name_link(struct graph *graph, JNIEnv *jni, const struct field_list *fields,
+                      struct link *link)
 {
     if ((*jni)->PushLocalFrame(jni, 32) != JNI_OK)
         return agent_check_jni(jni, "name a field");
     struct agent_text text = {0};
     struct name name = {0};
     agent_append(&text, "", 0);
-    describe(&text, &name, graph, jni, link);
+    describe(&text, &name, graph, jni, fields, link);
     if (!text.failed)
         link->name = agent_table_put(&graph->names, text.bytes, text.size, sizeof name);
     if (link->name) {
@@ -138,10 +122,32 @@ static bool name_link(struct graph *graph, JNIEnv *jni, struct link *link)
     return link->name != NULL;
 }
 
+/* Names the links from one class's objects, and from the class itself. */
+static bool name_links_of(struct graph *graph, JNIEnv *jni, uint32_t type)
+{
+    const struct of_type *known = &graph->of_types[type];
+    jweak weak = graph->types->all[type].klass;
+    if ((*jni)->PushLocalFrame(jni, 32) != JNI_OK)
+        return agent_check_jni(jni, "list a class's fields");
+    jclass klass = weak ? (*jni)->NewLocalRef(jni, weak) : NULL;
+    struct field_list fields = {0};
+    bool ok = true;
+    for (size_t i = FIRST_FIELD_PLACE; ok && i < known->link_room; i++) {
+        if (known->links[i] && klass && !fields.declarers)
+            fields = field_list_of(graph->types->jvmti, jni, klass);
+        ok = !known->links[i] || name_link(graph, jni, &fields, &graph->links[known->links[i]]);
+    }
+    field_list_finish(&fields);
+    (*jni)->PopLocalFrame(jni, NULL);
+    return ok;
+}
+
 bool name_links(struct graph *graph, JNIEnv *jni)
 {
     bool ok = true;
+    for (uint32_t type = 0; ok && type < graph->types->count; type++)
+        ok = name_links_of(graph, jni, type);
     for (size_t i = 1; ok && i < graph->link_count; i++)
-        ok = name_link(graph, jni, &graph->links[i]);
+        ok = graph->links[i].name || name_link(graph, jni, NULL, &graph->links[i]);
     return ok;
 }

@@ -162,6 +162,11 @@ static void write_holders(struct agent_text *out, struct answer *answer, bool ha
         agent_line(out, "The chains to these holders:");
     tree_write(&tree, out, MOST_HOLDERS);
     write_notes(out, answer, has_targets);
+    for (struct row *row = agent_table_first(&answer->rows); row; row = agent_table_next(row)) {
+        if (row->key.rank == UNKNOWN && !has_targets && agent_format() == AGENT_TEXT)
+            tree_add(&tree, row);
+    }
+    tree_write(&tree, out, MOST_HOLDERS);
 }
 
 static int by_bytes(const void *left, const void *right)

@@ -6,7 +6,7 @@
 
 int lane_count(uint64_t lanes)
 {
-    return __builtin_popcountll(lanes);
+    return __builtin_popcountll(lanes & ~(uint64_t)FIRST_WAY);
 }
 
 /* The first `lanes` of the `all` lanes that the objects are spread over. */
@@ -35,6 +35,8 @@ static uint64_t lanes_through(const struct graph *graph, const struct edge *edge
     const struct node *to = &graph->nodes[edge->to];
     if (to->is_whole)
         return edge->lanes & lanes ? ALL_LANES : 0;
+    if (to->is_rare && edge->lanes == ALL_LANES)
+        return lanes & FIRST_WAY ? ALL_LANES : 0;
     return to->is_mixed ? edge->lanes : edge->lanes & lanes;
 }
 

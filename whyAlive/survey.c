@@ -2,7 +2,6 @@
 #include "graph.h"
 
 enum {
-    FEW_OF_A_CLASS = 32,      /* the first objects of each class are individuals */
     LARGE_OBJECT = 256 << 10, /* bytes. Such an object would upset a crowd's average */
     SMALL_LEAF = 1024,        /* bytes */
     LEAVES_BEFORE_SAMPLE = 32,
@@ -33,15 +32,15 @@ static bool is_small_leaf(const struct graph *graph, const struct meeting *meeti
            !type->is_target;
 }
 
+/* The first few objects of each class are individuals. */
 static bool is_individual(struct graph *graph, const struct meeting *meeting)
 {
     const struct type *type = &graph->types->all[meeting->type];
     uint32_t *individuals = &graph->of_types[meeting->type].individuals;
-    bool is_rare_target = type->is_target && type->objects <= FEW_TARGETS;
+    bool is_rare_target = type->is_target && type->in_heap.objects <= FEW_TARGETS;
     if (meeting->size >= LARGE_OBJECT || meeting->type == graph->types->of_classes)
         return true;
-    if (*individuals >= (is_rare_target ? FEW_TARGETS : FEW_OF_A_CLASS) ||
-        is_small_leaf(graph, meeting) ||
+    if (*individuals >= (is_rare_target ? FEW_TARGETS : FEW) || is_small_leaf(graph, meeting) ||
         (*individuals > 0 && !type->is_target && !walk_has_room(&graph->walk)))
         return false;
     ++*individuals;
@@ -53,7 +52,7 @@ static uint32_t context_of(const struct graph *graph, const struct meeting *meet
     const struct link_key *key = &graph->links[meeting->link].key;
     bool is_plumbing =
         key->kind == JVMTI_HEAP_REFERENCE_ARRAY_ELEMENT ||
-        (key->kind == JVMTI_HEAP_REFERENCE_FIELD && graph->types->all[key->type].is_jdk);
+        (key->kind == JVMTI_HEAP_REFERENCE_FIELD && graph->types->all[key->type].is_plumbing);
     return is_plumbing ? graph->nodes[meeting->from].context : meeting->link;
 }
 
@@ -158,7 +157,7 @@ static void add_edge_to_mark(struct graph *graph, const struct meeting *meeting,
         return;
     struct edge *edge = graph_edge(graph, meeting->from, meeting->link, MARKED + (uint32_t)tag);
     if (edge)
-        edge->lanes |= UINT64_C(1) << next_random(graph) % LANE_COUNT;
+        edge->lanes |= UINT64_C(2) << next_random(graph) % LANE_COUNT;
 }
 
 static jint meet(struct graph *graph, const struct meeting *meeting, jlong *tag)

@@ -6,7 +6,7 @@
 #define TRIAL_BIT (UINT64_C(1) << 63)
 
 enum {
-    FEW_REFERENCES = 32,
+    LARGE_PILE = 100,    /* one such part of the heap */
     WORTH_A_TRIAL = 200, /* a field with one such part of the heap. Each trial is a whole search */
     FINEST_PART = 2000   /* of all that is charged. A smaller pile is passed over */
 };
@@ -36,53 +36,59 @@ static struct name *name_at(const struct search *search, uint32_t step)
     return search->graph->links[search->steps[step].link].name;
 }
 
-static int64_t commonness(const struct name *name)
+/* How many objects have the step's field. A few of them may hold far more than the others, and
+ * then only those few count. */
+static int64_t commonness(const struct search *search, uint32_t at)
 {
-    return name->references > FEW_REFERENCES ? name->references : FEW_REFERENCES;
+    const struct step *step = &search->steps[at];
+    int64_t references = name_at(search, at)->references;
+    bool stands_out = step->below > search->total.bytes / LARGE_PILE &&
+                      search->graph->walk.groups[step->node].visited.objects <= FEW;
+    return references < FEW || stands_out ? FEW : references;
 }
 
 /* Objects pile up under the last field that only a few objects have. In Shop.orders ->
  * Order.lines, every order has lines, and there is one shop. */
 static uint32_t pile_of(const struct search *search, uint32_t step, uint32_t pile_before)
 {
-    const struct name *name = name_at(search, step);
-    bool is_better = !pile_before || commonness(name) <= commonness(name_at(search, pile_before));
-    return name->can_hold && is_better ? step : pile_before;
+    bool is_better = !pile_before || commonness(search, step) <= commonness(search, pile_before);
+    return name_at(search, step)->can_hold && is_better ? step : pile_before;
 }
 
-/* The nearest step on the way to the pile whose field is the program's own, and that only one
- * object has. Failing that, the nearest whose field is the program's own. Beyond the first such
- * field, a step must not lead to much besides the pile. */
-static uint32_t own_step_before(const struct search *search, uint32_t pile, int64_t mass)
+/* Would clearing this field free a good part of what clearing the pile's own field would? */
+static bool can_stand_for(struct estimator *estimator, const struct search *search, uint32_t step,
+                          uint32_t pile)
 {
-    uint32_t nearest = 0;
-    for (uint32_t at = pile; at; at = search->steps[at].from) {
-        const struct name *name = name_at(search, at);
-        if (nearest && search->steps[at].below > mass + mass / 4)
-            break;
-        if (name->is_own && name->references == 1)
-            return at;
-        if (name->is_own && !nearest)
-            nearest = at;
-    }
-    return nearest;
+    if (step == pile)
+        return true;
+    int64_t retained = estimate_for(estimator, name_at(search, pile));
+    int64_t below = search->steps[pile].below;
+    return estimate_for(estimator, name_at(search, step)) >=
+           (retained < below ? retained : below) / 4;
 }
 
-/* A pile's field may be the JDK's, or that of a wrapper which the program uses twice. The program's
- * own field says more, unless clearing it would free little: an executor's threads keep its queue
- * alive, whatever becomes of the field that holds the executor. */
+/* A pile's field may be the JDK's, or that of a wrapper which the program uses twice. So prefer the
+ * nearest field of the program's own that only one object has, if that field leads to little
+ * besides the pile. Next prefer the nearest field of the program's own. Either must free the pile,
+ * though: an executor's threads keep its queue alive, whatever becomes of the field that has the
+ * executor. */
 static struct name *suspect_for(struct estimator *estimator, const struct search *search,
                                 uint32_t pile)
 {
-    struct name *name = name_at(search, pile);
-    int64_t below = search->steps[pile].below;
-    uint32_t own = own_step_before(search, pile, name->mass > below ? name->mass : below);
-    if (!own || own == pile)
-        return name;
-    int64_t retained = estimate_for(estimator, name);
-    int64_t expected = retained < below ? retained : below;
-    return estimate_for(estimator, name_at(search, own)) >= expected / 4 ? name_at(search, own)
-                                                                         : name;
+    int64_t below = search->steps[pile].below, mass = name_at(search, pile)->mass;
+    int64_t most = (mass > below ? mass : below) * 5 / 4;
+    uint32_t nearest = pile;
+    while (nearest && !name_at(search, nearest)->is_own)
+        nearest = search->steps[nearest].from;
+    uint32_t single = nearest;
+    while (single && !(name_at(search, single)->is_own && name_at(search, single)->references == 1))
+        single = search->steps[single].from;
+
+    if (single && search->steps[single].below <= most &&
+        can_stand_for(estimator, search, single, pile))
+        return name_at(search, single);
+    return name_at(search,
+                   nearest && can_stand_for(estimator, search, nearest, pile) ? nearest : pile);
 }
 
 struct pile {
@@ -99,7 +105,8 @@ static int64_t fill_piles(const struct search *search, const uint64_t *only, str
         uint32_t pile = piles[step->from].step;
         piles[i].step = pile = has_entered ? pile : pile_of(search, i, pile);
         uint64_t lanes = only ? step->lanes & only[step->node] : step->lanes;
-        int64_t bytes = amount_of(search, step).bytes * lane_count(lanes) / lane_count(step->lanes);
+        int64_t bytes = amount_of(search, step).bytes;
+        bytes = bytes ? bytes * lane_count(lanes) / lane_count(step->lanes) : 0;
         piles[pile].bytes += bytes;
         total += bytes;
     }
@@ -139,4 +146,29 @@ void charge_suspects(struct estimator *estimator, const struct search *search, c
     }
     agent_table_sort(charges, by_bytes);
     free(piles);
+}
+
+static uint32_t heaviest_after(const struct search *search, uint32_t from)
+{
+    uint32_t heaviest = 0;
+    for (uint32_t i = from + 1; i < search->count; i++) {
+        const struct step *step = &search->steps[i];
+        if (step->from == from && (!heaviest || step->below > search->steps[heaviest].below))
+            heaviest = i;
+    }
+    return heaviest;
+}
+
+struct name *suspect_below(struct estimator *estimator, const struct search *search, uint32_t step)
+{
+    int64_t least = search->steps[step].below / 3;
+    for (int i = 0; i < LONGEST_CHAIN; i++) {
+        step = heaviest_after(search, step);
+        if (!step || search->steps[step].below < least)
+            break;
+        struct name *name = name_at(search, step);
+        if (name->can_hold && estimate_for(estimator, name) >= least)
+            return name;
+    }
+    return NULL;
 }

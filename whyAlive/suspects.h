@@ -29,4 +29,7 @@ struct charge {
 void charge_suspects(struct estimator *estimator, const struct search *search, const uint64_t *only,
                      struct agent_table *charges);
 
+/* For a step whose objects many fields share: a field further on that does retain them, or NULL. */
+struct name *suspect_below(struct estimator *estimator, const struct search *search, uint32_t step);
+
 #endif

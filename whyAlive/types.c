@@ -44,6 +44,16 @@ bool is_jdk_class(const char *name)
            begins_with(name, "sun.");
 }
 
+bool is_of_collection(const struct types *types, const char *name)
+{
+    for (const char *end = name; *end; end++) {
+        if (*end == '$' && agent_table_find(&types->collections, name, end - name))
+            return true;
+    }
+    return begins_with(name, "scala.collection.") ||
+           agent_table_find(&types->collections, name, strlen(name));
+}
+
 static bool is_a(JNIEnv *jni, jclass klass, jclass landmark)
 {
     return landmark && (*jni)->IsAssignableFrom(jni, klass, landmark);
@@ -87,7 +97,6 @@ static void describe(struct types *types, struct type *type, JNIEnv *jni, jclass
                      const jclass *landmarks)
 {
     jvmtiEnv *jvmti = types->jvmti;
-    type->is_jdk = is_jdk_class(type->name);
     type->is_string = strcmp(type->name, "java.lang.String") == 0;
     type->is_loader = is_a(jni, klass, landmarks[LOADER]);
     type->is_permanent = is_permanent(jvmti, jni, klass);
@@ -147,6 +156,8 @@ bool types_list(struct types *types, jvmtiEnv *jvmti, JNIEnv *jni)
         ok = add_type(types, jni, classes[i], landmarks);
     for (jint i = 0; ok && i < count; i++)
         describe(types, &types->all[i + 1], jni, classes[i], landmarks);
+    for (struct type *type = types->all; ok && type < types->all + types->count; type++)
+        type->is_plumbing = is_jdk_class(type->name) || is_of_collection(types, type->name);
     agent_release(jvmti, classes);
     (*jni)->PopLocalFrame(jni, NULL);
     return agent_check_jni(jni, "list the classes") && ok;

@@ -25,11 +25,12 @@ enum {
 struct type {
     jweak klass;
     char *name;
-    bool is_jdk, is_loader, is_primitive_array, is_string;
-    bool is_permanent;        /* the JVM never unloads the class */
-    bool is_target;           /* named by class= or loaders */
-    int64_t objects;          /* of a target: in the heap, garbage too. See survivors.c */
-    const char *hidden_field; /* an instance field that a walk leaves out, or NULL */
+    bool is_loader, is_primitive_array, is_string;
+    bool is_plumbing;            /* of the JDK, or of any collection */
+    bool is_permanent;           /* the JVM never unloads the class */
+    bool is_target;              /* named by class= or loaders */
+    struct agent_amount in_heap; /* garbage too; only after count_heap */
+    const char *hidden_field;    /* an instance field that a walk leaves out, or NULL */
 
     /* The indexes of two fields of java.lang.ref.Reference, or NO_FIELD in any other class. */
     jint referent, discovered;
@@ -65,5 +66,7 @@ static inline enum rank rank_of_field(const struct type *type, jint index)
 bool types_list(struct types *types, jvmtiEnv *jvmti, JNIEnv *jni);
 void types_finish(struct types *types, JNIEnv *jni);
 bool is_jdk_class(const char *name);
+/* Is the class a Map or a Collection, or nested in one? */
+bool is_of_collection(const struct types *types, const char *name);
 
 #endif

@@ -5,9 +5,10 @@
 enum {
     STEPS_BETWEEN_LOOKS = 4096, /* at the clock */
 
-    /* A mark or a group costs about 100 bytes, and the time of ten visits. A walk may have the
-     * first ones for nothing, and earns more as it goes. */
-    FREE_ROOM = 30000,
+    /* A mark or a group costs about 150 bytes, and the time of ten visits. A walk starts with
+     * enough for the small objects that come with the loaded classes, and earns more as it goes. */
+    FIRST_ROOM = 10000,
+    ROOM_FOR_A_CLASS = 20,
     OBJECTS_TO_EARN_ONE = 40,
     BYTES_TO_EARN_ONE = 4000,
     LARGE_ARRAY = 16384, /* bytes */
@@ -37,7 +38,8 @@ uint32_t walk_add_group(struct walk *walk)
 
 bool walk_has_room(const struct walk *walk)
 {
-    int64_t beyond = (int64_t)(walk->mark_count + walk->group_count - walk->first_cost) - FREE_ROOM;
+    int64_t spent = (int64_t)(walk->mark_count + walk->group_count) - (int64_t)walk->first_cost;
+    int64_t beyond = spent - FIRST_ROOM - (int64_t)ROOM_FOR_A_CLASS * walk->types->count;
     return beyond * OBJECTS_TO_EARN_ONE < walk->total.objects &&
            beyond * BYTES_TO_EARN_ONE < walk->total.bytes;
 }
@@ -219,7 +221,7 @@ bool walk_run(struct walk *walk, JNIEnv *jni, jvmtiHeapReferenceCallback on_refe
     jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_reference,
                                     .array_primitive_value_callback = on_primitive_array};
     walk->context = context;
-    walk->first_cost = walk->mark_count + walk->group_count;
+    walk->first_cost = walk->mark_count + walk->group_count + walk->fewest_marks;
     walk_start_clock(walk);
     walk->failed |= !AGENT_OK(
         (*jvmti)->FollowReferences(jvmti, 0, NULL, NULL /* from the roots */, &callbacks, walk));

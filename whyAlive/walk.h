@@ -28,7 +28,7 @@ struct walk {
     struct group *groups; /* at first one for each class, with the class's number */
     size_t mark_count, mark_room, group_count, group_room;
     size_t fewest_marks;
-    size_t first_cost; /* marks and groups, before the walk */
+    size_t first_cost; /* the marks and groups that the walk cannot do without */
 
     struct agent_amount total;
     uint32_t visiting; /* the group of the object whose references are being reported */

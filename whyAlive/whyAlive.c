@@ -105,8 +105,9 @@ static bool take_survey(struct graph *graph, struct answer *answer, JNIEnv *jni,
                         enum agent_cause cause)
 {
     bool has_targets = graph->types->has_targets;
+    bool needs_count = has_targets || cause == AGENT_EVENT;
     graph->follows_weak = has_targets && !agent_collected() && cause != AGENT_EVENT;
-    if (!hidden_add_edges(graph, jni) || (has_targets && !count_targets(graph)) ||
+    if (!hidden_add_edges(graph, jni) || (needs_count && !count_heap(graph)) ||
         !locals_note(&graph->locals, graph->walk.jvmti) || !survey(graph, jni))
         return false;
     if (graph->walk.is_cut_short)
@@ -117,13 +118,17 @@ static bool take_survey(struct graph *graph, struct answer *answer, JNIEnv *jni,
     return graph_settle(graph) && name_links(graph, jni);
 }
 
-static bool find_chains(struct graph *graph, struct answer *answer, JNIEnv *jni)
+static bool find_chains(struct graph *graph, struct answer *answer, JNIEnv *jni,
+                        enum agent_cause cause)
 {
     const struct types *types = graph->types;
     struct search search = {.graph = graph};
     struct route route = {WEAKLY, .from_all_classes = types->has_targets && !types->of_loaders};
-    bool ok = search_run(&search, route) && add_rows(answer, &search) &&
-              (!types->has_targets || add_survivors(answer, &search, graph, jni));
+    bool ok = search_run(&search, route) && add_rows(answer, &search);
+    if (ok && types->has_targets)
+        ok = add_survivors(answer, &search, graph, jni);
+    else if (ok && cause == AGENT_EVENT)
+        ok = add_unseen_classes(answer, graph);
     search_finish(&search);
     return ok;
 }
@@ -147,7 +152,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     struct answer answer = {0};
     if (types_list(&types, jvmti, jni) && read_question(&question, &types, jni) &&
         graph_init(&graph, &types, jni, longest_pause) &&
-        take_survey(&graph, &answer, jni, cause) && find_chains(&graph, &answer, jni) &&
+        take_survey(&graph, &answer, jni, cause) && find_chains(&graph, &answer, jni, cause) &&
         (!question.wants_holders || find_holders(&graph, &answer, jni, &question)))
         write_answer(out, &answer, &types, max_rows, cause);
     answer_finish(&answer);

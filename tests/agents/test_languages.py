@@ -137,4 +137,4 @@ def test_allocations_and_objects_of_a_companion(newest_jdk, jdk8):
     sites = records(Path("sites.json"))[0]["sites"]
     assert sum(site["allocated_objects"] for site in sites if site["class_name"] == "Till") == 6
     assert records(Path("heap.json"))[0]["objects"] == 1
-    assert "\n  static Till.Companion\n" in Path("chains.txt").read_text()
+    assert "\nstatic Till.Companion\n" in Path("chains.txt").read_text()

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from harness import BUILD, command
 
 LIBRARY = BUILD / "course/examples/libparts.so"
@@ -23,3 +24,8 @@ def test_it_links_none_of_the_life_cycle():
     assert not {"agent_load", "agent_run_create", "agent_prepare_for_exhaustion"}.intersection(
         symbols
     )
+
+
+@pytest.mark.parametrize("check", ["indexes", "names", "values", "worker"])
+def test_parts_that_no_agent_shows_whole(newest_jdk, check):
+    newest_jdk.run(f"-agentpath:{BUILD}/tests/native/libparts.so", "Parts", check)

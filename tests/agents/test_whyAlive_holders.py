@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import agent, records
+from harness import BUILD, agent, records
 
 # With these flags the used heap after a collection is exactly the sum of the live objects.
 EXACT_HEAP = ["-Xmx128m", "-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0", "-XX:-UseTLAB"]
@@ -170,3 +170,11 @@ def test_the_work_is_bounded(newest_jdk, launch, tmp_path):
     assert "Collect" not in log.read_text().split("HeapWalkOperation", 1)[1]
     for row in report["retained"]:
         assert row["objects"] == 40_001
+
+
+def test_a_full_heap_that_no_walk_can_explain(jdk):
+    flags = [f"-agentpath:{BUILD}/tests/native/libhoarder.so", agent("whyAlive", "onOOM")]
+    text = jdk.run("-Xmx16m", "-XX:+UseSerialGC", *flags, "Hoards", "none", input="").stdout
+    row = r"\n\(no chain: held inside the JVM\)\n  (\d+) objects, (\d+) bytes of long\[\]\n"
+    objects, size = map(int, re.search(row, text).groups())
+    assert objects > 150 and size // objects == pytest.approx(80_016, rel=0.05)

@@ -54,10 +54,11 @@ JNIEXPORT jint JNICALL Java_Parts_indexOf(JNIEnv *jni, jclass parts, jobject hol
 JNIEXPORT jstring JNICALL Java_Parts_fieldAt(JNIEnv *jni, jclass parts, jclass klass, jint index)
 {
     struct agent_text out = {0};
-    char *name = field_at(jvmti, jni, klass, index, &klass);
+    struct field_list fields = field_list_of(jvmti, jni, klass);
+    const char *owner, *name = field_at(&fields, index, &owner);
     if (name)
-        add_member(&out, klass, name);
-    free(name);
+        agent_appendf(&out, "%s.%s", owner, name);
+    field_list_finish(&fields);
     return to_java(jni, &out);
 }
 

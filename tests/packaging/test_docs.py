@@ -21,6 +21,7 @@ VARYING = [
     r"CPU TIME \(ms\) BEGIN .*",
     r'"pid":\d+,"time":"[^"]*"',
     # What includes the JDK's own objects, lines, threads and version.
+    r"What holds the heap: .*",
     r"Total of \d+ objects|^[ \d]+\[[BJ]$|\"bytes\":\d+,\"objects\":\d+",
     r"^(elephantTracks|sample.trace|Allocated|Live at the \w+):.*|^\d+ records over.*",
     r"^[ \d.-]+(\[B|Ljava/lang/Class;|\(the initial heap\))$|\(3 of \d+\)",

@@ -28,6 +28,11 @@ public class Hoards {
         return items;
     }
 
+    /** For tests/native/hoarder.c. */
+    static long[] page() {
+        return new long[10_000];
+    }
+
     static void fill(Cache cache, int count) {
         for (int i = 0; i < count; i++) cache.items.put(1000 + i, new Item());
     }
