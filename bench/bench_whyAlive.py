@@ -107,7 +107,9 @@ HEADS = ["", "All stops", "Longest, to a bare walk", "All, to a bare walk", "Pea
 
 
 def two_million() -> None:
-    table("Two million leaked", HEADS, [row for shape in SHAPES for row in rows_for(shape, 2000000)])
+    table(
+        "Two million leaked", HEADS, [row for shape in SHAPES for row in rows_for(shape, 2000000)]
+    )
 
 
 def twenty_million() -> None:

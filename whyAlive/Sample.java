@@ -17,7 +17,8 @@ public class Sample {
             Session session = new Session();
             OPEN.put(id, session);
             PRICES.listeners.add(() -> session.basket[0]++);
-            if (id % 2 == 0) OPEN.remove(id);
+            if (id % 2 == 0)
+                OPEN.remove(id);
         }
         System.out.println(OPEN.size() + " sessions are open");
     }

@@ -34,13 +34,20 @@ public class Leaks {
         Random random = new Random(1);
         for (int i = 0; i < count; i++) {
             Leak leak = new Leak(shape.equals("rows") ? new Object[random.nextInt(20)] : "n" + i);
-            if (shape.equals("local") || shape.equals("rows")) list.add(leak);
-            if (shape.equals("thread")) map.put("key" + i, leak);
-            if (shape.equals("shared")) APP.index.put(i, leak);
-            if (shape.equals("shared") && i % 2 == 0) APP.queue.add(leak);
-            if (shape.equals("beside")) LARGE.put(i, leak.content);
-            if (shape.equals("beside") && i % 25 == 0) APP.index.put(i, leak);
-            if (shape.equals("tangle")) list.add(tangle(leak, list, random));
+            if (shape.equals("local") || shape.equals("rows"))
+                list.add(leak);
+            if (shape.equals("thread"))
+                map.put("key" + i, leak);
+            if (shape.equals("shared"))
+                APP.index.put(i, leak);
+            if (shape.equals("shared") && i % 2 == 0)
+                APP.queue.add(leak);
+            if (shape.equals("beside"))
+                LARGE.put(i, leak.content);
+            if (shape.equals("beside") && i % 25 == 0)
+                APP.index.put(i, leak);
+            if (shape.equals("tangle"))
+                list.add(tangle(leak, list, random));
         }
         OF_THREAD.set(map);
         return list;

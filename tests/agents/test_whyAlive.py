@@ -34,7 +34,9 @@ def test_each_object_is_in_the_row_of_its_holder(jdk, launch):
     hashed = "static Holders.MAP -> java.util.HashMap.table -> [] -> java.util.HashMap$Node.value"
     assert found[hashed] == 50_000
     assert found["static Holders.DERIVED -> Holders$Base.inherited -> []"] == 100
-    listed = "static Holders.LIST -> java.util.LinkedList.{} -> java.util.LinkedList$Node.{} -> ... "
+    listed = (
+        "static Holders.LIST -> java.util.LinkedList.{} -> java.util.LinkedList$Node.{} -> ... "
+    )
     listed += "-> java.util.LinkedList$Node.item"
     from_either_end = [listed.format("first", "next"), listed.format("last", "prev")]
     assert sum(found.get(chain, 0) for chain in from_either_end) == 39_999

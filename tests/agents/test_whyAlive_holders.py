@@ -160,7 +160,7 @@ def test_a_walk_that_is_too_long_is_ended(jdk, launch):
 
 
 def test_the_work_is_bounded(newest_jdk, launch, tmp_path):
-    """Twelve holders get a look at the stacks, the survey, and four counts. The rest are estimates."""
+    """Twelve holders get a look at the stacks, the survey and four counts, and no collection."""
     log = tmp_path / "stops.log"
     jvm = launch(newest_jdk, f"-Xlog:safepoint:file={log}", "Hoards", "many")
     report, _ = ask(jvm, "max=20")

@@ -91,13 +91,20 @@ public class Hoards {
 
     public static void main(String[] args) throws Exception {
         Object local = args[0].equals("local") ? items(20_000) : null;
-        if (args[0].equals("thread")) OF_THREAD.set(items(20_000));
-        if (args[0].equals("wrappers")) fill(USERS, 20_000);
-        if (args[0].equals("wrappers")) fill(ORDERS, 10_000);
-        if (args[0].equals("executor")) queueTasks();
-        if (args[0].equals("virtual")) startVirtualThreads();
-        if (args[0].equals("values")) shareValues();
-        if (args[0].equals("many")) fillTwelveFields();
+        if (args[0].equals("thread"))
+            OF_THREAD.set(items(20_000));
+        if (args[0].equals("wrappers"))
+            fill(USERS, 20_000);
+        if (args[0].equals("wrappers"))
+            fill(ORDERS, 10_000);
+        if (args[0].equals("executor"))
+            queueTasks();
+        if (args[0].equals("virtual"))
+            startVirtualThreads();
+        if (args[0].equals("values"))
+            shareValues();
+        if (args[0].equals("many"))
+            fillTwelveFields();
         if (args[0].equals("busy")) {
             fill(USERS, 20_000);
             daemon(Hoards::useCache).start();

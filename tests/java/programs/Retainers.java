@@ -52,7 +52,8 @@ public class Retainers {
 
     static void fillOthers() throws Exception {
         URL home = Retainers.class.getProtectionDomain().getCodeSource().getLocation();
-        plugin = Class.forName("Retainers$Plugin", true, new URLClassLoader(new URL[] {home}, null));
+        plugin =
+            Class.forName("Retainers$Plugin", true, new URLClassLoader(new URL[] {home}, null));
         Object[][] jagged = new Object[6000][];
         for (int i = 0; i < jagged.length; i++) jagged[i] = new Object[i % 23];
         for (int i = 0; i < jagged.length; i += 3) OTHERS.add(jagged[i]);
@@ -75,7 +76,8 @@ public class Retainers {
             System.gc();
             long now = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
             same = now == before ? same + 1 : 0;
-            if (same == 2) return now;
+            if (same == 2)
+                return now;
             before = now;
         }
     }
