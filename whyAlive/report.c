@@ -129,7 +129,7 @@ static void write_notes(struct agent_text *out, const struct answer *answer, boo
         "[The program ran between the counts, and changed the heap by {drift_bytes} bytes or "
         "more.\n]"
         "[About {#soft} more bytes are only softly reachable. class=NAME shows their chains.\n]"
-        "[About {#finalizable} more bytes wait for the finalizer thread. class=NAME shows their "
+        "[About {#finalizable} more bytes are dead, but not yet finalized. class=NAME shows their "
         "chains.\n]",
         cells);
 }

@@ -119,10 +119,27 @@ static bool can_afford(const struct counter *counter, int64_t objects_spared)
     return counter->references - REFERENCES_OF_OBJECT * objects_spared <= counter->budget;
 }
 
+/* If a holder retains more than the graph said, then the graph took those bytes for shared. */
+static void shrink_estimated_shares(struct answer *answer, const struct holder *holder,
+                                    int64_t excess)
+{
+    int64_t sum = 0;
+    for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at))
+        sum += at->holders & holder->bit && !at->is_measured ? at->bytes : 0;
+    double kept = excess < sum ? 1 - (double)excess / (double)sum : 0;
+    for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at)) {
+        if (at->holders & holder->bit && !at->is_measured)
+            at->bytes = (int64_t)((double)at->bytes * kept);
+    }
+}
+
 static void measure_holder(struct counter *counter, struct holder *holder)
 {
+    int64_t estimate = holder->retained.bytes;
     if (!holder->is_measured && (holder->is_named || can_afford(counter, holder->retained.objects)))
         measure(counter, holder);
+    if (holder->retained.bytes > estimate)
+        shrink_estimated_shares(counter->answer, holder, holder->retained.bytes - estimate);
 }
 
 static void measure_share(struct counter *counter, struct share *share, struct holder *holder)
