@@ -35,7 +35,4 @@ bool is_for_resuming(const struct flow *flow, jlocation location);
 /* Takes the entries of one line, and keeps those that start a run. Returns how many those are. */
 size_t keep_line_starts(struct flow *flow, jlocation *entries, size_t count);
 
-/* Can execution go on from this instruction to the one that follows it in the code? */
-bool falls_through(const struct instruction *instruction);
-
 #endif

@@ -10,13 +10,6 @@ enum {
     SEEN = 32,    /* the search in progress has been here */
 };
 
-bool falls_through(const struct instruction *instruction)
-{
-    uint8_t opcode = instruction->opcode;
-    return opcode != OP_GOTO && opcode != OP_GOTO_W && opcode != OP_ATHROW && opcode != OP_RET &&
-           !op_is_switch(opcode) && !op_is_return(opcode);
-}
-
 /* One search: gives `mark` to each instruction that it comes to and that has none of `stop`. */
 struct search {
     struct flow *flow;
@@ -45,7 +38,7 @@ static void go_past(struct search *search, uint32_t bci)
     }
     for (uint32_t jump = 0; jump < instruction.jump_count; jump++)
         come_to(search, cf_jump_target(&instruction, jump));
-    if (falls_through(&instruction))
+    if (op_falls_through(instruction.opcode))
         come_to(search, bci + instruction.size);
 }
 

@@ -45,7 +45,7 @@ static void add_start(struct search *search, const struct flow *flow)
     for (struct instruction at = {0}; starts_with_loop && loaded_next_instruction(method, &at);) {
         if (at.bci < flow->start || !jumps_to(&at, flow->start))
             continue;
-        if (falls_through(&at))
+        if (op_falls_through(at.opcode))
             add_place(search, method, at.bci + at.size, NO_JUMP);
         for (uint32_t jump = 0; jump < at.jump_count; jump++) {
             if (cf_jump_target(&at, jump) != flow->start)

@@ -103,6 +103,13 @@ static inline bool op_is_return(uint8_t opcode)
     return opcode >= OP_IRETURN && opcode <= OP_RETURN;
 }
 
+/* Can execution go on to the instruction that follows in the code? */
+static inline bool op_falls_through(uint8_t opcode)
+{
+    return opcode != OP_GOTO && opcode != OP_GOTO_W && opcode != OP_ATHROW && opcode != OP_RET &&
+           !op_is_switch(opcode) && !op_is_return(opcode);
+}
+
 static inline bool op_is_local_load(uint8_t opcode)
 {
     return opcode >= OP_ILOAD && opcode <= OP_ALOAD_3;

@@ -146,12 +146,6 @@ static void execute(struct flow *flow, const struct instruction *instruction)
     }
 }
 
-static bool falls_through(uint8_t opcode)
-{
-    return opcode != OP_GOTO && opcode != OP_GOTO_W && opcode != OP_RET && opcode != OP_ATHROW &&
-           !op_is_switch(opcode) && !op_is_return(opcode);
-}
-
 /* Visits one instruction. True if the next is to be visited from the state that this one left. */
 static bool step(struct flow *flow)
 {
@@ -169,7 +163,7 @@ static bool step(struct flow *flow)
     for (uint32_t i = 0; i < instruction.jump_count; i++)
         branch(flow, cf_jump_target(&instruction, i), state->depth);
 
-    if (code->error || !falls_through(instruction.opcode))
+    if (code->error || !op_falls_through(instruction.opcode))
         return false;
     if (instruction.opcode == OP_JSR || instruction.opcode == OP_JSR_W)
         state->depth--; /* the subroutine comes back without its return address */
