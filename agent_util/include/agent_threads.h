@@ -51,8 +51,16 @@ struct agent_stall {
 };
 /* Looks for each monitor among the objects on its thread's stack. For a thread in Object.wait it
  * may find none, and before JDK 23 never once the thread has been notified. This stops the JVM
- * briefly, a few times for each monitor. */
+ * briefly, a few times for each monitor. It uses agent_scratch_env. */
 void agent_find_monitors(JNIEnv *jni, struct agent_stall *stalls, size_t count);
+
+/* An environment for tags that a report sets and takes off again, or NULL. One thread at a time may
+ * use it. It is made once, because HotSpot frees a disposed environment only at a collection, and
+ * is slowed by each one until then. */
+jvmtiEnv *agent_scratch_env(JNIEnv *jni);
+/* Takes the tags from 1 to last_tag off in that environment. Returns the objects as local
+ * references, in an array whose index is the tag, or NULL. The caller frees the array. */
+jobject *agent_take_tagged(JNIEnv *jni, jlong last_tag);
 
 /* If the object is a Class, as the lock of a static synchronized method is: the name of that class
  * as in source code, which the caller frees. Otherwise NULL. */

@@ -142,21 +142,35 @@ static void try_candidates(struct search *search, JNIEnv *jni, jobject *objects)
     }
 }
 
-/* The tagged objects as local references, in an array whose index is the tag. */
-static jobject *objects_by_tag(const struct search *search, JNIEnv *jni)
+static jvmtiEnv *scratch;
+
+jvmtiEnv *agent_scratch_env(JNIEnv *jni)
 {
-    jvmtiEnv *jvmti = search->jvmti;
+    return scratch ? scratch : (scratch = agent_tag_env(jni));
+}
+
+jobject *agent_take_tagged(JNIEnv *jni, jlong last_tag)
+{
+    jvmtiEnv *jvmti = scratch;
     jint count = 0;
-    jobject *objects = agent_calloc(search->last_tag + 1, sizeof(jobject)), *found = NULL;
-    jlong *wanted = agent_calloc(search->last_tag + 1, sizeof *wanted), *tags = NULL;
-    for (jlong i = 0; wanted && i < search->last_tag; i++)
+    jobject *objects = agent_calloc(last_tag + 1, sizeof(jobject)), *found = NULL;
+    jlong *wanted = agent_calloc(last_tag + 1, sizeof *wanted), *tags = NULL;
+    for (jlong i = 0; wanted && i < last_tag; i++)
         wanted[i] = i + 1;
-    if (objects && wanted)
-        AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, (jint)search->last_tag, wanted, &count, &found,
-                                              &tags));
+    if (!wanted || !AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, (jint)last_tag, wanted, &count,
+                                                          &found, &tags))) {
+        AGENT_OK((*jvmti)->DisposeEnvironment(jvmti)); /* the only other way to drop the tags */
+        scratch = NULL;
+        free(objects);
+        free(wanted);
+        return NULL;
+    }
     agent_declare_references(jni, count);
-    for (jint i = 0; objects && i < count; i++)
-        objects[tags[i]] = found[i];
+    for (jint i = 0; i < count; i++) {
+        AGENT_OK((*jvmti)->SetTag(jvmti, found[i], 0));
+        if (objects)
+            objects[tags[i]] = found[i];
+    }
     agent_release(jvmti, found);
     agent_release(jvmti, tags);
     free(wanted);
@@ -165,7 +179,7 @@ static jobject *objects_by_tag(const struct search *search, JNIEnv *jni)
 
 void agent_find_monitors(JNIEnv *jni, struct agent_stall *stalls, size_t count)
 {
-    jvmtiEnv *jvmti = count ? agent_tag_env(jni) : NULL;
+    jvmtiEnv *jvmti = count ? agent_scratch_env(jni) : NULL;
     if (!jvmti)
         return;
     struct search search = {.jvmti = jvmti};
@@ -178,15 +192,13 @@ void agent_find_monitors(JNIEnv *jni, struct agent_stall *stalls, size_t count)
         stall->monitor = stall->owner = NULL;
     }
     jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_root};
-    bool has_candidates =
-        agent_add_capabilities(jvmti, &(jvmtiCapabilities){.can_get_monitor_info = 1}) &&
+    if (agent_add_capabilities(jvmti, &(jvmtiCapabilities){.can_get_monitor_info = 1}))
         AGENT_OK((*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &callbacks, &search));
-    jobject *objects = has_candidates ? objects_by_tag(&search, jni) : NULL;
+    jobject *objects = agent_take_tagged(jni, search.last_tag);
     if (objects)
         try_candidates(&search, jni, objects);
     free(objects);
     agent_table_finish(&search.threads);
-    AGENT_OK((*jvmti)->DisposeEnvironment(jvmti));
 }
 
 char *agent_locked_class(jvmtiEnv *jvmti, JNIEnv *jni, jobject object)
