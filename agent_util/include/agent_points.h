@@ -32,7 +32,7 @@ struct agent_point {
     const char *member; /* or NULL */
     int32_t line;       /* or 0 */
     struct agent_point *next;
-    /* The newest first. Those of unloaded classes stay in the chain. */
+    /* The newest first. A site may stay in the chain for a while after its class is unloaded. */
     AGENT_ATOMIC(const struct agent_site *) sites;
 
     /* The agent keeps these three for the report. */
@@ -44,6 +44,7 @@ struct agent_point {
     AGENT_ATOMIC(bool) has_class, has_told_lack;
     AGENT_ATOMIC(char *) lack; /* what to say of the first class that lacked the member */
     AGENT_ATOMIC(const char *) gaps[AGENT_POINT_GAPS];
+    AGENT_ATOMIC(int64_t) adds_until_pruning;
 };
 
 /* Where a point was found in one class. Lasts until agent_points_finish. */
@@ -53,7 +54,8 @@ struct agent_site {
     jmethodID method;
     jlocation location;
     char type; /* the first letter of a field's descriptor */
-    const struct agent_site *next;
+    AGENT_ATOMIC(const struct agent_site *) next;
+    const struct agent_site *older; /* private: the chain with those of unloaded classes */
 };
 
 /* Reads the value of a list option into a chain, which starts as NULL. Any points that the chain

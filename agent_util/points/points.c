@@ -76,8 +76,8 @@ void agent_points_finish(struct agent_point **points, JNIEnv *jni)
 {
     for (struct agent_point *point; (point = *points);) {
         const struct agent_site *site = jni ? point->sites : NULL;
-        for (const struct agent_site *next; site; site = next) {
-            next = site->next;
+        for (const struct agent_site *older; site; site = older) {
+            older = site->older;
             (*jni)->DeleteWeakGlobalRef(jni, site->klass);
             free((void *)site);
         }
@@ -154,6 +154,22 @@ bool agent_points_match_loaded(struct agent_point *points, jvmtiEnv *jvmti, JNIE
     return true;
 }
 
+/* Takes the sites of unloaded classes out of the chain, and returns how many are left. Another
+ * thread may be reading such a site, so it is not freed. */
+static int64_t prune(struct agent_site *kept, JNIEnv *jni)
+{
+    int64_t count = 1;
+    for (const struct agent_site *site; (site = kept->next);) {
+        if ((*jni)->IsSameObject(jni, site->klass, NULL)) {
+            kept->next = site->next;
+        } else {
+            kept = (struct agent_site *)site;
+            count++;
+        }
+    }
+    return count;
+}
+
 bool agent_point_add_site(struct agent_point *point, JNIEnv *jni, struct agent_site site)
 {
     struct agent_site *copy = agent_calloc(1, sizeof *copy);
@@ -163,8 +179,14 @@ bool agent_point_add_site(struct agent_point *point, JNIEnv *jni, struct agent_s
         return false;
     }
     *copy = site;
-    while (!atomic_compare_exchange_strong(&point->sites, &copy->next, copy))
-        continue;
+    const struct agent_site *newest = point->sites;
+    do
+        copy->next = copy->older = newest;
+    while (!atomic_compare_exchange_weak(&point->sites, &newest, copy));
+    /* Each time that the chain has doubled. Meanwhile the count is negative, so no other thread
+     * prunes. */
+    if (point->adds_until_pruning-- == 0)
+        point->adds_until_pruning = prune(copy, jni);
     return true;
 }
 
