@@ -8,6 +8,7 @@
 
 #include "fields.h"
 #include "unseen.h"
+#include "watches.h"
 
 static jvmtiEnv *jvmti;
 /* Made before the events are enabled, and freed after the last callback. */
@@ -100,35 +101,39 @@ static void examine(JNIEnv *jni, struct agent_point *point, const struct access 
         show(jni, point, access, &locals);
 }
 
-/* A jfieldID means something only with its class: in HotSpot the id of an instance field is just
- * the field's offset. */
-static bool is_at(JNIEnv *jni, const struct agent_site *site, const struct access *access)
+static void count_and_show(JNIEnv *jni, const struct watch *watch, const struct access *access)
 {
-    jclass klass = site->field == access->field ? (*jni)->NewLocalRef(jni, site->klass) : NULL;
-    if (!klass)
-        return false;
-    bool is_it = access->object ? (*jni)->IsInstanceOf(jni, access->object, klass)
-                                : (*jni)->IsSameObject(jni, access->klass, klass);
-    (*jni)->DeleteLocalRef(jni, klass);
-    return is_it;
+    struct agent_point *point = watch->point;
+    if (!values.conditions && point->count >= max) { /* no value is needed */
+        point->count++;
+    } else if ((*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
+        if (mark_own_reads(access))
+            examine(jni, point, access, watch->type);
+        mark_own_reads(NULL);
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
 }
 
-static void count_and_show(JNIEnv *jni, const struct access *access)
+/* A jfieldID means something only with its class: in HotSpot the id of an instance field is just
+ * the field's offset. So the watches are looked for in the object's class, and in its superclasses
+ * up to the one that declares the field. */
+static void handle(JNIEnv *jni, const struct access *access)
 {
-    for (struct agent_point *point = points; point; point = point->next) {
-        const struct agent_site *site = point->sites;
-        while (site && !is_at(jni, site, access))
-            site = site->next;
-        if (!site)
-            continue;
-        if (!values.conditions && point->count >= max) { /* no value is needed */
-            point->count++;
-        } else if ((*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
-            if (mark_own_reads(access))
-                examine(jni, point, access, site->type);
-            mark_own_reads(NULL);
-            (*jni)->PopLocalFrame(jni, NULL);
+    jclass klass = access->object ? (*jni)->GetObjectClass(jni, access->object) : access->klass;
+    while (klass) {
+        bool is_declared = false;
+        for (const struct watch *w = watches_of(jvmti, klass); w; w = w->next_in_class) {
+            if (w->field != access->field)
+                continue;
+            is_declared |= w->is_declared;
+            if (w->point)
+                count_and_show(jni, w, access);
         }
+        if (is_declared || !access->object)
+            return;
+        jclass super = (*jni)->GetSuperclass(jni, klass);
+        (*jni)->DeleteLocalRef(jni, klass);
+        klass = super;
     }
 }
 
@@ -140,7 +145,7 @@ static void JNICALL on_field_modification(jvmtiEnv *env, JNIEnv *jni, jthread th
 {
     if (!agent_enter())
         return;
-    count_and_show(jni, &(struct access){thread, method, klass, object, field, &new_value});
+    handle(jni, &(struct access){thread, method, klass, object, field, &new_value});
     agent_leave();
 }
 
@@ -151,7 +156,7 @@ static void JNICALL on_field_access(jvmtiEnv *env, JNIEnv *jni, jthread thread, 
     if (!agent_enter())
         return;
     if (!is_own_read())
-        count_and_show(jni, &(struct access){thread, method, klass, object, field, NULL});
+        handle(jni, &(struct access){thread, method, klass, object, field, NULL});
     agent_leave();
 }
 
@@ -163,8 +168,18 @@ static bool is_done(jvmtiError error, const char *call)
            agent_check(error, call);
 }
 
-/* An inherited field is watched in the class that declares it. The site has the class that was
- * named, so that only objects of that class are shown. */
+/* An inherited field is watched in the class that declares it. The class that was named gets the
+ * point, so that only objects of that class are shown. */
+static bool remember(JNIEnv *jni, struct watch watch, jclass named, jclass declaring)
+{
+    struct watch in_declaring = {.field = watch.field, .is_declared = true};
+    watch.is_declared = (*jni)->IsSameObject(jni, named, declaring);
+    if (!watch.is_declared && !add_watch(jvmti, jni, declaring, in_declaring))
+        return false;
+    return is_named_above(jvmti, jni, watch.point, named, declaring) ||
+           add_watch(jvmti, jni, named, watch);
+}
+
 static void watch(JNIEnv *jni, struct agent_point *point, jclass klass)
 {
     jclass declaring;
@@ -175,10 +190,11 @@ static void watch(JNIEnv *jni, struct agent_point *point, jclass klass)
         agent_point_lacks(point, "field", nearest);
     } else if (AGENT_OK((*jvmti)->GetFieldModifiers(jvmti, declaring, field, &modifiers)) &&
                AGENT_OK((*jvmti)->GetFieldName(jvmti, declaring, field, NULL, &descriptor, NULL))) {
-        struct agent_site site = {modifiers & JVM_ACC_STATIC ? declaring : klass, field,
-                                  .type = descriptor[0]};
+        if (!point->sites) /* one site tells the report that the field was found */
+            agent_point_add_site(point, jni, (struct agent_site){.klass = klass});
         note_unseen_writes(jvmti, point, declaring, modifiers);
-        if (agent_point_add_site(point, jni, site) &&
+        if (remember(jni, (struct watch){point, field, .type = descriptor[0]},
+                     modifiers & JVM_ACC_STATIC ? declaring : klass, declaring) &&
             is_done((*jvmti)->SetFieldModificationWatch(jvmti, declaring, field), "watch writes") &&
             reads)
             is_done((*jvmti)->SetFieldAccessWatch(jvmti, declaring, field), "watch reads");
@@ -187,16 +203,10 @@ static void watch(JNIEnv *jni, struct agent_point *point, jclass klass)
     free(nearest);
 }
 
-static void unwatch(JNIEnv *jni, const struct agent_site *site)
+static void unwatch(jclass declaring, jfieldID field)
 {
-    jclass klass = (*jni)->NewLocalRef(jni, site->klass), declaring; /* NULL if it is unloaded */
-    if (klass &&
-        AGENT_OK((*jvmti)->GetFieldDeclaringClass(jvmti, klass, site->field, &declaring))) {
-        is_done((*jvmti)->ClearFieldModificationWatch(jvmti, declaring, site->field), "unwatch");
-        is_done((*jvmti)->ClearFieldAccessWatch(jvmti, declaring, site->field), "unwatch");
-        (*jni)->DeleteLocalRef(jni, declaring);
-    }
-    (*jni)->DeleteLocalRef(jni, klass);
+    is_done((*jvmti)->ClearFieldModificationWatch(jvmti, declaring, field), "unwatch");
+    is_done((*jvmti)->ClearFieldAccessWatch(jvmti, declaring, field), "unwatch");
 }
 
 /* The class has its fields now, and none of its code has run: not even the static initialiser. */
@@ -242,6 +252,7 @@ static bool start(JNIEnv *jni)
         .can_get_source_file_name = 1,
         .can_get_line_numbers = 1,
         .can_get_constant_pool = 1,
+        .can_tag_objects = 1,
     };
     return agent_add_capabilities(jvmti, &capabilities) &&
            (agent_starting_up() || follow_virtual_threads(jvmti)) &&
@@ -259,10 +270,7 @@ static void stop(JNIEnv *jni)
 {
     agent_set_events(jvmti, JVMTI_DISABLE, events);
     leave_virtual_threads(jvmti);
-    for (const struct agent_point *point = points; point; point = point->next) {
-        for (const struct agent_site *site = point->sites; site; site = site->next)
-            unwatch(jni, site);
-    }
+    finish_watches(jvmti, jni, unwatch);
     agent_points_finish(&points, jni);
     agent_values_finish(&values, jni);
 }

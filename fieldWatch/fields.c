@@ -22,3 +22,17 @@ jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name
     free(types.all);
     return found;
 }
+
+bool is_named_above(jvmtiEnv *jvmti, JNIEnv *jni, const struct agent_point *point, jclass klass,
+                    jclass declaring)
+{
+    bool is_named = false;
+    while (klass && !is_named && !(*jni)->IsSameObject(jni, klass, declaring)) {
+        agent_declare_references(jni, 1);
+        klass = (*jni)->GetSuperclass(jni, klass);
+        char *name = klass ? agent_class_name(jvmti, klass) : NULL;
+        is_named = name && agent_point_names(point, name);
+        free(name);
+    }
+    return is_named;
+}

@@ -11,4 +11,9 @@
 jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name, jclass *declaring,
                     char **nearest);
 
+/* Does the point also name a superclass that has the field, as when a Scala object extends its own
+ * class? That superclass's watch then shows the objects of `klass` too. */
+bool is_named_above(jvmtiEnv *jvmti, JNIEnv *jni, const struct agent_point *point, jclass klass,
+                    jclass declaring);
+
 #endif

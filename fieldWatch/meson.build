@@ -1,3 +1,3 @@
-shared_library('fieldWatch', 'fieldWatch.c', 'fields.c', 'unseen.c', 'virtual.c',
+shared_library('fieldWatch', 'fieldWatch.c', 'fields.c', 'unseen.c', 'virtual.c', 'watches.c',
   dependencies: agent_util, kwargs: agent)
 custom_target(input: 'Sample.java', kwargs: sample)
