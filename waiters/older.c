@@ -10,17 +10,27 @@ bool has_record(jvmtiEnv *jvmti, jthread thread)
     return (*jvmti)->GetThreadLocalStorage(jvmti, thread, &record) != JVMTI_ERROR_NONE || record;
 }
 
-/* GetThreadListStackTraces gives the state too; JDK 8's GetThreadState can hang. */
-static jvmtiStackInfo *stall_of(jvmtiEnv *jvmti, jthread thread, jint frames)
+enum {
+    FEW_THREADS = 128
+};
+
+/* Takes all the stacks in one pause. GetThreadListStackTraces gives the states too; JDK 8's
+ * GetThreadState can hang. False if no thread is blocked or waiting. */
+static bool find_stalls(jvmtiEnv *jvmti, struct older_threads *older, const jthread *threads,
+                        jint frames)
 {
-    jvmtiStackInfo *info = NULL;
-    if ((*jvmti)->GetThreadListStackTraces(jvmti, 1, &thread, frames, &info) || !info)
-        return NULL;
-    if (info->state &
-        (JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER | JVMTI_THREAD_STATE_IN_OBJECT_WAIT))
-        return info;
-    agent_release(jvmti, info);
-    return NULL;
+    bool has_stalls = false;
+    if ((*jvmti)->GetThreadListStackTraces(jvmti, (jint)older->count, threads, frames,
+                                           &older->stacks) != JVMTI_ERROR_NONE)
+        older->stacks = NULL; /* the only thread has ended */
+    for (size_t i = 0; older->stacks && i < older->count; i++) {
+        if (older->stacks[i].state &
+            (JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER | JVMTI_THREAD_STATE_IN_OBJECT_WAIT)) {
+            older->all[i].stall = &older->stacks[i];
+            has_stalls = true;
+        }
+    }
+    return has_stalls;
 }
 
 static void ask_bean(JNIEnv *jni, jobject bean, struct older *older)
@@ -47,56 +57,74 @@ static void ask_bean(JNIEnv *jni, jobject bean, struct older *older)
     older->signature = signature.bytes;
 }
 
-/* Finding a monitor's object stops the JVM briefly, several times. That cost is worth paying for a
- * blocked thread, which will be in the ranking. For the many threads that are only in Object.wait,
- * the class and hash from ThreadMXBean will do. */
+/* The bean calls the lock of a class only java.lang.Class. Most often the lock is the class of the
+ * method that is blocked, which is then the result. Otherwise NULL. */
+static jclass locked_class_of(jvmtiEnv *jvmti, JNIEnv *jni, const struct older *older)
+{
+    jclass klass;
+    jint hash;
+    if (older->stall->frame_count == 0 ||
+        (*jvmti)->GetMethodDeclaringClass(jvmti, older->stall->frame_buffer->method, &klass))
+        return NULL;
+    if (AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, klass, &hash)) && hash == older->hash)
+        return klass;
+    (*jni)->DeleteLocalRef(jni, klass);
+    return NULL;
+}
+
+/* ThreadMXBean gives a monitor's class and hash, and stops no thread. To find the object itself
+ * takes a few pauses for each monitor, which grow with the number of threads. So the object is
+ * looked for only if the thread is blocked, and therefore in the ranking. Among many threads, it is
+ * looked for only if the class and hash say too little. */
 static void find_monitors(jvmtiEnv *jvmti, JNIEnv *jni, jobject bean, struct older *all,
-                          size_t count)
+                          size_t count, bool has_few_threads)
 {
     struct agent_stall *stalls = agent_calloc(count, sizeof *stalls);
     size_t wanted = 0, next = 0;
     for (struct older *at = all; stalls && at < all + count; at++) {
-        if (at->stall && (!bean || at->stall->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER))
+        if (!at->stall)
+            continue;
+        if (bean)
+            ask_bean(jni, bean, at);
+        bool is_blocked = at->stall->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER;
+        bool is_class = at->signature && strcmp(at->signature, "Ljava/lang/Class;") == 0;
+        if (is_blocked && is_class)
+            at->monitor = locked_class_of(jvmti, jni, at);
+        if (!bean || (is_blocked && !at->monitor && (has_few_threads || is_class)))
             stalls[wanted++].thread = at->thread;
     }
     agent_find_monitors(jni, stalls, wanted);
-    for (struct older *at = all; at < all + count; at++) {
-        if (next < wanted && stalls[next].thread == at->thread)
+    for (struct older *at = all; next < wanted; at++) {
+        if (stalls[next].thread == at->thread)
             at->monitor = stalls[next++].monitor;
-        if (at->stall && !at->monitor && bean)
-            ask_bean(jni, bean, at);
     }
     free(stalls);
 }
 
-struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause,
-                                   jint frames, size_t *count)
+void older_threads_init(struct older_threads *older, jvmtiEnv *jvmti, JNIEnv *jni,
+                        enum agent_cause cause, jint frames)
 {
-    jint thread_count;
-    jthread *threads = agent_all_threads(jvmti, jni, &thread_count);
-    struct older *all = agent_calloc(thread_count + 1, sizeof *all);
-    bool has_stalls = false;
-    *count = 0;
-    for (jint i = 0; all && i < thread_count; i++) {
+    jint total;
+    jthread *threads = agent_all_threads(jvmti, jni, &total);
+    *older = (struct older_threads){.all = agent_calloc(total + 1, sizeof *older->all)};
+    for (jint i = 0; older->all && i < total; i++) {
         if (has_record(jvmti, threads[i]))
             continue;
-        jvmtiStackInfo *stall = frames > 0 ? stall_of(jvmti, threads[i], frames) : NULL;
-        all[(*count)++] = (struct older){.thread = threads[i], .stall = stall};
-        has_stalls |= stall != NULL;
+        older->all[older->count].thread = threads[i];
+        threads[older->count++] = threads[i];
     }
-    agent_release(jvmti, threads);
-    if (has_stalls)
+    agent_declare_references(jni, 2 * total);
+    if (older->count > 0 && frames > 0 && find_stalls(jvmti, older, threads, frames))
         find_monitors(jvmti, jni,
-                      agent_can_run_java(jni, cause) ? agent_thread_bean(jvmti, jni) : NULL, all,
-                      *count);
-    return all;
+                      agent_can_run_java(jni, cause) ? agent_thread_bean(jvmti, jni) : NULL,
+                      older->all, older->count, total <= FEW_THREADS);
+    agent_release(jvmti, threads);
 }
 
-void older_threads_destroy(jvmtiEnv *jvmti, struct older *all, size_t count)
+void older_threads_finish(struct older_threads *older, jvmtiEnv *jvmti)
 {
-    for (size_t i = 0; i < count; i++) {
-        agent_release(jvmti, all[i].stall);
-        free(all[i].signature);
-    }
-    free(all);
+    for (size_t i = 0; i < older->count; i++)
+        free(older->all[i].signature);
+    agent_release(jvmti, older->stacks);
+    free(older->all);
 }

@@ -172,6 +172,7 @@ void write_freed_monitors(void)
 struct report {
     struct monitor *rows;
     size_t count;
+    struct agent_table by_name; /* pointers to the rows: see row_named */
     struct agent_profile profile;
 };
 
@@ -218,17 +219,33 @@ static void copy_monitors(struct report *report, size_t more, size_t *sums)
     agent_unlock(&lock);
 }
 
+/* Where the report keeps the row that has this class and hash. NULL if memory ran out. */
+static struct monitor **row_named(struct report *report, const char *signature, jint hash)
+{
+    struct agent_text key = {0};
+    agent_appendf(&key, "%x %s", (unsigned)hash, signature);
+    struct monitor **row =
+        key.failed ? NULL : agent_table_put(&report->by_name, key.bytes, key.size, sizeof(void *));
+    agent_text_finish(&key);
+    return row;
+}
+
 /* A monitor that older.c knows only by its class and hash may have no record yet. */
 static struct monitor *row_of_older(struct report *report, const struct older *older)
 {
     if (older->record)
         return older->record->copy;
-    const char *signature = older->signature ? older->signature : "(unknown)";
-    for (struct monitor *row = report->rows; row < report->rows + report->count; row++) {
-        if (row->hash == older->hash && strcmp(row->signature, signature) == 0)
-            return row;
+    bool is_first = agent_table_count(&report->by_name) == 0;
+    for (size_t i = report->count; is_first && i-- > 0;) {
+        struct monitor **row = row_named(report, report->rows[i].signature, report->rows[i].hash);
+        if (row)
+            *row = &report->rows[i];
     }
-    return add_copy(report, &(struct monitor){.signature = signature, .hash = older->hash});
+    const char *signature = older->signature ? older->signature : "(unknown)";
+    struct monitor **row = row_named(report, signature, older->hash);
+    if (row && !*row)
+        *row = add_copy(report, &(struct monitor){.signature = signature, .hash = older->hash});
+    return row ? *row : NULL;
 }
 
 static void add_older_thread(struct report *report, struct agent_text *out, jvmtiEnv *jvmti,
@@ -259,23 +276,24 @@ void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum a
     struct report report = {.profile = {"Time blocked on monitors", AGENT_NANOSECONDS,
                                         .lines = true, .measures = measures, .drawn = 1,
                                         .accrues = true}};
-    size_t sums, older_count;
+    size_t sums;
     jint frames = run.attached ? (jint)run.depth + 1 : 0;
-    struct older *older = older_threads_create(jvmti, jni, cause, frames, &older_count);
-    for (size_t i = 0; i < older_count; i++)
-        older[i].record = older[i].monitor ? monitor_of(jni, older[i].monitor) : NULL;
+    struct older_threads older;
+    older_threads_init(&older, jvmti, jni, cause, frames);
+    for (struct older *at = older.all; at < older.all + older.count; at++)
+        at->record = at->monitor ? monitor_of(jni, at->monitor) : NULL;
 
     agent_lock(&threads_lock);
-    copy_monitors(&report, older_count + 1, &sums);
+    copy_monitors(&report, older.count + 1, &sums);
     for (struct thread *t = agent_table_first(&threads); t; t = agent_table_next(t)) {
         struct thread counts = {t->object, take(&t->waits), .contends = take(&t->contends)};
         write_thread(out, jvmti, jni, &counts, true);
     }
     agent_unlock(&threads_lock);
     write_freed_monitors();
-    for (size_t i = 0; i < older_count && report.rows; i++) {
-        if (!has_record(jvmti, older[i].thread)) /* it may have had its first event just now */
-            add_older_thread(&report, out, jvmti, jni, &older[i]);
+    for (size_t i = 0; i < older.count && report.rows; i++) {
+        if (!has_record(jvmti, older.all[i].thread)) /* it may have had its first event just now */
+            add_older_thread(&report, out, jvmti, jni, &older.all[i]);
     }
 
     for (size_t i = sums; i < report.count; i++)
@@ -291,7 +309,8 @@ void report_records(struct agent_text *out, jvmtiEnv *jvmti, JNIEnv *jni, enum a
     for (size_t i = 0; report.rows && i < report.count; i++)
         forget_longest(&report.rows[i]);
     free(report.rows);
-    older_threads_destroy(jvmti, older, older_count);
+    agent_table_finish(&report.by_name);
+    older_threads_finish(&older, jvmti);
     agent_stack_table_sweep(run.stacks);
 }
 

@@ -85,13 +85,19 @@ struct older {
     struct monitor *record; /* for the caller to set */
 };
 
+struct older_threads {
+    struct older *all;
+    size_t count;
+    jvmtiStackInfo *stacks; /* which each `stall` points into */
+};
+
 bool has_record(jvmtiEnv *jvmti, jthread thread);
 
 /* Platform threads only: no call lists the virtual ones. Each `stall` has at most `frames` frames.
  * If `frames` is 0, no thread gets a `stall`; that suits an agent that has seen every thread
  * begin. */
-struct older *older_threads_create(jvmtiEnv *jvmti, JNIEnv *jni, enum agent_cause cause,
-                                   jint frames, size_t *count);
-void older_threads_destroy(jvmtiEnv *jvmti, struct older *all, size_t count);
+void older_threads_init(struct older_threads *older, jvmtiEnv *jvmti, JNIEnv *jni,
+                        enum agent_cause cause, jint frames);
+void older_threads_finish(struct older_threads *older, jvmtiEnv *jvmti);
 
 #endif
