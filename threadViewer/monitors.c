@@ -6,9 +6,18 @@
 
 #define MANAGEMENT "java/lang/management/"
 
+enum {
+    /* Before JDK 19, the most threads whose monitors the bean is asked for in one pause. */
+    FEW_THREADS = 128,
+    /* To report the variables, HotSpot takes up to 5 kB for each frame of each thread. With so many
+     * frames to a thread, that is about as much as the threads' own stacks take. */
+    FEW_FRAMES = 20
+};
+
 struct inquiry {
     jvmtiEnv *jvmti;
     JNIEnv *jni;
+    jobject bean;
     struct agent_table classes; /* of the locks that are a Class: names by identity hash */
 };
 
@@ -23,22 +32,23 @@ static bool is_monitor_in_use(jvmtiEnv *jvmti, JNIEnv *jni, jobject object)
     return usage.owner || usage.waiter_count || usage.notify_waiter_count;
 }
 
-/* The name of the one class that has this identity hash and is locked, or NULL. Classes from the
- * JDK's shared archive often have the same hash as another. */
+/* The name of the class that has this identity hash, or NULL. Classes from the JDK's shared archive
+ * often have the same hash as another. It then takes a pause for each to find the locked one. */
 static char *find_locked_class(jvmtiEnv *jvmti, JNIEnv *jni, jint wanted_hash)
 {
     if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
         return NULL;
-    jint count, hash, matches = 0;
-    jclass found = NULL, *all = agent_loaded_classes(jvmti, jni, &count);
+    jint count, hash, matches = 0, locked = 0;
+    jclass *all = agent_loaded_classes(jvmti, jni, &count);
     for (jint i = 0; i < count; i++) {
-        if (AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, all[i], &hash)) && hash == wanted_hash &&
-            is_monitor_in_use(jvmti, jni, all[i])) {
-            found = all[i];
-            matches++;
-        }
+        if (AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, all[i], &hash)) && hash == wanted_hash)
+            all[matches++] = all[i];
     }
-    char *name = matches == 1 ? agent_locked_class(jvmti, jni, found) : NULL;
+    for (jint i = 0; i < matches; i++) {
+        if (matches == 1 || is_monitor_in_use(jvmti, jni, all[i]))
+            all[locked++] = all[i];
+    }
+    char *name = locked == 1 ? agent_locked_class(jvmti, jni, all[0]) : NULL;
     agent_release(jvmti, all);
     (*jni)->PopLocalFrame(jni, NULL);
     return name;
@@ -77,7 +87,8 @@ static bool is_blocked(const struct thread *thread)
 static void read_info(struct inquiry *inquiry, struct thread *thread, jobject info)
 {
     JNIEnv *jni = inquiry->jni;
-    if (is_blocked(thread) || thread->state & JVMTI_THREAD_STATE_IN_OBJECT_WAIT) {
+    if (waits_for_monitor(thread)) {
+        free(thread->awaited);
         thread->awaited = name_of_info(
             inquiry, agent_call(jni, NULL, info, "getLockInfo", "()L" MANAGEMENT "LockInfo;").l);
         thread->owner_id = agent_call(jni, NULL, info, "getLockOwnerId", "()J").j;
@@ -91,34 +102,101 @@ static void read_info(struct inquiry *inquiry, struct thread *thread, jobject in
     }
 }
 
-static bool ask_bean(struct thread *threads, jint count, jvmtiEnv *jvmti, JNIEnv *jni)
+/* Without `with_held`, the bean tells only what each thread waits for, and stops no thread. */
+static bool ask_about(struct inquiry *inquiry, struct thread **threads, jint count, bool with_held)
 {
-    jobject bean = agent_thread_bean(jvmti, jni);
-    jlongArray ids = bean ? (*jni)->NewLongArray(jni, count) : NULL;
-    if (!agent_check_jni(jni, "ask for the monitors") || !ids)
+    JNIEnv *jni = inquiry->jni;
+    if (count == 0)
+        return true;
+    jlongArray ids = (*jni)->NewLongArray(jni, count);
+    if (!agent_check_jni(jni, "ask for the monitors"))
         return false;
     for (jint i = 0; i < count; i++)
-        (*jni)->SetLongArrayRegion(jni, ids, i, 1, &threads[i].id);
-    jobjectArray infos = agent_call(jni, NULL, bean, "getThreadInfo",
-                                    "([JZZ)[L" MANAGEMENT "ThreadInfo;", ids, JNI_TRUE, JNI_FALSE)
-                             .l;
-    struct inquiry inquiry = {.jvmti = jvmti, .jni = jni};
+        (*jni)->SetLongArrayRegion(jni, ids, i, 1, &threads[i]->id);
+    const char *descriptor =
+        with_held ? "([JZZ)[L" MANAGEMENT "ThreadInfo;" : "([J)[L" MANAGEMENT "ThreadInfo;";
+    jobjectArray infos =
+        agent_call(jni, NULL, inquiry->bean, "getThreadInfo", descriptor, ids, JNI_TRUE, JNI_FALSE)
+            .l;
     for (jint i = 0; infos && i < count && (*jni)->PushLocalFrame(jni, 8) == JNI_OK; i++) {
-        read_info(&inquiry, &threads[i], (*jni)->GetObjectArrayElement(jni, infos, i));
+        if (with_held)
+            forget_held(threads[i]);
+        read_info(inquiry, threads[i], (*jni)->GetObjectArrayElement(jni, infos, i));
         (*jni)->PopLocalFrame(jni, NULL);
     }
+    (*jni)->DeleteLocalRef(jni, infos);
+    (*jni)->DeleteLocalRef(jni, ids);
+    return infos != NULL;
+}
+
+static bool may_hold_more(const struct thread *thread)
+{
+    return thread->may_hold_more;
+}
+
+/* Asks about the threads that pass the test, at most `batch` of them in one call. */
+static bool ask_in_batches(struct inquiry *inquiry, struct thread *threads, jint count,
+                           bool (*test)(const struct thread *thread), jint batch, bool with_held)
+{
+    jint taken = 0;
+    struct thread **chosen = agent_calloc(batch + 1, sizeof(void *));
+    bool ok = chosen != NULL;
+    for (jint i = 0; ok && i < count; i++) {
+        if (test(&threads[i]))
+            chosen[taken++] = &threads[i];
+        if (taken == batch || i == count - 1) {
+            ok = ask_about(inquiry, chosen, taken, with_held);
+            taken = 0;
+        }
+    }
+    free(chosen);
+    return ok;
+}
+
+/* Before JDK 19 the bean's pause grows with the threads times the JVM's monitors. So with many
+ * threads, the bean is asked for held monitors only where the stacks do not tell them. */
+static bool ask_sparingly(struct inquiry *inquiry, struct snapshot *snapshot, jint count)
+{
+    struct thread *threads = snapshot->threads;
+    int64_t holders = 0, frames = 0;
+    for (struct thread *t = threads; t < threads + count; t++) {
+        t->may_hold_more = may_hold_monitors(&snapshot->entered, inquiry->jvmti, t->raw);
+        holders += t->may_hold_more;
+        frames += t->raw->frame_count;
+    }
+    if (!ask_in_batches(inquiry, threads, count, waits_for_monitor, count, false))
+        return false;
+    if (holders > FEW_THREADS && frames <= (int64_t)count * FEW_FRAMES)
+        read_held_from_locals(threads, count, &snapshot->entered, inquiry->jvmti, inquiry->jni);
+    return ask_in_batches(inquiry, threads, count, may_hold_more, FEW_THREADS, true);
+}
+
+bool needs_all_frames(jvmtiEnv *jvmti)
+{
+    return agent_java_version(jvmti) < 19;
+}
+
+static bool ask_bean(struct snapshot *snapshot, jint count, jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    struct inquiry inquiry = {jvmti, jni, .bean = agent_thread_bean(jvmti, jni)};
+    bool ok = inquiry.bean && (count > FEW_THREADS && needs_all_frames(jvmti)
+                                   ? ask_sparingly(&inquiry, snapshot, count)
+                                   : ask_in_batches(&inquiry, snapshot->threads, count,
+                                                    may_hold_more, count, true));
     for (char **name = agent_table_first(&inquiry.classes); name; name = agent_table_next(name))
         free(*name);
     agent_table_finish(&inquiry.classes);
-    return infos != NULL;
+    return ok;
 }
 
 /* Finds only the monitors that threads are blocked on, which is all that a deadlock needs. */
 static void search_stacks(struct thread *threads, jint count, jvmtiEnv *jvmti, JNIEnv *jni)
 {
     struct agent_stall *stalls = agent_calloc(count + 1, sizeof *stalls), *stall = stalls;
-    if (!stalls)
+    if (!stalls || (*jni)->PushLocalFrame(jni, 16) != JNI_OK) {
+        free(stalls);
         return;
+    }
     for (struct thread *t = threads; t < threads + count; t++) {
         if (is_blocked(t))
             stall++->thread = t->object;
@@ -128,9 +206,11 @@ static void search_stacks(struct thread *threads, jint count, jvmtiEnv *jvmti, J
     for (struct thread *t = threads; t < threads + count; t++) {
         if (!is_blocked(t))
             continue;
+        free(t->awaited);
         t->awaited = lock_name(jvmti, jni, stall->monitor);
         t->owner_id = agent_java_thread_id(jni, stall++->owner);
     }
+    (*jni)->PopLocalFrame(jni, NULL);
     free(stalls);
 }
 
@@ -155,8 +235,7 @@ const char *ask_for_monitors(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv 
     jint count = 0;
     while ((size_t)count < snapshot->count && !snapshot->threads[count].is_virtual)
         count++;
-    if (agent_can_run_java(jni, snapshot->cause) &&
-        ask_bean(snapshot->threads, count, jvmti, jni)) {
+    if (agent_can_run_java(jni, snapshot->cause) && ask_bean(snapshot, count, jvmti, jni)) {
         for (jint i = 0; (size_t)count < snapshot->count && i < count; i++) {
             if (snapshot->threads[i].held_count > 0)
                 pass_on_from_carrier(snapshot, &snapshot->threads[i], jvmti, jni);

@@ -1,17 +1,28 @@
 /* Which threads have not moved since the last report? */
+#include <stdlib.h>
+
 #include "snapshot.h"
 
 struct place {
+    jlong id;
     uint64_t stack;
-    int64_t since, seen, cpu_time;
+    int64_t since, cpu_time;
 };
 
-static struct agent_table places; /* where each thread was at the last report, by its id */
+/* Where each thread was at the last report, sorted by id. */
+static struct place *places;
+static size_t place_count;
+static int64_t last_report;
 
-uint64_t hash_of_place(const jvmtiStackInfo *info)
+static int by_id(const void *left, const void *right)
+{
+    return AGENT_DESCENDING(((const struct place *)right)->id, ((const struct place *)left)->id);
+}
+
+uint64_t hash_of_place(const jvmtiStackInfo *info, jint most_frames)
 {
     uint64_t hash = info->state;
-    for (jint i = 0; i < info->frame_count; i++)
+    for (jint i = 0; i < info->frame_count && i < most_frames; i++)
         hash = (hash * 31 + (uintptr_t)info->frame_buffer[i].method) * 31 +
                info->frame_buffer[i].location;
     return hash;
@@ -21,24 +32,30 @@ uint64_t hash_of_place(const jvmtiStackInfo *info)
  * The stack alone would not do: a pool's worker is back at the same stack after each task. */
 void note_who_moved(struct snapshot *snapshot)
 {
-    struct agent_table before = places;
+    struct place *found = agent_calloc(snapshot->count + 1, sizeof *found);
     int64_t now = agent_now();
-    places = (struct agent_table){0};
-    for (struct thread *t = snapshot->threads; t < snapshot->threads + snapshot->count; t++) {
-        struct place here = {t->place, now, now, t->cpu_time};
-        const struct place *old = agent_table_find(&before, &t->id, sizeof t->id);
+    if (!found)
+        return;
+    for (size_t i = 0; i < snapshot->count; i++) {
+        struct thread *thread = &snapshot->threads[i];
+        struct place here = {thread->id, thread->place, now, thread->cpu_time};
+        const struct place *old =
+            places ? bsearch(&here, places, place_count, sizeof here, by_id) : NULL;
         if (old && old->stack == here.stack &&
-            here.cpu_time - old->cpu_time < (now - old->seen) / 100)
+            here.cpu_time - old->cpu_time < (now - last_report) / 100)
             here.since = old->since;
-        t->unmoved = now - here.since;
-        struct place *kept = agent_table_put(&places, &t->id, sizeof t->id, sizeof *kept);
-        if (kept)
-            *kept = here;
+        thread->unmoved = now - here.since;
+        found[i] = here;
     }
-    agent_table_finish(&before);
+    qsort(found, snapshot->count, sizeof *found, by_id);
+    free(places);
+    places = found;
+    place_count = snapshot->count;
+    last_report = now;
 }
 
 void forget_places(JNIEnv *jni)
 {
-    agent_table_finish(&places);
+    free(places);
+    places = NULL;
 }

@@ -1,90 +1,91 @@
 /* The locks of java.util.concurrent are plain objects: a parked thread names its lock in a field,
  * and the lock its owner in another. Fields are read, so that no Java code runs. */
 #include <stdlib.h>
-#include <string.h>
 
+#include "jdk_fields.h"
 #include "snapshot.h"
 
-#define LOCKS "java/util/concurrent/locks/"
-
 enum {
-    LONGEST_QUEUE = 1000000 /* a bound, since the queue can change while it is read */
+    LONGEST_QUEUE = 10000000 /* a bound, since the queue can change while it is read */
 };
 
-/* A field of the object, declared by a class whose name has the given prefix. A subclass of the
- * program's may have a field of the same name. */
-static jfieldID field_id(jvmtiEnv *jvmti, JNIEnv *jni, jobject object, const char *class_prefix,
-                         const char *name)
+struct blockers {
+    struct snapshot *snapshot;
+    jvmtiEnv *jvmti;
+    JNIEnv *jni;
+    struct agent_table queued; /* has the key struct in_queue for each thread in a lock's queue */
+};
+
+struct in_queue {
+    const struct lock *lock;
+    jlong thread_id;
+};
+
+/* The JDK has each class of a lock's queue twice: for a state of 32 bits, and for one of 64. */
+static jobject read_either(JNIEnv *jni, jobject object, enum jdk_field field, enum jdk_field twin)
 {
-    jfieldID id = NULL;
-    jclass klass = object ? (*jni)->GetObjectClass(jni, object) : NULL;
-    while (klass) {
-        jint count = 0;
-        char *class_name = id ? NULL : agent_class_name(jvmti, klass);
-        struct agent_field *fields =
-            class_name && strncmp(class_name, class_prefix, strlen(class_prefix)) == 0
-                ? agent_class_fields(jvmti, klass, &count)
-                : NULL;
-        for (jint i = 0; fields && i < count; i++)
-            id = strcmp(fields[i].name, name) == 0 ? fields[i].id : id;
-        free(fields);
-        free(class_name);
-        jclass super = (*jni)->GetSuperclass(jni, klass);
-        (*jni)->DeleteLocalRef(jni, klass);
-        klass = super;
-    }
-    return id;
+    return read_field(jni, object, has_field(jni, object, field) ? field : twin);
 }
 
-static jobject field_of(jvmtiEnv *jvmti, JNIEnv *jni, jobject object, const char *name)
+static jobject node_before(JNIEnv *jni, jobject node)
 {
-    jfieldID id = field_id(jvmti, jni, object, LOCKS "Abstract", name);
-    return id ? (*jni)->GetObjectField(jni, object, id) : NULL;
+    return read_either(jni, node, QUEUE_PREVIOUS, LONG_QUEUE_PREVIOUS);
 }
 
-/* The queue is a list of nodes, from its tail back. JDK 14 renamed a node's `thread` to `waiter`.
- */
-static bool is_queued(jvmtiEnv *jvmti, JNIEnv *jni, jobject lock, jthread thread)
+/* The queue is a list of nodes, from its tail back. */
+static void read_queue(struct blockers *blockers, const struct lock *lock, jobject node)
 {
-    jobject node = field_of(jvmti, jni, lock, "tail");
-    jfieldID previous = field_id(jvmti, jni, node, LOCKS "Abstract", "prev");
-    jfieldID waiter = field_id(jvmti, jni, node, LOCKS "Abstract",
-                               agent_java_version(jvmti) < 14 ? "thread" : "waiter");
-    bool found = false;
-    for (int i = 0; node && previous && waiter && !found && i < LONGEST_QUEUE; i++) {
-        jthread queued = (*jni)->GetObjectField(jni, node, waiter);
-        found = (*jni)->IsSameObject(jni, queued, thread);
-        jobject before = (*jni)->GetObjectField(jni, node, previous);
-        (*jni)->DeleteLocalRef(jni, queued);
+    JNIEnv *jni = blockers->jni;
+    for (int i = 0; node && i < LONGEST_QUEUE; i++) {
+        jthread waiter = read_either(jni, node, QUEUE_WAITER, LONG_QUEUE_WAITER);
+        struct in_queue key = {lock, agent_java_thread_id(jni, waiter)};
+        agent_table_put(&blockers->queued, &key, sizeof key, 0);
+        jobject before = node_before(jni, node);
+        (*jni)->DeleteLocalRef(jni, waiter);
         (*jni)->DeleteLocalRef(jni, node);
         node = before;
     }
-    return found;
+}
+
+/* Many threads can wait on one lock's conditions, so each lock's queue is read only once. */
+static bool is_queued(struct blockers *blockers, jobject object, const struct thread *thread)
+{
+    JNIEnv *jni = blockers->jni;
+    jobject tail = read_either(jni, object, QUEUE_TAIL, LONG_QUEUE_TAIL);
+    if (!node_before(jni, tail)) /* the first node stands for no thread */
+        return false;
+    struct lock *lock = lock_of(blockers->snapshot, blockers->jvmti, jni, object);
+    if (lock && !lock->is_queue_read) {
+        read_queue(blockers, lock, tail);
+        lock->is_queue_read = true;
+    }
+    struct in_queue key = {lock, thread->id};
+    return agent_table_find(&blockers->queued, &key, sizeof key) != NULL;
 }
 
 /* Condition.signal moves a thread to the lock's queue without waking it, so the thread still names
  * the Condition as its blocker. */
-static void add_blocker(struct thread *thread, jobject blocker, jvmtiEnv *jvmti, JNIEnv *jni)
+static void add_blocker(struct blockers *blockers, struct thread *thread)
 {
-    jobject lock_of_condition = field_of(jvmti, jni, blocker, "this$0");
-    thread->is_signalled =
-        lock_of_condition && is_queued(jvmti, jni, lock_of_condition, thread->object);
+    JNIEnv *jni = blockers->jni;
+    jobject blocker = read_field(jni, thread->object, THREAD_BLOCKER);
+    jobject lock_of_condition = read_either(jni, blocker, CONDITION_LOCK, LONG_CONDITION_LOCK);
+    thread->is_signalled = lock_of_condition && is_queued(blockers, lock_of_condition, thread);
     jobject lock = thread->is_signalled ? lock_of_condition : blocker;
     free(thread->awaited);
-    thread->awaited = lock_name(jvmti, jni, lock);
-    thread->owner_id =
-        agent_java_thread_id(jni, field_of(jvmti, jni, lock, "exclusiveOwnerThread"));
+    thread->awaited = lock_name(blockers->jvmti, jni, lock);
+    thread->owner_id = agent_java_thread_id(jni, read_field(jni, lock, LOCK_OWNER));
 }
 
 void add_blockers(struct snapshot *snapshot, jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    jfieldID blocker = NULL;
+    struct blockers blockers = {snapshot, jvmti, jni, {0}};
+    find_jdk_fields(jvmti, jni);
     for (struct thread *t = snapshot->threads; t < snapshot->threads + snapshot->count; t++) {
         if (!(t->state & JVMTI_THREAD_STATE_PARKED) || (*jni)->PushLocalFrame(jni, 16) != JNI_OK)
             continue;
-        if (blocker ||
-            (blocker = field_id(jvmti, jni, t->object, "java/lang/Thread", "parkBlocker")))
-            add_blocker(t, (*jni)->GetObjectField(jni, t->object, blocker), jvmti, jni);
+        add_blocker(&blockers, t);
         (*jni)->PopLocalFrame(jni, NULL);
     }
+    agent_table_finish(&blockers.queued);
 }

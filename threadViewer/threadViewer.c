@@ -7,7 +7,7 @@
 #define SECOND_LOOK INT64_C(50000000) /* nanoseconds until a deadlock is checked again */
 
 static jvmtiEnv *jvmti;
-static bool has_monitor_calls, has_virtual_threads;
+static bool has_monitor_calls, has_virtual_monitor_calls, has_virtual_threads;
 
 static int64_t depth;
 static const char *patterns;
@@ -16,69 +16,92 @@ static bool wants_virtual;
 static const struct agent_option options[] = {
     {"depth", "64", "show this many frames of a stack", .number = &depth, .max = 10000},
     {"thread", NULL, "only threads whose name starts so; * is any text", .list = &patterns},
-    {"virtual", "y", "look for virtual threads, which takes a walk of the heap",
-     .flag = &wants_virtual},
+    {"virtual", "y", "show virtual threads too", .flag = &wants_virtual},
     {0},
 };
 
-/* The stacks' frames are one allocation with the array, so one Deallocate frees them all. */
-static void add_threads(struct snapshot *snapshot, JNIEnv *jni, jvmtiStackInfo *stacks, jint count,
-                        bool is_virtual)
+/* One frame more than is shown tells that a stack was cut. */
+static jint frames_to_take(bool wants_all)
 {
-    agent_declare_references(jni, count);
-    bool ok = agent_grow(&snapshot->threads, &snapshot->room, snapshot->count + count,
-                         sizeof *snapshot->threads);
-    for (const jvmtiStackInfo *info = stacks; ok && info < stacks + count; info++) {
-        if (info->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
-            agent_mend_blocked_frame(jvmti, info->frame_buffer, info->frame_count);
-        bool is_cut = info->frame_count > depth;
-        struct agent_stack_key key = {info->frame_buffer, info->frame_count - is_cut, is_cut,
-                                      agent_state_name(info->state), 0};
-        struct thread thread = {
-            .object = info->thread, .state = info->state, .is_virtual = is_virtual};
-        if (!(info->state & JVMTI_THREAD_STATE_ALIVE) ||
-            !(thread.stack = agent_stack_hold(snapshot->stacks, jvmti, jni, &key, NULL)))
-            continue;
-        thread.place = hash_of_place(info);
-        thread.name = agent_thread_name(jvmti, jni, info->thread);
-        thread.id = agent_java_thread_id(jni, info->thread);
-        (*jvmti)->GetThreadCpuTime(jvmti, info->thread, &thread.cpu_time); /* none if virtual */
-        snapshot->threads[snapshot->count++] = thread;
-    }
-    AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)stacks));
+    return wants_all && depth < ALL_FRAMES ? ALL_FRAMES : (jint)depth + 1;
 }
 
-/* No function lists the virtual threads, but they are objects like any other. Asked about a single
- * thread that has ended or not yet started, the JVM gives an error or no stack at all. */
-static void add_virtual_threads(struct snapshot *snapshot, JNIEnv *jni, jint frames)
+/* NULL if the thread is not alive, or memory ran out. */
+static struct thread *add_thread(struct snapshot *snapshot, JNIEnv *jni, jthread object,
+                                 const jvmtiStackInfo *info)
 {
-    jint count = 0;
-    jvmtiStackInfo *stacks = NULL;
-    jthread *found = find_virtual_threads(jni, &count);
-    jvmtiError error = found && count > 0 ? (*jvmti)->GetThreadListStackTraces(jvmti, count, found,
-                                                                               frames, &stacks)
-                                          : JVMTI_ERROR_THREAD_NOT_ALIVE;
-    if (error != JVMTI_ERROR_THREAD_NOT_ALIVE && agent_check(error, "GetThreadListStackTraces") &&
-        stacks) {
-        for (jint i = 0; i < count; i++)
-            stacks[i].thread = found[i];
-        add_threads(snapshot, jni, stacks, count, true);
+    if (info->state & JVMTI_THREAD_STATE_BLOCKED_ON_MONITOR_ENTER)
+        agent_mend_blocked_frame(jvmti, info->frame_buffer, info->frame_count);
+    bool is_cut = info->frame_count > depth;
+    struct agent_stack_key key = {info->frame_buffer, is_cut ? (jint)depth : info->frame_count,
+                                  is_cut, agent_state_name(info->state), 0};
+    struct thread thread = {.object = object, .state = info->state, .may_hold_more = true};
+    if (!(info->state & JVMTI_THREAD_STATE_ALIVE) ||
+        !agent_grow(&snapshot->threads, &snapshot->room, snapshot->count + 1, sizeof thread) ||
+        !(thread.stack = agent_stack_hold(snapshot->stacks, jvmti, jni, &key, NULL)))
+        return NULL;
+    thread.place = hash_of_place(info, frames_to_take(false));
+    thread.name = agent_thread_name(jvmti, jni, object);
+    thread.id = agent_java_thread_id(jni, object);
+    snapshot->threads[snapshot->count] = thread;
+    return &snapshot->threads[snapshot->count++];
+}
+
+/* The stacks' frames are one allocation with the array, so one Deallocate frees them all. The
+ * caller does that. */
+static jvmtiStackInfo *add_platform_threads(struct snapshot *snapshot, JNIEnv *jni)
+{
+    jint count, frames = frames_to_take(!has_monitor_calls && needs_all_frames(jvmti));
+    jvmtiStackInfo *stacks;
+    if (!AGENT_OK((*jvmti)->GetAllStackTraces(jvmti, frames, &stacks, &count)))
+        return NULL;
+    agent_declare_references(jni, count);
+    for (const jvmtiStackInfo *info = stacks; info < stacks + count; info++) {
+        jthread object = thread_list_add(&snapshot->platform, jni, info->thread);
+        (*jni)->DeleteLocalRef(jni, info->thread);
+        struct thread *thread = object ? add_thread(snapshot, jni, object, info) : NULL;
+        if (!thread)
+            continue;
+        thread->raw = info;
+        (*jvmti)->GetThreadCpuTime(jvmti, object, &thread->cpu_time); /* it may have ended */
     }
-    agent_release(jvmti, found);
+    return stacks;
+}
+
+/* Asked about a list of threads, the JVM stops the whole program. Asked about a single thread, the
+ * JVM stops only that one. If the thread has ended or not yet started, the JVM then gives an error
+ * or no stack at all. */
+static void add_virtual_thread(struct snapshot *snapshot, JNIEnv *jni, jthread object)
+{
+    jvmtiStackInfo *info = NULL;
+    jint frames = frames_to_take(has_virtual_monitor_calls);
+    jvmtiError error = (*jvmti)->GetThreadListStackTraces(jvmti, 1, &object, frames, &info);
+    if (error == JVMTI_ERROR_THREAD_NOT_ALIVE || !agent_check(error, "GetThreadListStackTraces"))
+        return;
+    struct thread *thread = info ? add_thread(snapshot, jni, object, info) : NULL;
+    if (thread) {
+        thread->is_virtual = true;
+        /* GetOwnedMonitorInfo goes through all the JVM's monitors, so most threads are spared it.
+         */
+        thread->may_hold_more =
+            has_virtual_monitor_calls && may_hold_monitors(&snapshot->entered, jvmti, info);
+    }
+    agent_release(jvmti, info);
 }
 
 /* GetOwnedMonitorInfo stops one thread. The thread may have ended since the snapshot, so an error
- * only means that it owns no monitor. A monitor is tagged with its owner's id, since its class and
- * hash may be another monitor's too. */
-static void add_owned_monitors(struct thread *thread, JNIEnv *jni, jvmtiEnv *owners)
+ * only means that it owns no monitor. */
+static void add_owned_monitors(struct snapshot *snapshot, JNIEnv *jni, struct thread *thread)
 {
     jint count;
     jobject *owned;
     if ((*jvmti)->GetOwnedMonitorInfo(jvmti, thread->object, &count, &owned) != JVMTI_ERROR_NONE)
         return;
     for (jint i = 0; i < count; i++) {
+        struct lock *lock = lock_of(snapshot, jvmti, jni, owned[i]);
+        if (lock)
+            lock->owner_id = thread->id;
         add_held(thread, lock_name(jvmti, jni, owned[i]));
-        AGENT_OK((*owners)->SetTag(owners, owned[i], thread->id));
         (*jni)->DeleteLocalRef(jni, owned[i]);
     }
     AGENT_OK((*jvmti)->Deallocate(jvmti, (unsigned char *)owned));
@@ -86,89 +109,87 @@ static void add_owned_monitors(struct thread *thread, JNIEnv *jni, jvmtiEnv *own
 
 /* A thread in Object.wait has given its monitor up, and JVMTI before JDK 23 calls that monitor
  * contended. */
-static void add_awaited_monitor(struct thread *thread, JNIEnv *jni, jvmtiEnv *owners)
+static void add_awaited_monitor(struct snapshot *snapshot, JNIEnv *jni, struct thread *thread)
 {
     jobject awaited;
     if ((*jvmti)->GetCurrentContendedMonitor(jvmti, thread->object, &awaited) || !awaited)
         return;
+    const struct lock *lock = lock_of(snapshot, jvmti, jni, awaited);
     thread->awaited = lock_name(jvmti, jni, awaited);
-    AGENT_OK((*owners)->GetTag(owners, awaited, &thread->owner_id));
+    thread->owner_id = lock ? lock->owner_id : 0;
     (*jni)->DeleteLocalRef(jni, awaited);
 }
 
-static void add_monitors(struct snapshot *snapshot, JNIEnv *jni, bool asks_virtual)
+static void add_monitors(struct snapshot *snapshot, JNIEnv *jni)
 {
-    jvmtiEnv *owners = agent_tag_env(jni);
-    if (!owners)
-        return;
     struct thread *first = snapshot->threads, *end = first + snapshot->count;
-    while (!asks_virtual && end > first && end[-1].is_virtual)
-        end--;
-    for (struct thread *t = first; t < end; t++)
-        add_owned_monitors(t, jni, owners);
-    for (struct thread *t = first; t < end; t++)
-        add_awaited_monitor(t, jni, owners);
-    AGENT_OK((*owners)->DisposeEnvironment(owners));
+    for (struct thread *t = first; t < end; t++) {
+        if (t->may_hold_more)
+            add_owned_monitors(snapshot, jni, t);
+    }
+    for (struct thread *t = first; t < end; t++) {
+        if (waits_for_monitor(t) && (!t->is_virtual || has_virtual_monitor_calls))
+            add_awaited_monitor(snapshot, jni, t);
+    }
 }
 
-static void take_snapshot(struct snapshot *snapshot, JNIEnv *jni)
+/* Takes all platform threads, and the virtual threads of the list. `finds_virtual` fills the list
+ * first. */
+static void take_snapshot(struct snapshot *snapshot, JNIEnv *jni, struct thread_list *virtual,
+                          bool finds_virtual)
 {
-    jint count;
-    jvmtiStackInfo *stacks;
-    jint frames = (jint)depth + 1; /* one more tells that a stack was cut */
-    if (AGENT_OK((*jvmti)->GetAllStackTraces(jvmti, frames, &stacks, &count)))
-        add_threads(snapshot, jni, stacks, count, false);
-    if (has_virtual_threads && wants_virtual)
-        add_virtual_threads(snapshot, jni, frames);
+    jvmtiStackInfo *stacks = add_platform_threads(snapshot, jni);
+    size_t platform_count = snapshot->count;
+    if (finds_virtual)
+        find_virtual_threads(virtual, &snapshot->platform, jvmti, jni);
+    for (size_t i = 0; i < virtual->count; i++)
+        add_virtual_thread(snapshot, jni, virtual->threads[i]);
 
-    /* For a virtual thread, JDK 21 returns local references of some other thread. */
-    bool asks_virtual = has_monitor_calls && agent_java_version(jvmti) >= 23;
     if (has_monitor_calls)
-        add_monitors(snapshot, jni, asks_virtual);
+        add_monitors(snapshot, jni);
     else
         snapshot->remark = ask_for_monitors(snapshot, jvmti, jni);
-    if (!asks_virtual && snapshot->count && snapshot->threads[snapshot->count - 1].is_virtual)
+    if (!has_virtual_monitor_calls && snapshot->count > platform_count)
         snapshot->remark = "the monitors of virtual threads are not shown: that takes JDK 23 or "
                            "later, and the option standby at start-up";
     else if (has_virtual_threads && !wants_virtual && !snapshot->remark)
         snapshot->remark = "virtual threads are not shown";
     add_blockers(snapshot, jvmti, jni);
     find_owners(snapshot);
+    agent_release(jvmti, stacks);
 }
 
 /* The locks were not all read at one moment, so a cycle counts only if a second look finds it too.
- */
+ * That look leaves out the virtual threads that are in no cycle. */
 static void confirm_deadlocks(struct snapshot *first, JNIEnv *jni)
 {
     struct snapshot second = {.stacks = first->stacks, .cause = first->cause};
-    agent_sleep(SECOND_LOOK);
-    take_snapshot(&second, jni);
-    find_deadlocks(&second);
-    for (struct thread *a = first->threads; a < first->threads + first->count; a++) {
-        bool is_still = false;
-        for (const struct thread *b = second.threads;
-             a->in_deadlock && b < second.threads + second.count; b++)
-            is_still |= b->id == a->id && b->in_deadlock && b->stack == a->stack &&
-                        b->owner->id == a->owner->id;
-        if (a->in_deadlock && !is_still)
-            a->owner = NULL;
+    struct thread_list suspects = {0};
+    for (const struct thread *t = first->threads; t < first->threads + first->count; t++) {
+        if (t->is_virtual && t->in_deadlock)
+            thread_list_add(&suspects, jni, t->object);
     }
-    find_deadlocks(first);
-    snapshot_finish(&second);
+    agent_sleep(SECOND_LOOK);
+    take_snapshot(&second, jni, &suspects, false);
+    keep_lasting_deadlocks(first, &second);
+    snapshot_finish(&second, jni);
+    thread_list_finish(&suspects, jni);
 }
 
 static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 {
     struct snapshot snapshot = {.stacks = agent_stack_table_create(100000), .cause = cause};
+    struct thread_list virtual = {0};
     if (!snapshot.stacks)
         return;
-    take_snapshot(&snapshot, jni);
+    take_snapshot(&snapshot, jni, &virtual, has_virtual_threads && wants_virtual);
     note_who_moved(&snapshot);
     if (find_deadlocks(&snapshot))
         confirm_deadlocks(&snapshot, jni);
+    thread_list_finish(&virtual, jni);
     choose_threads(&snapshot, patterns);
     write_snapshot(out, &snapshot);
-    snapshot_finish(&snapshot);
+    snapshot_finish(&snapshot, jni);
     agent_stack_table_destroy(snapshot.stacks);
 }
 
@@ -176,6 +197,7 @@ static bool setup(JavaVM *vm)
 {
     jvmtiCapabilities capabilities = {.can_get_source_file_name = 1,
                                       .can_get_line_numbers = 1,
+                                      .can_get_bytecodes = 1,
                                       .can_get_thread_cpu_time = 1,
                                       .can_get_monitor_info = 1};
     if (!agent_set_up_env(vm, &jvmti, &capabilities, NULL))
@@ -186,6 +208,8 @@ static bool setup(JavaVM *vm)
                                   .can_get_current_contended_monitor = 1};
     has_monitor_calls = agent_java_version(jvmti) >= 16 &&
                         (*jvmti)->AddCapabilities(jvmti, &monitors) == JVMTI_ERROR_NONE;
+    /* For a virtual thread, JDK 21 returns local references of some other thread. */
+    has_virtual_monitor_calls = has_monitor_calls && agent_java_version(jvmti) >= 23;
     has_virtual_threads = agent_add_virtual_threads(jvmti);
     return true;
 }
