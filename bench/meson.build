@@ -20,6 +20,7 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
   'programs/Together.java',
   'workloads/BigHeap.java',
   '../tests/java/programs/Branches.java',
+  '../tests/java/programs/Copies.java',
   '../tests/java/programs/Splits.java',
 ])
 
