@@ -14,18 +14,17 @@
 
 static const struct {
     const char *class_name, *name;
-    const char *older_name; /* before JDK 14, or NULL */
 } wanted[JDK_FIELDS] = {
     [THREAD_BLOCKER] = {"java/lang/Thread", "parkBlocker"},
     [LOCK_OWNER] = {CONCURRENT "locks/AbstractOwnableSynchronizer", "exclusiveOwnerThread"},
     [CONDITION_LOCK] = {QUEUED "$ConditionObject", "this$0"},
     [QUEUE_TAIL] = {QUEUED, "tail"},
     [QUEUE_PREVIOUS] = {QUEUED "$Node", "prev"},
-    [QUEUE_WAITER] = {QUEUED "$Node", "waiter", "thread"},
+    [QUEUE_WAITER] = {QUEUED "$Node", "waiter"},
     [LONG_CONDITION_LOCK] = {LONG_QUEUED "$ConditionObject", "this$0"},
     [LONG_QUEUE_TAIL] = {LONG_QUEUED, "tail"},
     [LONG_QUEUE_PREVIOUS] = {LONG_QUEUED "$Node", "prev"},
-    [LONG_QUEUE_WAITER] = {LONG_QUEUED "$Node", "waiter", "thread"},
+    [LONG_QUEUE_WAITER] = {LONG_QUEUED "$Node", "waiter"},
 
     [VIRTUAL_THREAD_CONTINUATION] = {"java/lang/VirtualThread", "cont"},
     [ROOT_THREADS] = {CONTAINERS "$RootContainer$TrackingRootContainer", "VTHREADS"},
@@ -44,6 +43,12 @@ static const struct {
     [NODE_NEXT] = {MAP "$Node", "next"},
     [NODE_NEW_TABLE] = {MAP "$ForwardingNode", "nextTable"},
     [NODE_TREE] = {MAP "$TreeBin", "first"},
+};
+
+/* The names before JDK 14, where those differ. */
+static const char *const older_names[JDK_FIELDS] = {
+    [QUEUE_WAITER] = "thread",
+    [LONG_QUEUE_WAITER] = "thread",
 };
 
 /* Only a report touches this. The boot loader's classes are never unloaded, so a field that has
@@ -65,7 +70,7 @@ static void find_in_class(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, enum jdk_f
     for (const struct agent_field *at = all; count > 0 && !found[field].klass; at++, count--) {
         bool is_reference = *at->descriptor == 'L' || *at->descriptor == '[';
         if (is_reference &&
-            (is_named(at, wanted[field].name) || is_named(at, wanted[field].older_name))) {
+            (is_named(at, wanted[field].name) || is_named(at, older_names[field]))) {
             found[field].klass = (*jni)->NewGlobalRef(jni, klass);
             found[field].id = at->id;
         }
