@@ -110,7 +110,9 @@ def test_a_planted_fault_is_found_at_its_line(newest_jdk, name, right, wrong, ex
     main = shutil.copytree(ROOT / name, Path(name)) / f"{name}.c"
     assert main.read_text().count(right) == 1
     main.write_text(main.read_text().replace(right, wrong))
-    util = [f"-I{ROOT}/agent_util/include", BUILD / "agent_util/libagent_util.a", "-lz"]
+    classfile = "agent_util/instrument/classfile"  # threadViewer reads bytecode
+    util = [f"-I{ROOT}/{classfile}", BUILD / classfile / "libagent_classfile.a"]
+    util += [f"-I{ROOT}/agent_util/include", BUILD / "agent_util/libagent_util.a", "-lz"]
     flags = [
         "-g",
         "-O2",
