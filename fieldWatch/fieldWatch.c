@@ -185,10 +185,11 @@ static void watch(JNIEnv *jni, struct agent_point *point, jclass klass)
     jclass declaring;
     jint modifiers;
     char *nearest, *descriptor = NULL;
-    jfieldID field = find_field(jvmti, jni, klass, point->member, &declaring, &nearest);
+    jfieldID field = find_field(jvmti, jni, klass, point->member, &nearest);
     if (!field) {
         agent_point_lacks(point, "field", nearest);
-    } else if (AGENT_OK((*jvmti)->GetFieldModifiers(jvmti, declaring, field, &modifiers)) &&
+    } else if (AGENT_OK((*jvmti)->GetFieldDeclaringClass(jvmti, klass, field, &declaring)) &&
+               AGENT_OK((*jvmti)->GetFieldModifiers(jvmti, declaring, field, &modifiers)) &&
                AGENT_OK((*jvmti)->GetFieldName(jvmti, declaring, field, NULL, &descriptor, NULL))) {
         if (!point->sites) /* one site tells the report that the field was found */
             agent_point_add_site(point, jni, (struct agent_site){.klass = klass});

@@ -2,8 +2,7 @@
 
 #include "fields.h"
 
-jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name, jclass *declaring,
-                    char **nearest)
+jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name, char **nearest)
 {
     jfieldID found = NULL;
     struct agent_supertypes types = agent_supertypes_of(jvmti, jni, klass);
@@ -16,7 +15,6 @@ jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name
                 found = fields[k].id;
             agent_keep_nearest(nearest, name, fields[k].name);
         }
-        *declaring = types.all[i];
         free(fields);
     }
     free(types.all);

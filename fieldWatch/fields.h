@@ -5,11 +5,9 @@
 #include "agent.h"
 
 /* Searches the class, then its superclasses, then its interfaces; GetFieldID would initialise the
- * class. `declaring` gets the class that declares the field. If the result is NULL, `nearest` has
- * the most similar name, or NULL. The caller frees `nearest` in any case, and pops the local frame.
- */
-jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name, jclass *declaring,
-                    char **nearest);
+ * class. If the result is NULL, `nearest` has the most similar name, or NULL. The caller frees
+ * `nearest` in any case, and pops the local frame. */
+jfieldID find_field(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass, const char *name, char **nearest);
 
 /* Does the point also name a superclass that has the field, as when a Scala object extends its own
  * class? That superclass's watch then shows the objects of `klass` too. */

@@ -78,8 +78,9 @@ JNIEXPORT jstring JNICALL Java_Parts_find(JNIEnv *jni, jclass parts, jclass klas
         }
         free(methods);
     } else {
-        jfieldID id = find_field(jvmti, jni, klass, typed, &klass, &nearest);
-        if (id && AGENT_OK((*jvmti)->GetFieldName(jvmti, klass, id, &name, NULL, NULL))) {
+        jfieldID id = find_field(jvmti, jni, klass, typed, &nearest);
+        if (id && AGENT_OK((*jvmti)->GetFieldDeclaringClass(jvmti, klass, id, &klass)) &&
+            AGENT_OK((*jvmti)->GetFieldName(jvmti, klass, id, &name, NULL, NULL))) {
             add_member(&out, klass, name);
             agent_release(jvmti, name);
         }
