@@ -67,7 +67,8 @@ public class Leaks {
     public static void main(String[] args) throws Exception {
         Object kept = leak(args[0], Integer.parseInt(args[1]));
         System.gc();
-        System.out.println(Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory());
+        long live = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+        System.out.println("ready " + live);
         System.in.read();
         System.out.println(kept != null);
     }
