@@ -159,10 +159,12 @@ const char *classfile_argument_name(const struct classfile_site *site, size_t in
 void classfile_push_result(struct classfile_site *site)
 {
     struct probe *probe = (struct probe *)site;
-    if (site->opcode == OP_RETURN ||
-        !can_pass(probe, op_is_return(site->opcode) && probe->depth == 0 ? "L" : "", 0))
+    bool has_result = op_is_return(site->opcode) || op_is_invoke(site->opcode);
+    const char *type = cf_result_type(op_is_invoke(site->opcode) ? site->member.descriptor
+                                                                 : site->method->descriptor);
+    if ((has_result && *type == 'V') || !can_pass(probe, has_result && !probe->depth ? "L" : "", 0))
         return;
-    uint32_t slots = width("IJFDL"[site->opcode - OP_IRETURN]);
+    uint32_t slots = width(kind_of(type));
     put_u1(probe->out, slots == 2 ? OP_DUP2 : OP_DUP);
     cf_account(probe, (struct effect){.pushes = slots});
 }
