@@ -57,6 +57,9 @@ struct agent {
     bool one_shot;     /* an attach makes one report, unless an option gives a reason to stay */
     bool shows_values; /* of the program's variables, so only the user may read its files */
     bool writes_to_stderr; /* and not to stdout, if there is no file= */
+    /* If not 0: an attach with no file=, period= or duration= waits this many nanoseconds, shows a
+     * report, and then leaves the agent running. */
+    int64_t first_report;
     const struct agent_stand_in *stand_in;
 
     /* The functions run one at a time, so what only they touch needs no lock. Those that get a

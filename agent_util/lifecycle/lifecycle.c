@@ -172,13 +172,29 @@ static bool wait_until(struct agent_worker *worker, int64_t time)
     return agent_worker_sleep_until(worker, time);
 }
 
+/* Lets the attach command go, once it has had a report. */
+static void show_first_report(struct agent_worker *worker, JNIEnv *jni, int64_t time)
+{
+    if (!wait_until(worker, time) || !report(jni, AGENT_REQUEST, worker))
+        return;
+    agent_lock(&control);
+    if (worker == timer) {
+        agent_warn("still running; attach again with report or stop");
+        agent_terminal_close(AGENT_WATCHER);
+    }
+    agent_unlock(&control);
+}
+
 /* A period begins when a report ends, so slow reports cannot take all of the host's time. */
 static void keep_time(struct agent_worker *worker, JNIEnv *jni, void *unused)
 {
     agent_lock(&control);
     bool is_current = worker == timer;
     int64_t period = is_current ? running->period : 0, end = is_current ? running->end : 0, due;
+    int64_t first_report = is_current ? running->first_report : 0;
     agent_unlock(&control);
+    if (first_report)
+        show_first_report(worker, jni, agent_now() + first_report);
     while (period && (due = agent_now() + period) < end && wait_until(worker, due) &&
            !is_done(worker))
         report(jni, AGENT_PERIOD, worker);
@@ -223,7 +239,7 @@ static bool start(JNIEnv *jni)
         /* The Threads are made first, so that the agent does not see their constructors run. */
         if (agent->report)
             agent_prepare_for_exhaustion(jni, on_vm_death, &is_started);
-        bool timed = running->period || running->duration || agent->is_done;
+        bool timed = running->period || running->duration || running->first_report || agent->is_done;
         jthread thread = timed ? agent_new_thread(jni, "timer") : NULL;
         if (agent->report)
             agent_concurrent_collector(); /* reads the JVM's flags while the heap has room */
@@ -420,6 +436,10 @@ static bool attach_to_stay(JNIEnv *jni, struct agent_run *run)
     bool has_file = run->output.file.path || agent_stand_in_of(agent)->open;
     /* The attach command waits for a run that will end, or that has records to pass on. */
     bool is_watched = run->duration || (has_records && (!has_file || run->output.has_sent));
+    if (run->terminal && !is_watched && !run->path) {
+        run->first_report = agent->first_report;
+        is_watched = run->first_report > 0;
+    }
     if (ok) {
         running = run;
         if (is_watched)
