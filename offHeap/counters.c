@@ -102,6 +102,9 @@ static void find_surplus(struct survey *survey, struct agent_amount surplus[SOUR
 void add_counted_blocks(struct agent_table *reading, jvmtiEnv *jvmti, JNIEnv *jni,
                         bool has_all_buffers)
 {
+    (*jni)->PushLocalFrame(jni, 16); /* for a reference to each class */
+    if (!agent_check_jni(jni, "make local references"))
+        return;
     struct survey survey = {.fields = {.jvmti = jvmti, .jni = jni}};
     jint count;
     jclass *classes = agent_loaded_classes(jvmti, jni, &count);
@@ -123,4 +126,5 @@ void add_counted_blocks(struct agent_table *reading, jvmtiEnv *jvmti, JNIEnv *jn
     }
     field_reader_finish(&survey.fields);
     free(survey.loaded);
+    (*jni)->PopLocalFrame(jni, NULL);
 }

@@ -104,7 +104,8 @@ jobject read_object(struct field_reader *reader, jobject object, const char *nam
 {
     JNIEnv *jni = reader->jni;
     struct known_field field = field_of(reader, object, name);
-    return field.type == 'L' ? (*jni)->GetObjectField(jni, object, field.id) : NULL;
+    bool is_object = field.type == 'L' || field.type == '[';
+    return is_object ? (*jni)->GetObjectField(jni, object, field.id) : NULL;
 }
 
 int64_t read_static_number(struct field_reader *reader, jclass klass, const char *name)

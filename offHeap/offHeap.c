@@ -33,6 +33,7 @@ static struct agent_table reading; /* for the next report, if that has been take
 
 static int64_t max_sites, depth;
 static bool diff, collect;
+static jint frames_kept; /* depth=, or its default; set before is_recording */
 
 static const struct agent_option options[] = {
     {"max", "10", "list at most this many lines of the program", .number = &max_sites},
@@ -52,10 +53,10 @@ static struct agent_stack *current_account(JNIEnv *jni, enum source source)
 {
     jvmtiFrameInfo frames[MOST_LIBRARY_FRAMES + AGENT_MAX_DEPTH];
     jint count;
-    if ((*jvmti)->GetStackTrace(jvmti, NULL, 1, MOST_LIBRARY_FRAMES + (jint)depth, frames,
+    if ((*jvmti)->GetStackTrace(jvmti, NULL, 1, MOST_LIBRARY_FRAMES + frames_kept, frames,
                                 &count) != JVMTI_ERROR_NONE)
         count = 0; /* the block still counts */
-    struct callers callers = callers_in(jvmti, jni, frames, count, (jint)depth);
+    struct callers callers = callers_in(jvmti, jni, frames, count, frames_kept);
     if (source == UNSAFE_BLOCK && callers.is_netty_buffer)
         source = NETTY_BUFFER;
     return ledger_account(jvmti, jni, source, callers.frames, callers.count, callers.is_cut);
@@ -175,8 +176,7 @@ static bool start(JNIEnv *jni)
                                               {"freeing", "(J)V", freeing},
                                               {"starting", "(Ljava/lang/Object;)V", starting}};
     bool wants_callers = (agent_format() & AGENT_PROFILES) || agent_filters_stacks();
-    if (depth == 0)
-        depth = wants_callers ? DEPTH_FOR_PROFILES : DEPTH_FOR_ROWS;
+    frames_kept = depth ? (jint)depth : wants_callers ? DEPTH_FOR_PROFILES : DEPTH_FOR_ROWS;
     agent.collects = collect;
     process_init(jvmti, jni);
 

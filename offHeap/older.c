@@ -13,7 +13,7 @@
 
 enum {
     /* A tag lengthens the pause. The JVM's pools count the buffers beyond these, in counters.c. */
-    MOST_CLEANERS = 100000,
+    MOST_CLEANERS = 50000,
     MOST_SIZES = 1000, /* that get an account of their own */
     LOCAL_REFERENCES = 16
 };
@@ -25,6 +25,7 @@ enum tag {
     OF_INFLATERS,
     OF_DEFLATERS,
     OF_ARENAS,
+    OF_BUFFER_CACHES,
     OF_DEALLOCATORS, /* these last two are what a Cleaner runs, and are not owners */
     OF_UNMAPPERS
 };
@@ -39,6 +40,7 @@ static const struct {
     {"java/util/zip/Deflater", OF_DEFLATERS},
     {"jdk/internal/foreign/ResourceScopeImpl$ResourceList", OF_ARENAS},
     {"jdk/internal/foreign/MemorySessionImpl$ResourceList", OF_ARENAS},
+    {"sun/nio/ch/Util$BufferCache", OF_BUFFER_CACHES},
     {"java/nio/DirectByteBuffer$Deallocator", OF_DEALLOCATORS},
     {"sun/nio/ch/FileChannelImpl$Unmapper", OF_UNMAPPERS},
 };
@@ -60,24 +62,44 @@ static enum tag tag_for(const char *class_name)
     return UNTAGGED;
 }
 
-static void tag_classes(jvmtiEnv *jvmti, JNIEnv *jni)
+static bool push_frame(JNIEnv *jni)
 {
-    jint count;
-    jclass *classes = agent_loaded_classes(jvmti, jni, &count);
-    (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES); /* -Xcheck:jni counts a frame at each call */
-    bool has_frame = agent_check_jni(jni, "make local references");
+    (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES);
+    return agent_check_jni(jni, "make local references");
+}
+
+/* The frame is for -Xcheck:jni, which counts the references of the newest frame at each call. */
+static void tag_family(const struct search *search, const jclass *classes, jint count, jclass base,
+                       enum tag tag)
+{
+    jvmtiEnv *jvmti = search->jvmti;
+    JNIEnv *jni = search->jni;
+    if (!push_frame(jni))
+        return;
     for (jint i = 0; i < count; i++) {
-        char *name = agent_class_name(jvmti, classes[i]);
+        if ((*jni)->IsAssignableFrom(jni, classes[i], base))
+            AGENT_OK((*jvmti)->SetTag(jvmti, classes[i], tag));
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+}
+
+static bool tag_classes(const struct search *search)
+{
+    JNIEnv *jni = search->jni;
+    if (!push_frame(jni))
+        return false;
+    jint count;
+    jclass *classes = agent_loaded_classes(search->jvmti, jni, &count);
+    for (jint i = 0; i < count; i++) {
+        char *name = agent_class_name(search->jvmti, classes[i]);
         enum tag tag = tag_for(name);
-        for (jint other = 0; tag && other < count; other++) {
-            if ((*jni)->IsAssignableFrom(jni, classes[other], classes[i]))
-                AGENT_OK((*jvmti)->SetTag(jvmti, classes[other], tag));
-        }
+        if (tag != UNTAGGED)
+            tag_family(search, classes, count, classes[i], tag);
         free(name);
     }
-    if (has_frame)
-        (*jni)->PopLocalFrame(jni, NULL);
-    agent_release(jvmti, classes);
+    agent_release(search->jvmti, classes);
+    (*jni)->PopLocalFrame(jni, NULL);
+    return count > 0;
 }
 
 /* Runs while the JVM stands still, and only for the objects of tagged classes. */
@@ -185,35 +207,55 @@ static void add_arena(struct search *search, jobject list)
     }
 }
 
-static void add_owner(struct search *search, jobject owner)
+/* Each thread keeps the buffers into which the JDK copies a heap buffer for input or output. On
+ * JDK 25 those have no Cleaner. A buffer leaves its slot before it is used or freed. */
+static void add_buffer_cache(struct search *search, jobject cache)
 {
     JNIEnv *jni = search->jni;
-    (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES);
-    if (!agent_check_jni(jni, "make local references"))
-        return;
+    struct field_reader *fields = &search->fields;
+    jobjectArray slots = read_object(fields, cache, "buffers");
+    jint count = slots ? (*jni)->GetArrayLength(jni, slots) : 0;
+    for (jint i = 0; i < count && push_frame(jni); i++) {
+        jobject buffer = (*jni)->GetObjectArrayElement(jni, slots, i);
+        if (buffer && !read_object(fields, buffer, "cleaner") && !read_object(fields, buffer, "att")) {
+            jlong address = read_number(fields, buffer, "address");
+            add_block(search, TEMPORARY_BUFFER, address, read_number(fields, buffer, "capacity"));
+            if (!(*jni)->IsSameObject(jni, buffer, (*jni)->GetObjectArrayElement(jni, slots, i)))
+                ledger_remove_older(address);
+        }
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
+}
+
+static void add_owner(struct search *search, jobject owner)
+{
     enum tag tag = class_tag_of(search, owner);
     if (tag == OF_CLEANERS)
         add_buffer(search, owner);
     else if (tag == OF_ARENAS)
         add_arena(search, owner);
+    else if (tag == OF_BUFFER_CACHES)
+        add_buffer_cache(search, owner);
     else
         add_zip_stream(search, owner, tag == OF_INFLATERS ? INFLATER : DEFLATER);
-    (*jni)->PopLocalFrame(jni, NULL);
 }
 
 static bool walk_and_read(struct search *search)
 {
     static const jvmtiHeapCallbacks callbacks = {.heap_iteration_callback = on_object};
     jvmtiEnv *jvmti = search->jvmti;
+    JNIEnv *jni = search->jni;
     jint count;
     jobject *owners;
-    tag_classes(jvmti, search->jni);
     if (!AGENT_OK((*jvmti)->IterateThroughHeap(jvmti, JVMTI_HEAP_FILTER_CLASS_UNTAGGED, NULL,
                                                &callbacks, search)) ||
         !AGENT_OK((*jvmti)->GetObjectsWithTags(jvmti, 1, &(jlong){OWNER}, &count, &owners, NULL)))
         return false;
-    for (jint i = 0; i < count; i++)
+    agent_declare_references(jni, count);
+    for (jint i = 0; i < count && push_frame(jni); i++) {
         add_owner(search, owners[i]);
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
     agent_release(jvmti, owners);
     return search->cleaners <= MOST_CLEANERS;
 }
@@ -224,11 +266,10 @@ bool add_older_blocks(JNIEnv *jni)
     if (!jvmti)
         return agent_fail("Cannot get a JVMTI environment for the walk of the heap");
     struct search search = {jvmti, jni, .fields = {.jvmti = jvmti, .jni = jni}};
-    (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES); /* so that the owners are not kept alive */
-    bool is_complete = agent_check_jni(jni, "make local references");
-    if (is_complete) {
+    bool is_complete = false;
+    if (tag_classes(&search) && push_frame(jni)) {
         is_complete = walk_and_read(&search);
-        (*jni)->PopLocalFrame(jni, NULL);
+        (*jni)->PopLocalFrame(jni, NULL); /* lets go of the owners */
     }
     field_reader_finish(&search.fields);
     agent_table_finish(&search.sizes);

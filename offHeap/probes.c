@@ -27,6 +27,7 @@ static const struct {
     {"jdk/internal/foreign/SegmentFactories$1", SEGMENT},
     {"jdk/internal/foreign/SegmentFactories$2", SEGMENT},
     {"sun/misc/Unsafe", UNSAFE_BLOCK},
+    {"sun/nio/ch/Util", TEMPORARY_BUFFER},
     {"java/util/zip/Inflater", INFLATER},
     {"java/util/zip/Inflater$InflaterZStreamRef", INFLATER},
     {"java/util/zip/Deflater", DEFLATER},

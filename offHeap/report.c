@@ -286,11 +286,11 @@ static void write_process(struct agent_text *out, const struct process *process,
     if (process->resident.bytes > 0)
         agent_write_cells(
             out,
-            "{#least:10.1} MB    unexplained[, or {#most:.1} MB if only the heap in use is "
-            "resident]\n"
-            "Unexplained are[{#no_metaspace} metaspace, compiled code,] threads' stacks, the "
-            "collector's and the compiler's own memory,\n"
-            "what native libraries allocate, and what malloc has not given back.\n",
+            "{#least:10.1} MB    unexplained[, or up to {#most:.1} MB if the heap's free part is "
+            "not resident]\n"
+            "Committed memory is resident only once it has been touched. Unexplained are threads' "
+            "stacks,\n[{#no_metaspace}metaspace, compiled code, ]the JVM's other memory, what "
+            "native libraries allocate, and what malloc keeps.\n",
             cells);
     agent_end(out);
 }

@@ -23,6 +23,7 @@ const struct source_facts sources[SOURCES] = {
     [SEGMENT_IN_POOL] = {KIND_SEGMENT, "segment", "segments", 0},
     [UNSAFE_BLOCK] = {KIND_UNSAFE, "block from Unsafe", "blocks from Unsafe", 0},
     [NETTY_BUFFER] = {KIND_UNSAFE, "Netty buffer or chunk", "Netty buffers or chunks", 0},
+    [TEMPORARY_BUFFER] = {KIND_UNSAFE, "temporary I/O buffer", "temporary I/O buffers", 0},
     [INFLATER] = {KIND_ZIP, "Inflater", "Inflaters", INFLATER_BYTES},
     [DEFLATER] = {KIND_ZIP, "Deflater", "Deflaters", DEFLATER_BYTES},
     [THREAD_STACK] = {KIND_THREAD, "thread", "threads", 0},

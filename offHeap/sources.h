@@ -1,5 +1,5 @@
 /* The sorts of memory that the agent knows. A source is one way to get memory outside the heap. A
- * kind is a row of the report's totals, and covers one source or two. */
+ * kind is a row of the report's totals, and covers one source or a few. */
 #ifndef SOURCES_H
 #define SOURCES_H
 
@@ -23,6 +23,7 @@ enum source {
     SEGMENT_IN_POOL, /* one that the JDK charges to its pool of direct buffers */
     UNSAFE_BLOCK,
     NETTY_BUFFER, /* from Unsafe too, but Netty keeps a count of these bytes */
+    TEMPORARY_BUFFER, /* for input and output. On JDK 21 and older these are direct buffers */
     INFLATER,
     DEFLATER,
     THREAD_STACK,
