@@ -9,6 +9,7 @@
 struct process {
     struct resident resident;
     int64_t heap_committed, heap_used;
+    int64_t heap_touched;          /* an estimate of the part that is resident */
     int64_t metaspace, code_cache; /* committed */
     bool is_heap_a_file;           /* as ZGC's is, which resident.in_files then includes */
 };

@@ -244,54 +244,56 @@ static void write_area(struct agent_text *out, const char *field, int64_t bytes,
         AGENT_STRING("#text", text),
         {0},
     };
-    if (bytes > 0)
+    if (bytes != 0)
         agent_write_cells(out, "{#mb:10.1} MB  {#text}\n", cells);
 }
 
-/* The system tells how much is resident, but the JVM only how much it has committed, and a page
- * that was never touched is not resident. So the rest is a range: it is least if all of the heap is
- * resident, and most if only the part in use is. Mapped files are among the resident files, and
- * threads' stacks are mostly untouched, so neither is subtracted. */
+static void write_heap(struct agent_text *out, const struct process *process)
+{
+    const struct agent_cell cells[] = {
+        AGENT_NUMBER("heap_bytes", process->heap_committed),
+        AGENT_NUMBER("heap_used_bytes", process->heap_used),
+        AGENT_IF(!process->is_heap_a_file,
+                 AGENT_NUMBER("heap_resident_bytes", process->heap_touched)),
+        AGENT_REAL("#committed", megabytes(process->heap_committed)),
+        AGENT_REAL("#used", megabytes(process->heap_used)),
+        AGENT_REAL("#touched", megabytes(process->heap_touched)),
+        {0},
+    };
+    agent_write_cells(out,
+                      process->is_heap_a_file ? "                 Java heap, among the mapped files"
+                                              : "{#touched:10.1} MB    Java heap, estimated",
+                      cells);
+    if (agent_format() == AGENT_TEXT)
+        agent_write_cells(out, ": {#committed:.1} MB are committed, {#used:.1} MB in use\n", cells);
+}
+
+/* The system tells how much is resident, but the JVM only how much it has taken, and a page that
+ * was never touched is not resident. So the rest is an estimate, and can be negative. Mappings are
+ * among the resident files, and threads' stacks are mostly untouched, so neither is subtracted. */
 static void write_process(struct agent_text *out, const struct process *process,
                           const struct totals *totals)
 {
     int64_t allocated = totals->bytes - totals->of_kind[KIND_MAPPED].now.bytes -
                         totals->of_kind[KIND_THREAD].now.bytes;
-    int64_t rest = process->resident.bytes - process->resident.in_files - allocated -
-                   process->metaspace - process->code_cache;
-    int64_t least = process->is_heap_a_file ? rest : rest - process->heap_committed;
-    int64_t most = process->is_heap_a_file ? rest : rest - process->heap_used;
-    least = least > 0 ? least : 0;
-    most = most > 0 ? most : 0;
+    int64_t explained = (process->is_heap_a_file ? 0 : process->heap_touched) + process->metaspace +
+                        process->code_cache + allocated + process->resident.in_files;
+    int64_t rest = process->resident.bytes ? process->resident.bytes - explained : 0;
 
     agent_write_cells(out, "\nThe whole process:\n", NULL);
     agent_begin_row(out, "process");
     write_area(out, "resident_bytes", process->resident.bytes, "resident");
-    write_area(out, "heap_bytes", process->heap_committed, "  Java heap, committed");
-    write_area(out, "heap_used_bytes", process->heap_used, "    in use");
+    write_heap(out, process);
     write_area(out, "metaspace_bytes", process->metaspace, "  metaspace, committed");
     write_area(out, "code_cache_bytes", process->code_cache, "  compiled code, committed");
     write_area(out, "allocated_bytes", allocated, "  direct, segment, unsafe and zip, as above");
     write_area(out, "file_bytes", process->resident.in_files,
-               process->is_heap_a_file ? "  resident pages of mapped files, libraries and the heap"
-                                       : "  resident pages of mapped files and libraries");
-    const struct agent_cell cells[] = {
-        AGENT_NUMBER("unexplained_bytes", least),
-        AGENT_NUMBER("unexplained_bytes_at_most", most),
-        AGENT_REAL("#least", megabytes(least)),
-        AGENT_REAL("#most", megabytes(most > least ? most : 0)),
-        AGENT_FLAG("#no_metaspace", process->metaspace == 0),
-        {0},
-    };
-    if (process->resident.bytes > 0)
-        agent_write_cells(
-            out,
-            "{#least:10.1} MB    unexplained[, or up to {#most:.1} MB if the heap's free part is "
-            "not resident]\n"
-            "Committed memory is resident only once it has been touched. Unexplained are threads' "
-            "stacks,\n[{#no_metaspace}metaspace, compiled code, ]the JVM's other memory, what "
-            "native libraries allocate, and what malloc keeps.\n",
-            cells);
+               "  mapped files and libraries, as far as they are resident");
+    write_area(out, "unexplained_bytes", rest,
+               rest > 0 ? "  unexplained, estimated: stacks, the JVM's other memory, native libraries"
+                        : "  unexplained: some of the above was never touched, and is not resident");
+    if (process->metaspace == 0)
+        agent_write_cells(out, "The JVM did not tell of its metaspace and compiled code.\n", NULL);
     agent_end(out);
 }
 

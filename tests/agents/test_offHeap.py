@@ -318,15 +318,21 @@ def test_the_rest_of_the_process(newest_jdk):
     process = {name.replace("_bytes", ""): size for name, size in report["process"].items()}
     assert 0 < process["heap_used"] < 100 << 20 < process["heap"] <= 128 << 20
     assert process["allocated"] == 3_000_000 + kinds(report)["zip"]["bytes"]
-    areas = "heap metaspace code_cache allocated file unexplained".split()
+    areas = "heap_resident metaspace code_cache allocated file unexplained".split()
     assert all(process[area] > 0 for area in areas)
     assert sum(process[area] for area in areas) == process["resident"]
-    free = process["heap"] - process["heap_used"]
-    assert process["unexplained_at_most"] == process["unexplained"] + free
+    assert process["heap_resident"] == process["heap"]
+
+
+def test_a_heap_that_was_never_touched_hides_nothing(newest_jdk):
+    (report,) = records(newest_jdk.run(agent("offHeap", JSON), *PROGRAM, input="").stdout)
+    process = report["process"]
+    assert process["heap_used_bytes"] <= process["heap_resident_bytes"] < 64 << 20
+    assert process["resident_bytes"] < process["heap_bytes"]
 
 
 def test_without_the_management_module(newest_jdk):
     flags = [agent("offHeap"), "--limit-modules=java.base", "-cp", BUILD / "offHeap/sample.jar"]
     output = newest_jdk.run("-Xmx64m", "-XX:MaxDirectMemorySize=64m", *flags, "Sample").stdout
     assert "52428800 bytes in 50 direct buffers" in output
-    assert "metaspace, committed" not in output and "metaspace, compiled code, the JVM's" in output
+    assert "metaspace, committed" not in output and "did not tell of its metaspace" in output
