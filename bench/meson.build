@@ -1,6 +1,7 @@
 custom_target(output: 'programs.jar', command: sample['command'], build_by_default: true, input: [
   'programs/EmptyHook.java',
   'programs/BesideIdlers.java',
+  'programs/BuffersInBigHeap.java',
   'programs/CallCost.java',
   'programs/Churn.java',
   'programs/Contention.java',

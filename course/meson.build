@@ -12,7 +12,7 @@ foreach chapter : [
   '06-whyAlive', '07-waiters', '08-threadViewer', '09-cpuSampler', '10-exceptionTracker',
   '11-fieldWatch', '12-logPoint', '13-minst', '14-mtrace', '15-hotSwap',
   '16-parkers', '17-heapTracker', '18-compiledMethodLoad', '19-jvmtiCheck', '20-callWatch',
-  '21-slowCalls',
+  '21-slowCalls', '22-offHeap',
 ]
   sources += chapter / 'lesson.c'
 endforeach

@@ -12,6 +12,7 @@ enum {
 struct callers {
     const jvmtiFrameInfo *frames;
     jint count;
+    jint needed; /* the result holds if this many frames were asked for, or more */
     bool is_cut;
     bool is_netty_buffer; /* Netty has allocated this block for a buffer with no cleaner */
 };

@@ -48,15 +48,27 @@ static const struct agent_option options[] = {
 
 static struct agent agent; /* defined at the end */
 
-/* The account of the stack that has reached a probe. Frame 0 is the hook's own method. */
+/* Frame 0 is the hook's own method. If the JVM gives no stack, the block still counts. */
+static struct callers read_stack(JNIEnv *jni, jvmtiFrameInfo *frames, jint wanted)
+{
+    jint count;
+    if ((*jvmti)->GetStackTrace(jvmti, NULL, 1, wanted, frames, &count) != JVMTI_ERROR_NONE)
+        count = 0;
+    return callers_in(jvmti, jni, frames, count, frames_kept);
+}
+
+/* The account of the stack that has reached a probe. Reading frames is most of the agent's cost, so
+ * the first try takes only as many as the last stack of this source needed. */
 static struct agent_stack *current_account(JNIEnv *jni, enum source source)
 {
+    static _Atomic jint last_needed[SOURCES];
     jvmtiFrameInfo frames[MOST_LIBRARY_FRAMES + AGENT_MAX_DEPTH];
-    jint count;
-    if ((*jvmti)->GetStackTrace(jvmti, NULL, 1, MOST_LIBRARY_FRAMES + frames_kept, frames,
-                                &count) != JVMTI_ERROR_NONE)
-        count = 0; /* the block still counts */
-    struct callers callers = callers_in(jvmti, jni, frames, count, frames_kept);
+    jint wanted = last_needed[source];
+    struct callers callers = read_stack(jni, frames, wanted);
+    if (callers.needed > wanted)
+        callers = read_stack(jni, frames, callers.needed);
+    if (callers.needed != wanted)
+        last_needed[source] = callers.needed;
     if (source == UNSAFE_BLOCK && callers.is_netty_buffer)
         source = NETTY_BUFFER;
     return ledger_account(jvmti, jni, source, callers.frames, callers.count, callers.is_cut);

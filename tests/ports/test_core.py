@@ -31,6 +31,7 @@ BOTH = {
     "whyAlive": ["each_object_is_in_the_row_of_its_holder"],
     "threadViewer": ["a_mixed_deadlock_by_plain_attach"],
     "parkers": ["exact_from_the_start"],
+    "offHeap": ["exact_from_the_start"],
     "hprof_cpu": ["old_format"],
 }
 # What Windows does in its own way: files, sockets, waits, and telling the collector.

@@ -27,6 +27,7 @@ OPTIONS = {
     "hprof": "heap=sites,cpu=samples,monitor=y,cutoff=0,verbose=n",
     "callWatch": "at={main}.marker,max=1000000000,depth=1",
     "slowCalls": "at={main}.marker,slower=1us",
+    "offHeap": "max=1000",
     "exceptionTracker": "",
     "fieldWatch": "field={main}$Kept.written",
     "logPoint": "at={main}.marker",
@@ -167,6 +168,10 @@ class Team:
         self.check(*causes, calls=1000 * rounds)
         if "gctest" in self.names:
             assert self.reports("gctest")[-1]["pauses"] >= rounds
+        if "offHeap" in self.names:
+            sites = self.reports("offHeap")[-1]["sites"]
+            buffers = [row for row in sites if row["kind"] == "direct" and "Workout" in row["at"]]
+            assert [(row["count"], row["bytes"]) for row in buffers] == [(rounds, 4096 * rounds)]
         if "waiters" in self.names:
             top = self.reports("waiters")[-1]["top"]
             assert [row["contends"] for row in top if "$Gate" in row["class"]] == [rounds]

@@ -1,9 +1,13 @@
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Gives every agent something certain to see. For each line of stdin, four threads call marker 1000
- * times in all, a thread blocks on Gate once, and the heap is collected. 1000 Kept are then live.
+ * times in all, a thread blocks on Gate once, a direct buffer is kept, and the heap is collected.
+ * 1000 Kept are then live.
  */
 public class Workout {
     static class Kept { int written = 1; }
@@ -19,6 +23,7 @@ public class Workout {
 
     static final Kept[] KEEP = new Kept[1000];
     static final Gate GATE = new Gate();
+    static final List<ByteBuffer> BUFFERS = new ArrayList<>();
     static volatile boolean atGate;
 
     static Kept marker() {
@@ -63,6 +68,7 @@ public class Workout {
         for (int round = 1; in.readLine() != null; round++) {
             mark();
             contend();
+            BUFFERS.add(ByteBuffer.allocateDirect(4096));
             System.gc();
             System.out.print(Edition.name() + " done " + round + "\n");
         }
