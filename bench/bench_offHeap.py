@@ -93,7 +93,9 @@ def service(name: str) -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         SERVICES["compile_services"](jdk() / "bin/javac", scratch)
-        serving = SERVICES["serving"](name, jdk() / "bin/java", scratch, Path(scratch), 0, ["-Xmx1g"])
+        serving = SERVICES["serving"](
+            name, jdk() / "bin/java", scratch, Path(scratch), 0, ["-Xmx1g"]
+        )
         with serving as server:
             time.sleep(WARM_UP_SECONDS)
             plain, watched = [rates_during(server, ["sleep", "6"])], []

@@ -12,7 +12,8 @@ public class Sample {
         final Deflater deflater = new Deflater();
 
         void finish(boolean failed) {
-            if (failed) return; // forgets to end the deflater
+            if (failed)
+                return; // forgets to end the deflater
             deflater.end();
         }
     }

@@ -20,9 +20,9 @@ static const struct agent_filter plumbing = {
 /* Many programs have a copy of Netty under a package name of their own. */
 static const struct agent_filter no_cleaner = {
     .include = "*.util.internal.PlatformDependent0.*allocateDirectNoCleaner"};
-static const struct agent_filter libraries = {
-    .include = "java.;javax.;jdk.;sun.;com.sun.;kotlin.;scala.;"
-               "*netty.buffer.;*netty.util.internal."};
+static const struct agent_filter libraries = {.include =
+                                                  "java.;javax.;jdk.;sun.;com.sun.;kotlin.;scala.;"
+                                                  "*netty.buffer.;*netty.util.internal."};
 
 static enum role role_of(const struct agent_method *method)
 {
@@ -63,8 +63,8 @@ struct callers callers_in(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *fr
         .frames = frames + first,
         .count = (end < count ? end : count) - first,
         .needed = (line < searched ? line + 1 : MOST_LIBRARY_FRAMES) + depth,
-        .is_cut = end < count,
-        .is_netty_buffer = count > 0 && role_by_id(jvmti, jni, frames[first].method) == NO_CLEANER,
+        .is_cut = end<count, .is_netty_buffer = count> 0 &&
+                  role_by_id(jvmti, jni, frames[first].method) == NO_CLEANER,
     };
 }
 

@@ -217,7 +217,8 @@ static void add_buffer_cache(struct search *search, jobject cache)
     jint count = slots ? (*jni)->GetArrayLength(jni, slots) : 0;
     for (jint i = 0; i < count && push_frame(jni); i++) {
         jobject buffer = (*jni)->GetObjectArrayElement(jni, slots, i);
-        if (buffer && !read_object(fields, buffer, "cleaner") && !read_object(fields, buffer, "att")) {
+        if (buffer && !read_object(fields, buffer, "cleaner") &&
+            !read_object(fields, buffer, "att")) {
             jlong address = read_number(fields, buffer, "address");
             add_block(search, TEMPORARY_BUFFER, address, read_number(fields, buffer, "capacity"));
             if (!(*jni)->IsSameObject(jni, buffer, (*jni)->GetObjectArrayElement(jni, slots, i)))

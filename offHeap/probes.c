@@ -287,9 +287,9 @@ bool probes_retransform(jvmtiEnv *jvmti, JNIEnv *jni, jvmtiEventMode mode)
     }
     if (is_jdk_8)
         add_callers_of_unsafe(&names, jvmti, jni);
-    bool ok = !names.failed &&
-              instrument_retransform(jni, &(struct agent_filter){.include = names.bytes},
-                                     mode == JVMTI_ENABLE ? &probes : NULL);
+    bool ok =
+        !names.failed && instrument_retransform(jni, &(struct agent_filter){.include = names.bytes},
+                                                mode == JVMTI_ENABLE ? &probes : NULL);
     agent_text_finish(&names);
     if (mode == JVMTI_DISABLE)
         missing = 0;

@@ -290,8 +290,9 @@ static void write_process(struct agent_text *out, const struct process *process,
     write_area(out, "file_bytes", process->resident.in_files,
                "  mapped files and libraries, as far as they are resident");
     write_area(out, "unexplained_bytes", rest,
-               rest > 0 ? "  unexplained, estimated: stacks, the JVM's other memory, native libraries"
-                        : "  unexplained: some of the above was never touched, and is not resident");
+               rest > 0
+                   ? "  unexplained, estimated: stacks, the JVM's other memory, native libraries"
+                   : "  unexplained: some of the above was never touched, and is not resident");
     if (process->metaspace == 0)
         agent_write_cells(out, "The JVM did not tell of its metaspace and compiled code.\n", NULL);
     agent_end(out);

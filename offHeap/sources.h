@@ -22,7 +22,7 @@ enum source {
     SEGMENT,
     SEGMENT_IN_POOL, /* one that the JDK charges to its pool of direct buffers */
     UNSAFE_BLOCK,
-    NETTY_BUFFER, /* from Unsafe too, but Netty keeps a count of these bytes */
+    NETTY_BUFFER,     /* from Unsafe too, but Netty keeps a count of these bytes */
     TEMPORARY_BUFFER, /* for input and output. On JDK 21 and older these are direct buffers */
     INFLATER,
     DEFLATER,

@@ -17,7 +17,7 @@ struct agent_run {
     bool help, standby, report, stop, status, on_oom;
     int64_t period, duration;
     int64_t first_report; /* the agent's, if the attach command waits for that report */
-    int64_t start, end; /* on agent_now's clock */
+    int64_t start, end;   /* on agent_now's clock */
     const char *path, *format_name, *terminal;
     char *typed; /* the options, but for terminal= */
     struct agent_output output;

@@ -239,7 +239,8 @@ static bool start(JNIEnv *jni)
         /* The Threads are made first, so that the agent does not see their constructors run. */
         if (agent->report)
             agent_prepare_for_exhaustion(jni, on_vm_death, &is_started);
-        bool timed = running->period || running->duration || running->first_report || agent->is_done;
+        bool timed =
+            running->period || running->duration || running->first_report || agent->is_done;
         jthread thread = timed ? agent_new_thread(jni, "timer") : NULL;
         if (agent->report)
             agent_concurrent_collector(); /* reads the JVM's flags while the heap has room */

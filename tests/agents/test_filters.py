@@ -5,7 +5,9 @@ import pytest
 from harness import agent, records
 
 NO_METHOD = "matched no method of a loaded class"
-STACK_AGENTS = "cpuSampler exceptionTracker heapTracker offHeap parkers threadViewer waiters".split()
+STACK_AGENTS = (
+    "cpuSampler exceptionTracker heapTracker offHeap parkers threadViewer waiters".split()
+)
 METHOD_AGENTS = "exceptionTracker heapTracker minst mtrace".split()
 
 

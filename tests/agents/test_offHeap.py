@@ -66,7 +66,9 @@ def assert_equals_the_pools(report, output):
     assert tuple(map(sum, zip(amount(found["direct"]), in_pool))) == pools["direct"]
     assert amount(found["mapped"]) == pools["mapped"]
     rows = report["sites"] + report["older"]
-    assert report["bytes"] == sum(r["bytes"] for r in rows) == sum(r["bytes"] for r in found.values())
+    assert (
+        report["bytes"] == sum(r["bytes"] for r in rows) == sum(r["bytes"] for r in found.values())
+    )
 
 
 def start(jvm, options=""):
@@ -142,7 +144,9 @@ def test_an_attach_counts_the_older_blocks_until_they_go(jdk, launch):
 def test_one_command_with_no_options_names_the_line(newest_jdk, launch):
     """The program leaks again as soon as the agent runs, which is when its timer is there."""
     jvm = launch(newest_jdk, *PROGRAM, "direct")
-    with subprocess.Popen(jvm.attach_command("offHeap"), stdout=PIPE, stderr=PIPE, text=True) as cli:
+    with subprocess.Popen(
+        jvm.attach_command("offHeap"), stdout=PIPE, stderr=PIPE, text=True
+    ) as cli:
         tasks = Path(f"/proc/{jvm.pid}/task")
         wait_for(lambda: "offHeap timer\n" in map(name_of_task, tasks.iterdir()))
         jvm.tell("direct")
@@ -153,7 +157,9 @@ def test_one_command_with_no_options_names_the_line(newest_jdk, launch):
     assert re.search(r"^ +60 +6000000 +6.0  direct$", out, re.M)
     assert re.search(r"^ +\d+ +\d+ +[\d.]+  thread \(reserved, not resident\)$", out, re.M)
     jvm.tell("direct")
-    assert f" 6000000 bytes in 60 direct buffers, from {LEAK}" in jvm.attach("offHeap", "stop").stdout
+    assert (
+        f" 6000000 bytes in 60 direct buffers, from {LEAK}" in jvm.attach("offHeap", "stop").stdout
+    )
     assert "Outside the heap" not in jvm.finish()
 
 
@@ -250,7 +256,9 @@ def test_the_walk_and_collect_with_each_collector(jdk, collector, launch):
         report = records(Path("out.json"))[-1]
         return kinds(report)["direct"]["count"] == 60 and report
 
-    report = wait_for(without_garbage)  # on a busy machine the cleaners can outlast the agent's wait
+    report = wait_for(
+        without_garbage
+    )  # on a busy machine the cleaners can outlast the agent's wait
     assert report["collected"] and older_of_size(report, "direct buffers", 100_000) == 30
     assert sites(report)["leak", "direct buffers"] == (30, 3_000_000)
     jvm.finish()

@@ -167,7 +167,8 @@ void classfile_push_operand(struct classfile_site *site, size_t index);
 /* The name that javac -g or -parameters has kept for an argument, or NULL. `index` counts as for
  * classfile_arguments. */
 const char *classfile_argument_name(const struct classfile_site *site, size_t index);
-/* Begins a call in an on_return or after_invoke probe: pushes the value that is returned, if any. */
+/* Begins a call in an on_return or after_invoke probe: pushes the value that is returned, if any.
+ */
 void classfile_push_result(struct classfile_site *site);
 /* Pops a value, which replaces an operand of a call other than the first. */
 void classfile_set_operand(struct classfile_site *site, size_t index);

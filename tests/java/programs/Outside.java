@@ -26,11 +26,11 @@ import java.util.zip.Inflater;
  */
 public class Outside {
     static final int VERSION =
-            Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
+        Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
     static final List<Object> KEPT = new ArrayList<>();
     static final List<AutoCloseable> OPEN = new ArrayList<>();
     static final List<BufferPoolMXBean> POOLS =
-            ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class);
+        ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class);
 
     /** A public method of a class that this file cannot name. */
     static Method method(String className, String name, Class<?>... parameters) throws Exception {
@@ -168,17 +168,18 @@ public class Outside {
 
     static void allocate(Object arena, int count, long size) throws Exception {
         boolean isOld = VERSION == 17;
-        Method allocate = isOld
-                ? method("jdk.incubator.foreign.MemorySegment", "allocateNative", long.class,
-                        Class.forName(SCOPE))
-                : method(ARENA, "allocate", long.class);
+        Method allocate = isOld ? method("jdk.incubator.foreign.MemorySegment", "allocateNative",
+                              long.class, Class.forName(SCOPE))
+                                : method(ARENA, "allocate", long.class);
         Object[] arguments = isOld ? new Object[] {size, arena} : new Object[] {size};
         for (int i = 0; i < count; i++) {
             KEPT.add(allocate.invoke(arena, arguments));
         }
     }
 
-    /** 3 of 80,000 bytes confined, 2 of 40,000 shared, 16,000 automatic, and some that are freed. */
+    /**
+     * 3 of 80,000 bytes confined, 2 of 40,000 shared, 16,000 automatic, and some that are freed.
+     */
     static void segments() throws Exception {
         AutoCloseable confined = (AutoCloseable) arena("newConfinedScope", "ofConfined");
         AutoCloseable shared = (AutoCloseable) arena("newSharedScope", "ofShared");
@@ -214,8 +215,10 @@ public class Outside {
 
     static Object nettyBuffer(String allocator, int size) throws Exception {
         usesNetty = true;
-        Object instance = Class.forName("io.netty.buffer." + allocator).getField("DEFAULT").get(null);
-        Object buffer = method(BUFFER + "Allocator", "directBuffer", int.class).invoke(instance, size);
+        Object instance =
+            Class.forName("io.netty.buffer." + allocator).getField("DEFAULT").get(null);
+        Object buffer =
+            method(BUFFER + "Allocator", "directBuffer", int.class).invoke(instance, size);
         OPEN.add(() -> method(BUFFER, "release").invoke(buffer));
         return buffer;
     }
@@ -266,9 +269,10 @@ public class Outside {
 
     /** Four tasks allocate and free without a pause, on virtual threads where the JDK has them. */
     static void churn() throws Exception {
-        ExecutorService pool = VERSION < 21 ? Executors.newCachedThreadPool()
-                : (ExecutorService) method(Executors.class.getName(), "newVirtualThreadPerTaskExecutor")
-                        .invoke(null);
+        ExecutorService pool = VERSION < 21
+            ? Executors.newCachedThreadPool()
+            : (ExecutorService) method(Executors.class.getName(), "newVirtualThreadPerTaskExecutor")
+                  .invoke(null);
         CountDownLatch ended = new CountDownLatch(4);
         isCalm = false;
         for (int i = 0; i < 4; i++) {
@@ -306,12 +310,13 @@ public class Outside {
         StringBuilder line = new StringBuilder("counts");
         for (BufferPoolMXBean pool : POOLS) {
             if (!pool.getName().contains(" ")) {
-                line.append(" " + pool.getName() + "=" + pool.getCount() + "," + pool.getMemoryUsed());
+                line.append(
+                    " " + pool.getName() + "=" + pool.getCount() + "," + pool.getMemoryUsed());
             }
         }
         if (usesNetty) {
-            Object used = method("io.netty.util.internal.PlatformDependent", "usedDirectMemory")
-                    .invoke(null);
+            Object used =
+                method("io.netty.util.internal.PlatformDependent", "usedDirectMemory").invoke(null);
             line.append(" netty=0," + Math.max(0, (Long) used));
         }
         System.out.println(line);
@@ -322,7 +327,7 @@ public class Outside {
         run(String.join(" ", args));
         System.out.println("ready");
         int done = 0;
-        for (String line; (line = in.readLine()) != null; ) {
+        for (String line; (line = in.readLine()) != null;) {
             run(line);
             System.out.println("done " + ++done);
         }
