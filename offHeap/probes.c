@@ -248,14 +248,23 @@ void probes_rewrite(jvmtiEnv *jvmti, JNIEnv *jni, const struct instrument_load *
     agent_table_finish(&rewriting.methods);
 }
 
+/* An array's class has no constants. Those of an anonymous class, whose name ends with a slash and
+ * a number, may be live objects, which JDK 8 cannot write out. */
+static bool has_plain_constants(const char *name)
+{
+    const char *last = strrchr(name, '/');
+    return *name != '[' && !(last && last[1] >= '0' && last[1] <= '9');
+}
+
 static void add_if_caller(struct agent_text *names, jvmtiEnv *jvmti, JNIEnv *jni, jclass klass)
 {
     jobject loader = NULL;
     jint count, size;
     unsigned char *pool = NULL;
     char *name = agent_class_name(jvmti, klass);
-    if (name && *name != '[' && AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)) &&
-        loader && AGENT_OK((*jvmti)->GetConstantPool(jvmti, klass, &count, &size, &pool)) &&
+    if (name && has_plain_constants(name) &&
+        AGENT_OK((*jvmti)->GetClassLoader(jvmti, klass, &loader)) && loader &&
+        AGENT_OK((*jvmti)->GetConstantPool(jvmti, klass, &count, &size, &pool)) &&
         may_call_unsafe(name, pool, size))
         agent_appendf(names, "%s.;", name);
     (*jni)->DeleteLocalRef(jni, loader);

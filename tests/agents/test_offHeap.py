@@ -320,7 +320,7 @@ def test_profiles(newest_jdk, launch):
 
 
 def test_the_rest_of_the_process(newest_jdk):
-    """With the whole heap touched, the areas and the unexplained rest add up to the resident size."""
+    """The areas and the unexplained rest add up to the resident size."""
     flags = [agent("offHeap", JSON), "-XX:+AlwaysPreTouch"]
     (report,) = records(newest_jdk.run(*flags, *PROGRAM, "direct mapped threads", input="").stdout)
     process = {name.replace("_bytes", ""): size for name, size in report["process"].items()}
