@@ -26,6 +26,8 @@ VARYING = [
     r"^(elephantTracks|sample.trace|Allocated|Live at the \w+):.*|^\d+ records over.*",
     r"^[ \d.-]+(\[B|Ljava/lang/Class;|\(the initial heap\))$|\(3 of \d+\)",
     r"at (java|jdk)\..*|#[\da-f]+|\d+ threads started|JVMTI Version.*",
+    # The sizes of the whole process.
+    r"^ +[\d.]+ MB  .*",
     # Exercises, whose programs are made at random.
     r"on_exception\+.*",
 ]
