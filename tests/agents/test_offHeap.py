@@ -270,6 +270,14 @@ def test_more_older_buffers_than_the_walk_takes(newest_jdk, launch):
     assert amount(older(ask(jvm), "direct buffers")) == (60_000, 480_000)
 
 
+@pytest.mark.unchecked  # which would take most of the time
+def test_stacks_with_nothing_left_make_room(newest_jdk):
+    flag = agent("offHeap", f"{JSON},depth=20")
+    (report,) = records(newest_jdk.run(flag, *PROGRAM, "everywhere direct", input="").stdout)
+    assert sites(report)["leak", "direct buffers"] == (30, 3_000_000)
+    assert kinds(report)["direct"]["count"] == 30
+
+
 def test_diff_begins_at_the_start(newest_jdk, launch):
     def growth():
         report = ask_diff()

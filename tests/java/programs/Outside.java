@@ -95,6 +95,20 @@ public class Outside {
         }
     }
 
+    /** Takes and frees a buffer by each of 65,536 stacks, which is more than the agent keeps. */
+    static void everywhere() throws Exception {
+        branch(16);
+    }
+
+    static void branch(int levels) throws Exception {
+        if (levels == 0) {
+            clean(ByteBuffer.allocateDirect(1));
+            return;
+        }
+        branch(levels - 1);
+        branch(levels - 1);
+    }
+
     /** The JDK copies a heap buffer into a direct one, which it keeps for the thread. */
     static void temporary() throws Exception {
         try (RandomAccessFile file = new RandomAccessFile("data", "rw")) {
