@@ -86,8 +86,8 @@ struct edge {
 
 /* locals.c: the local variables that were there before the survey. */
 struct locals {
-    struct agent_table lasting;
-    bool has_code_roots;
+    struct agent_table lasting; /* each with a bool: has the survey met the local too? */
+    bool has_code_roots, is_past_survey;
 };
 
 /* hidden.c: the objects that only a reference holds which FollowReferences leaves out. */

@@ -3,7 +3,7 @@
  * In a busy service some thread is inside cache.get() whenever a walk begins, and has the cache in
  * a local variable. Clearing the cache's field would then free nothing, but only for a microsecond.
  * So a look at the stacks comes before the survey, and a local variable *lasts* if the same thread
- * had it in the same method then. The walks that count retained bytes follow no other local
+ * has it in the same method both times. The walks that count retained bytes follow no other local
  * variable, unless the survey found that one alone holds much of the heap. */
 #include <string.h>
 
@@ -42,7 +42,9 @@ static jint JNICALL on_root(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenc
     struct locals *locals = data;
     struct local local;
     if (read_local(&local, kind, info))
-        return agent_table_put(&locals->lasting, &local, sizeof local, 0) ? 0 : JVMTI_VISIT_ABORT;
+        return agent_table_put(&locals->lasting, &local, sizeof local, sizeof(bool))
+                   ? 0
+                   : JVMTI_VISIT_ABORT;
     return kind == JVMTI_HEAP_REFERENCE_SYSTEM_CLASS ? JVMTI_VISIT_ABORT : 0;
 }
 
@@ -80,8 +82,12 @@ bool root_lasts(const struct locals *locals, const struct walk *walk, jvmtiHeapR
     struct local local;
     if (walk->is_in_virtual_thread)
         return kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL;
-    if (read_local(&local, kind, info))
-        return agent_table_find(&locals->lasting, &local, sizeof local) != NULL;
+    if (read_local(&local, kind, info)) {
+        bool *is_in_survey = agent_table_find(&locals->lasting, &local, sizeof local);
+        if (is_in_survey && !locals->is_past_survey)
+            *is_in_survey = true;
+        return is_in_survey && *is_in_survey;
+    }
     return kind != JVMTI_HEAP_REFERENCE_MONITOR &&
            (kind != JVMTI_HEAP_REFERENCE_OTHER || !locals->has_code_roots);
 }

@@ -226,5 +226,6 @@ bool survey(struct graph *graph, JNIEnv *jni)
     hidden_pin(graph, &graph->walk, jni, NULL);
     bool ok = walk_run(&graph->walk, jni, on_reference, graph);
     hidden_unpin(&graph->hidden, jni);
+    graph->locals.is_past_survey = true;
     return ok;
 }

@@ -122,3 +122,27 @@ def test_a_wrong_total_and_slow_requests(newest_jdk, tmp_path):
         slow = step(jetty, "slowCalls at=shop.Web.doGet,slower=60ms,duration=3s,max=1")
         shares = {name: float(n) for n, name in re.findall(r"([\d.]+)% +shop.Checkout.(\w+)", slow)}
         assert shares["refreshRates"] > shares["saveOrder"]
+
+
+def test_a_shared_cache_and_direct_buffers(newest_jdk, tmp_path):
+    compile_services(build_jdk().tool("javac"), tmp_path)
+    with serving("jetty", newest_jdk.tool("java"), tmp_path, tmp_path, 10, ["-Xmx256m"]) as jetty:
+        before = jetty.ask_for("browse")
+        wait_for(lambda: jetty.ask_for("browse") > before + 1000)
+        holders = step(jetty, "whyAlive")
+        figures = r"shop.Catalog.cache\n  retains (\d+) .*\n.*\n  shares  (\d+) "
+        retained, shared = map(int, re.search(figures, holders).groups())
+        half = 10_000 * (16 + 4016)  # pages, each with its text
+        own = 20_000 * (32 + 16) + 131_088 + 48  # the nodes, keys and table, and the map itself
+        assert shared == pytest.approx(half, rel=0.005)  # the requests go on meanwhile
+        assert retained == pytest.approx(half + own, rel=0.005)
+
+        def upload_once_watched():
+            wait_for(lambda: "offHeap" in command(ROOT / "scripts/attach", jetty.pid, "status").stdout)
+            jetty.ask_for("upload")
+
+        uploader = threading.Thread(target=upload_once_watched)
+        uploader.start()
+        buffers = step(jetty, "offHeap")
+        uploader.join()
+        assert " 100000000 bytes in 200 direct buffers, from shop.Catalog.upload(" in buffers
