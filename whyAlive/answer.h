@@ -25,8 +25,13 @@ struct holder {
     uint64_t bit; /* in link.holders */
     const struct chain *chain;
     struct agent_amount retained;
-    int64_t shared; /* for ranking: its shares' bytes, but a third of those that others hold too */
-    bool is_named, is_shown, is_measured, is_exact;
+    int64_t shared;      /* its shares' bytes, for ranking */
+    int64_t reach;       /* an estimate of the bytes that the search reached by way of the holder */
+    int64_t unexplained; /* bytes that the graph took for retained, and a count did not */
+    uint64_t guess;      /* the bit of a holder that may keep those alive, or 0 */
+    uint64_t inside;     /* the bit of the nearest holder on the chain to this one, or 0 */
+    int class_copies;    /* of a static field: in how many classes of that name it is set */
+    bool is_named, is_shown, was_tried, is_measured, is_exact;
     struct main_class {
         const char *name;
         struct agent_amount amount;
@@ -50,7 +55,7 @@ struct answer {
 
     bool has_holders;
     struct holder holders[MOST_HOLDERS];
-    size_t holder_count;
+    size_t holder_count, holders_left_out;
     struct agent_table shares;
     struct agent_amount strong; /* all that is strongly reachable */
     bool is_strong_exact;
@@ -80,6 +85,7 @@ void add_named_holder(struct answer *answer, struct graph *graph, JNIEnv *jni,
                       const struct named_field *field);
 /* Finds or adds the holder that has the links of this name. NULL if there is no room. */
 struct holder *holder_for(struct answer *answer, struct graph *graph, const struct name *name);
+struct holder *holder_with_bit(struct answer *answer, uint64_t bit);
 /* The other holder of a share. */
 struct holder *partner_in(struct answer *answer, const struct share *share,
                           const struct holder *holder);

@@ -53,6 +53,13 @@ static bool make_room_for_an_edge(struct graph *graph)
     return true;
 }
 
+const struct edge *graph_find_edge(const struct graph *graph, uint32_t from, uint32_t link,
+                                   uint32_t target)
+{
+    uint32_t known = *slot_of(graph, from, link, target);
+    return known ? &graph->edges[known] : NULL;
+}
+
 struct edge *graph_edge(struct graph *graph, uint32_t from, uint32_t link, uint32_t target)
 {
     uint32_t known = *slot_of(graph, from, link, target);
@@ -98,6 +105,7 @@ void graph_finish(struct graph *graph, JNIEnv *jni)
     free(graph->nodes);
     free(graph->edges);
     free(graph->links);
+    free(graph->uses);
     free(graph->edge_slots);
     agent_table_finish(&graph->locals.lasting);
     agent_table_finish(&graph->names);

@@ -30,6 +30,11 @@ enum {
     HIDDEN_FIELD,
 };
 
+static inline uint64_t first_lanes(int64_t count)
+{
+    return ((UINT64_C(1) << count) - 1) << 1;
+}
+
 /* What a link is called. Links with equal texts share one name, such as those for an inherited
  * field in two subclasses. */
 struct name {
@@ -71,7 +76,6 @@ struct node {
     bool is_thread;   /* a running one, which is a root whatever else refers to it */
     bool is_repeated; /* the links that lead to this crowd come again after it */
     bool is_mixed;    /* the crowd has several parents, since the walk had no room for more nodes */
-    bool is_rare;     /* only a few objects of the parent lead to this crowd */
     bool is_whole;    /* what reaches one of the objects reaches all */
 };
 
@@ -79,7 +83,8 @@ struct edge {
     uint32_t from, link;
     uint32_t target; /* a class's number, or MARKED plus a mark's */
     uint32_t to;
-    uint64_t lanes; /* of `to` that the edge reaches; if `to` is whole, of `from` that lead there */
+    uint64_t sources; /* the lanes of `from` whose objects have such a reference */
+    uint64_t lanes;   /* of `to` that the edge reaches; if `to` is whole, those that lead there */
 };
 
 #define MARKED UINT32_C(0x80000000)
@@ -127,6 +132,10 @@ struct graph {
 
     /* For survey.c and survivors.c. */
     struct agent_table mixed;
+    struct use { /* a sample has a reference of this edge's kind */
+        uint32_t edge, mark;
+    } * uses;
+    size_t use_count, use_room;
     uint64_t random;
     int64_t unseen;
     bool follows_weak;
@@ -148,6 +157,10 @@ jlong graph_add_individual(struct graph *graph, uint32_t type, uint32_t parent, 
 /* Finds or adds an edge. `to` is 0 in a new one. NULL on failure. */
 struct edge *graph_edge(struct graph *graph, uint32_t from, uint32_t link, uint32_t target);
 
+/* NULL if there is no such edge. */
+const struct edge *graph_find_edge(const struct graph *graph, uint32_t from, uint32_t link,
+                                   uint32_t target);
+
 /* lanes.c: after the survey, gives each edge its lanes, and each node its list of edges. */
 bool graph_settle(struct graph *graph);
 
@@ -165,7 +178,7 @@ const struct link *link_if_known(const struct graph *graph, struct link_key key)
 bool name_links(struct graph *graph, JNIEnv *jni);
 
 /* locals.c */
-bool locals_note(struct locals *locals, jvmtiEnv *jvmti);
+bool locals_note(struct graph *graph);
 bool root_lasts(const struct locals *locals, const struct walk *walk, jvmtiHeapReferenceKind kind,
                 const jvmtiHeapReferenceInfo *info);
 

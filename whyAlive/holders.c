@@ -74,13 +74,31 @@ struct holder *holder_for(struct answer *answer, struct graph *graph, const stru
     return holder;
 }
 
+struct holder *holder_with_bit(struct answer *answer, uint64_t bit)
+{
+    struct holder *holder = answer->holders;
+    while (holder->bit != bit)
+        holder++;
+    return holder;
+}
+
 struct holder *partner_in(struct answer *answer, const struct share *share,
                           const struct holder *holder)
 {
-    struct holder *partner = answer->holders;
-    while (partner->bit != (share->holders & ~holder->bit))
-        partner++;
-    return partner;
+    return holder_with_bit(answer, share->holders & ~holder->bit);
+}
+
+/* Shares that have other holders too may be of the same objects, so only the largest counts. */
+static int64_t sum_of_shares(const struct answer *answer, const struct holder *holder)
+{
+    int64_t sum = holder->unexplained, largest = 0;
+    for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at)) {
+        if (at->holders & holder->bit && !at->has_others)
+            sum += at->bytes;
+        else if (at->holders & holder->bit && at->bytes > largest)
+            largest = at->bytes;
+    }
+    return sum + largest;
 }
 
 static int by_bytes(const void *left, const void *right)
@@ -92,11 +110,7 @@ static int by_bytes(const void *left, const void *right)
 
 void rank_holders(struct answer *answer)
 {
-    for (size_t i = 0; i < answer->holder_count; i++) {
-        struct holder *holder = &answer->holders[i];
-        holder->shared = 0;
-        for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at))
-            holder->shared += at->holders & holder->bit ? at->bytes / (at->has_others ? 3 : 1) : 0;
-    }
+    for (size_t i = 0; i < answer->holder_count; i++)
+        answer->holders[i].shared = sum_of_shares(answer, &answer->holders[i]);
     qsort(answer->holders, answer->holder_count, sizeof *answer->holders, by_bytes);
 }

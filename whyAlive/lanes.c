@@ -10,11 +10,6 @@ struct tally {
     int64_t by_own_links; /* the part that the walk reached from the crowd's other objects */
 };
 
-static uint64_t first_lanes(int64_t count)
-{
-    return ((UINT64_C(1) << count) - 1) << 1;
-}
-
 /* A sample that was not counted had been visited before it was tagged, in an unknown crowd. */
 static bool is_sample(const struct graph *graph, const struct mark *mark)
 {
@@ -44,8 +39,6 @@ static void weigh_samples(struct graph *graph, struct tally *tallies)
         node->own_link = is_list ? node->own_link : 0;
         int64_t objects = walk->groups[i].visited.objects;
         node->is_whole = node->is_individual || (is_list && !node->is_mixed) || objects == 1;
-        node->is_rare = !node->is_mixed && objects < FEW &&
-                        2 * objects < walk->groups[node->parent].visited.objects;
     }
 }
 
@@ -60,6 +53,23 @@ static void share_lanes(const struct graph *graph, struct tally *tallies, uint64
         uint64_t before = first_lanes(tally->given * LANE_COUNT / tally->total);
         tally->given += mark->weight;
         lanes[i] = first_lanes(tally->given * LANE_COUNT / tally->total) & ~before;
+    }
+}
+
+/* The edges to a class have the sources. Those to a tagged object of the class take them over. */
+static void give_sources(struct graph *graph, const uint64_t *lanes)
+{
+    struct edge *end = graph->edges + graph->edge_count;
+    for (struct edge *edge = graph->edges + 1; edge < end; edge++)
+        edge->sources = 0;
+    for (const struct use *use = graph->uses; use < graph->uses + graph->use_count; use++)
+        graph->edges[use->edge].sources |= lanes[use->mark];
+    for (struct edge *edge = graph->edges + 1; edge < end; edge++) {
+        if (edge->target < MARKED)
+            continue;
+        uint32_t type = graph->nodes[graph->walk.marks[edge->target - MARKED].group].type;
+        const struct edge *to_class = graph_find_edge(graph, edge->from, edge->link, type);
+        edge->sources = to_class ? to_class->sources : 0;
     }
 }
 
@@ -129,18 +139,19 @@ static void list_edges(struct graph *graph)
 
 bool graph_settle(struct graph *graph)
 {
-    free(graph->edge_slots);
-    graph->edge_slots = NULL;
     agent_table_finish(&graph->mixed);
     struct tally *tallies = agent_calloc(graph->walk.group_count, sizeof *tallies);
     uint64_t *lanes = tallies ? agent_calloc(graph->walk.mark_count, sizeof *lanes) : NULL;
     if (lanes) {
         weigh_samples(graph, tallies);
         share_lanes(graph, tallies, lanes);
+        give_sources(graph, lanes);
         for (size_t i = 1; i < graph->edge_count; i++)
             give_lanes(graph, &graph->edges[i], tallies, lanes);
     }
     bool ok = lanes != NULL;
+    free(graph->edge_slots);
+    graph->edge_slots = NULL;
     free(tallies);
     free(lanes);
     if (ok)

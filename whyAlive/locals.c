@@ -39,8 +39,11 @@ static jint JNICALL on_root(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenc
                             jlong class_tag, jlong referrer_class_tag, jlong size, jlong *tag,
                             jlong *referrer_tag, jint length, void *data)
 {
-    struct locals *locals = data;
+    struct graph *graph = data;
+    struct locals *locals = &graph->locals;
     struct local local;
+    if (walk_is_overdue(&graph->walk))
+        return JVMTI_VISIT_ABORT;
     if (read_local(&local, kind, info))
         return agent_table_put(&locals->lasting, &local, sizeof local, sizeof(bool))
                    ? 0
@@ -64,10 +67,13 @@ static void forget_constants(struct locals *locals, jvmtiEnv *jvmti)
     }
 }
 
-bool locals_note(struct locals *locals, jvmtiEnv *jvmti)
+bool locals_note(struct graph *graph)
 {
+    struct locals *locals = &graph->locals;
+    jvmtiEnv *jvmti = graph->walk.jvmti;
     jvmtiHeapCallbacks callbacks = {.heap_reference_callback = on_root};
-    bool ok = AGENT_OK((*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &callbacks, locals));
+    walk_start_clock(&graph->walk);
+    bool ok = AGENT_OK((*jvmti)->FollowReferences(jvmti, 0, NULL, NULL, &callbacks, graph));
     forget_constants(locals, jvmti);
     locals->has_code_roots = agent_java_version(jvmti) < 13;
     agent_sleep(WAIT_AFTER_LOOK);

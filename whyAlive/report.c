@@ -69,16 +69,22 @@ static void write_holder(struct agent_text *out, struct answer *answer, const st
         AGENT_NUMBER("bytes", holder->retained.bytes),
         AGENT_FLAG("exact", holder->is_exact),
         AGENT_STRINGS("chain", words.at, words.count),
+        AGENT_STRING("inside",
+                     holder->inside ? holder_with_bit(answer, holder->inside)->name : NULL),
+        AGENT_NUMBER("#copies", holder->class_copies > 1 ? holder->class_copies : 0),
         AGENT_FLAG("#about", !holder->is_exact),
         AGENT_FLAG("#plural", holder->retained.objects != 1),
         AGENT_REAL("#percent", percent_of_heap(answer, holder->retained.bytes)),
         {0},
     };
     agent_begin_row(out, NULL);
-    agent_write_cells(out,
-                      "{holder}\n  retains [{#about}about ]{bytes} bytes ({#percent:.1}%) "
-                      "in {objects} object[{#plural}s]\n",
-                      cells);
+    agent_write_cells(
+        out,
+        "{holder}[, which lies under {inside}]"
+        "[, in {#copies} copies of that class: the option loaders shows why they are alive]"
+        "\n  retains [{#about}about ]{bytes} bytes ({#percent:.1}%) "
+        "in {objects} object[{#plural}s]\n",
+        cells);
     agent_begin_list(out, "classes");
     for (int i = 0; i < MAIN_CLASSES; i++) {
         if (holder->main_classes[i].amount.bytes > holder->retained.bytes / 10 + answer->drift)
@@ -91,6 +97,15 @@ static void write_holder(struct agent_text *out, struct answer *answer, const st
             write_share(out, answer, at, holder);
     }
     agent_end(out);
+    const struct agent_cell unexplained[] = {
+        AGENT_NUMBER("unexplained_bytes", holder->unexplained),
+        AGENT_REAL("#percent", percent_of_heap(answer, holder->unexplained)),
+        {0},
+    };
+    agent_write_cells(out,
+                      "[  shares  about {unexplained_bytes} bytes ({#percent:.1}%) with holders "
+                      "that the sample missed\n]",
+                      unexplained);
     agent_end(out);
 }
 
@@ -112,10 +127,11 @@ static void write_notes(struct agent_text *out, const struct answer *answer, boo
         shown |= answer->holders[i].is_shown ? answer->holders[i].bit : 0;
     }
     for (struct share *at = agent_table_first(&answer->shares); at; at = agent_table_next(at))
-        has_estimates |= at->holders & shown && !at->is_measured;
+        has_estimates |= at->holders & shown && !at->is_measured && at->bytes > 0;
     int64_t soft = bytes_held(answer, SOFTLY), finalizable = bytes_held(answer, BY_FINALIZER);
     int64_t least = has_targets ? INT64_MAX : answer->strong.bytes / 100;
     const struct agent_cell cells[] = {
+        AGENT_NUMBER("holders_left_out", answer->holders_left_out),
         AGENT_FLAG("#estimates", has_estimates),
         AGENT_NUMBER("drift_bytes", answer->drift),
         AGENT_NUMBER("#soft", soft > least ? soft : 0),
@@ -124,6 +140,7 @@ static void write_notes(struct agent_text *out, const struct answer *answer, boo
     };
     agent_write_cells(
         out,
+        "[Further holders, beyond max=: {holders_left_out}\n]"
         "[{#estimates}A figure with \"about\" is an estimate. retained=CLASS.FIELD counts what a "
         "field retains.\n]"
         "[The program ran between the counts, and changed the heap by {drift_bytes} bytes or "
@@ -235,7 +252,8 @@ static void write_rows(struct agent_text *out, struct answer *answer, bool has_t
     };
     const char *layout =
         "Why alive: {objects} objects, {bytes} bytes; showing {#shown} of {#count} chains\n"
-        "[{sampled}The totals are exact. A sample of the objects divides them among the chains.\n]";
+        "[{sampled}A sample divides the objects among the chains, and may miss a chain to a few of "
+        "them.\n]";
     agent_write_cells(out, has_targets ? layout : NULL, cells);
     tree_write(&tree, out, shown);
 

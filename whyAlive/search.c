@@ -28,16 +28,35 @@ struct agent_amount amount_of(const struct search *search, const struct step *st
     return (struct agent_amount){after.objects - before.objects, after.bytes - before.bytes};
 }
 
-/* Lane 5 of a crowd leads to lane 5 of the crowds below. That does not hold for a mixed crowd,
- * whose lanes are divided among its parents. */
+/* Which part of an edge's references comes from these lanes? The result has the edge's sources
+ * stretched over all 63 lanes. If no sample is a source, only the first way is sure to lead on. */
+static uint64_t stretch(uint64_t lanes, uint64_t sources)
+{
+    int count = lane_count(sources);
+    if (lanes == ALL_LANES || count == LANE_COUNT)
+        return lanes;
+    if (count == 0)
+        return lanes & FIRST_WAY ? ALL_LANES : 0;
+    uint64_t stretched = lanes & FIRST_WAY;
+    for (int bit = 1, seen = 0; bit <= LANE_COUNT; bit++) {
+        if (!(sources >> bit & 1))
+            continue;
+        uint64_t before = first_lanes(seen * LANE_COUNT / count);
+        seen++;
+        if (lanes >> bit & 1)
+            stretched |= first_lanes(seen * LANE_COUNT / count) & ~before;
+    }
+    return stretched;
+}
+
+/* A mixed crowd's lanes are divided among its parents, whatever their own lanes are. */
 static uint64_t lanes_through(const struct graph *graph, const struct edge *edge, uint64_t lanes)
 {
     const struct node *to = &graph->nodes[edge->to];
+    lanes = stretch(lanes, edge->sources);
     if (to->is_whole)
         return edge->lanes & lanes ? ALL_LANES : 0;
-    if (to->is_rare && edge->lanes == ALL_LANES)
-        return lanes & FIRST_WAY ? ALL_LANES : 0;
-    return to->is_mixed ? edge->lanes : edge->lanes & lanes;
+    return to->is_mixed && lanes ? edge->lanes : edge->lanes & lanes;
 }
 
 static bool follows(const struct link *link, struct route route)

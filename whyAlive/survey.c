@@ -160,6 +160,21 @@ static void add_edge_to_mark(struct graph *graph, const struct meeting *meeting,
         edge->lanes |= UINT64_C(2) << next_random(graph) % LANE_COUNT;
 }
 
+/* Only some of a crowd's objects may have a field set. The crowd's sample shows which. Until the
+ * survey ends, an edge's `sources` is the last sample that was noted for the edge. */
+static void note_use(struct graph *graph, const struct meeting *meeting, jlong referrer)
+{
+    if (!graph->walk.marks[referrer].weight || graph->nodes[meeting->from].is_individual)
+        return;
+    struct edge *edge = graph_edge(graph, meeting->from, meeting->link, meeting->type);
+    if (!edge || edge->sources == (uint64_t)referrer ||
+        !agent_grow(&graph->uses, &graph->use_room, graph->use_count + 1, sizeof *graph->uses))
+        return;
+    edge->sources = (uint64_t)referrer;
+    graph->uses[graph->use_count++] =
+        (struct use){(uint32_t)(edge - graph->edges), (uint32_t)referrer};
+}
+
 static jint meet(struct graph *graph, const struct meeting *meeting, jlong *tag)
 {
     uint32_t crowd = 0;
@@ -218,6 +233,8 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     if (walk->failed)
         return JVMTI_VISIT_ABORT;
     graph->links[meeting.link].references++;
+    if (referrer_tag && walk->visiting_tag > 0)
+        note_use(graph, &meeting, walk->visiting_tag);
     return meet(graph, &meeting, tag);
 }
 

@@ -172,3 +172,14 @@ struct name *suspect_below(struct estimator *estimator, const struct search *sea
     }
     return NULL;
 }
+
+struct name *suspect_at(const struct search *search, uint32_t step)
+{
+    uint32_t pile = 0;
+    for (; step; step = search->steps[step].from) {
+        if (name_at(search, step)->can_hold &&
+            (!pile || commonness(search, step) < commonness(search, pile)))
+            pile = step;
+    }
+    return pile ? name_at(search, pile) : NULL;
+}

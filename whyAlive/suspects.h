@@ -31,5 +31,7 @@ void charge_suspects(struct estimator *estimator, const struct search *search, c
 
 /* For a step whose objects many fields share: a field further on that does retain them, or NULL. */
 struct name *suspect_below(struct estimator *estimator, const struct search *search, uint32_t step);
+/* The field where the objects of one step pile up, or NULL. */
+struct name *suspect_at(const struct search *search, uint32_t step);
 
 #endif

@@ -127,7 +127,7 @@ static void step_from_root(struct walk *walk, jvmtiHeapReferenceKind kind,
         kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL || kind == JVMTI_HEAP_REFERENCE_JNI_LOCAL;
     walk->is_past_stacks |= kind == JVMTI_HEAP_REFERENCE_JNI_GLOBAL;
     if (is_local && walk->is_past_stacks && !walk->is_in_virtual_thread) {
-        walk->is_in_virtual_thread = true;
+        walk->is_in_virtual_thread = walk->has_virtual_threads = true;
         jlong tag = kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL ? info->stack_local.thread_tag
                                                              : info->jni_local.thread_tag;
         visit(walk, walk->types->of_virtual_threads, tag, 0);

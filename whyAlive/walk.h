@@ -34,7 +34,8 @@ struct walk {
     uint32_t visiting; /* the group of the object whose references are being reported */
     jlong visiting_tag;
     uint64_t steps; /* callbacks so far */
-    bool is_past_stacks, is_in_virtual_thread;
+    int64_t locals; /* for the callback: how many lasting local variables it has met */
+    bool is_past_stacks, is_in_virtual_thread, has_virtual_threads;
     bool is_cut_short; /* by longest_pause */
     bool failed;
 };

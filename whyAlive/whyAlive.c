@@ -45,13 +45,16 @@ static bool refuses_field(const struct count *count, uint32_t owner, jint index)
            (refused->count > 1 && refused->indexes[1] == index);
 }
 
-static bool refuses_root(const struct walk *walk, jvmtiHeapReferenceKind kind,
+static bool refuses_root(struct walk *walk, jvmtiHeapReferenceKind kind,
                          const jvmtiHeapReferenceInfo *info)
 {
     const struct count *count = walk->context;
     struct link_key key = key_of_root(count->graph, walk, kind, info);
     const struct link *link = link_if_known(count->graph, key);
-    return link ? link->is_ignored || link->holders & count->without : key.is_passing;
+    if (link ? link->is_ignored : key.is_passing)
+        return true;
+    walk->locals += kind == JVMTI_HEAP_REFERENCE_STACK_LOCAL;
+    return link && link->holders & count->without;
 }
 
 /* The callback runs while the JVM stands still, so it may call no JNI and almost no JVMTI. It gets
@@ -108,11 +111,14 @@ static bool take_survey(struct graph *graph, struct answer *answer, JNIEnv *jni,
     bool needs_count = has_targets || cause == AGENT_EVENT;
     graph->follows_weak = has_targets && !agent_collected() && cause != AGENT_EVENT;
     if (!hidden_add_edges(graph, jni) || (needs_count && !count_heap(graph)) ||
-        !locals_note(&graph->locals, graph->walk.jvmti) || !survey(graph, jni))
+        !locals_note(graph) || !survey(graph, jni))
         return false;
     if (graph->walk.is_cut_short)
         add_remark(answer, "the rest of the heap, since the walk would have been longer than "
                            "pause= allows");
+    if (graph->walk.has_virtual_threads)
+        add_remark(answer, "what parked virtual threads hold through objects that the JIT has "
+                           "optimized away, if anything");
     if (graph->hidden.is_incomplete)
         add_remark(answer, "the stack traces of some exceptions, which JDK 8 hides from a walk");
     return graph_settle(graph) && name_links(graph, jni);

@@ -69,6 +69,8 @@ def test_a_field_in_every_object_that_has_it(newest_jdk, launch):
         "Retainers$Base.inherited": (30, 30 * 1016),
         "Retainers$Derived.inherited": (10, 10 * 1016),
     }
+    _, holders = ask(jvm, "retained=Retainers.APP;Retainers.index")
+    assert [row["inside"] for row in holders.values()] == [None, "Retainers.APP"]
     report, holders = ask(jvm, "retained=Retainers.ring,class=Retainers.Ring")
     assert holders["Retainers.ring"]["objects"] == report["objects"] == 9000
 
@@ -127,10 +129,40 @@ def test_a_cache_that_threads_are_using(jdk, launch):
         assert abs(top["bytes"] - 20_000 * (ITEM + 48) - 131_152) < 20_000 * ITEM / 100
 
 
+@pytest.mark.jdks(8, 17, 25)
+def test_a_chain_leads_only_through_objects_that_have_the_field(jdk, launch):
+    report, _ = ask(launch(jdk, "Hoards", "sessions"), "class=Hoards.Item")
+    assert {row["chain"][0] for row in report["chains"]} == {"static Hoards.b"}
+    assert report["objects"] == 20_000
+
+
+def test_the_other_end_of_a_list_is_found(jdk, launch):
+    top = ask(launch(jdk, "Hoards", "linked"))[0]["retained"][0]
+    (share,) = top["shared"]
+    assert {top["holder"], share["with"]} == {"Hoards.a", "Hoards.b"}
+    assert (top["bytes"], share["bytes"], share["exact"]) == (0, 100_000 * (24 + 120), True)
+
+
+def test_three_holders_of_the_same_objects(jdk, launch):
+    report, holders = ask(launch(jdk, "Hoards", "three"))
+    assert set(holders) == {"Hoards.a", "Hoards.b", "Hoards.c"}
+    for row in report["retained"]:
+        assert row["objects"] == 2 and all(share["with_others"] for share in row["shared"])
+        assert row["shared"][0]["bytes"] == pytest.approx(20_000 * ITEM, rel=0.02)
+
+
+def test_what_a_worker_drops_is_not_the_holders(newest_jdk, launch):
+    jvm = launch(newest_jdk, "-Xmx256m", "Hoards", "job")
+    for _ in range(5):
+        (holder,) = ask(jvm, "retained=Hoards.l")[0]["retained"]
+        assert holder["bytes"] == 16 or not holder["exact"]
+        assert holder["bytes"] < 20_000 * ITEM / 10
+
+
 def test_keys_are_not_taken_for_values(jdk, launch):
     """The walk does not say which of an entry's two strings it visits."""
     text = launch(jdk, "Hoards", "values").attach("whyAlive", "class=java.lang.String,max=2").stdout
-    assert "A sample of the objects divides them" in text
+    assert "A sample divides the objects among the chains" in text
     (keys,) = re.findall(r"\nstatic Hoards.NAMES \(HashMap keys\)\n  (\d+) objects, ", text)
     assert 196_000 <= int(keys) <= 200_000
     assert "\nstatic Hoards.COUNTRIES (ArrayList)\n  20000 objects, 480000 bytes of " in text
@@ -166,10 +198,12 @@ def test_the_work_is_bounded(newest_jdk, launch, tmp_path):
     report, _ = ask(jvm, "max=20")
     exact = [row["exact"] for row in report["retained"]]
     assert exact == [True] * 3 + [False] * 9
+    assert report["holders_left_out"] == 0
     assert log.read_text().count("HeapWalkOperation") == 3 + 3
     assert "Collect" not in log.read_text().split("HeapWalkOperation", 1)[1]
     for row in report["retained"]:
         assert row["objects"] == 40_001
+    assert "\nFurther holders, beyond max=: 10\n" in jvm.attach("whyAlive", "max=2").stdout
 
 
 def test_a_full_heap_that_no_walk_can_explain(jdk):

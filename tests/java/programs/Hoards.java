@@ -13,6 +13,13 @@ public class Hoards {
 
     static class Cache { final Map<Integer, Item> items = new HashMap<>(); }
 
+    static class Session { Item item; }
+
+    static class Link {
+        final byte[] data = new byte[100];
+        Link next, previous;
+    }
+
     static final ThreadLocal<Object> OF_THREAD = new ThreadLocal<>();
     static final Cache USERS = new Cache(), ORDERS = new Cache();
     static final Map<String, String> NAMES = new HashMap<>();
@@ -82,6 +89,47 @@ public class Hoards {
         }
     }
 
+    /** The shorter chain leads only to the sessions that have no item. */
+    static void openSessions() {
+        List<Session> all = new ArrayList<>(), empty = new ArrayList<>();
+        for (Item item : items(20_000)) {
+            Session full = new Session();
+            full.item = item;
+            all.add(full);
+            all.add(new Session());
+            empty.add(all.get(all.size() - 1));
+        }
+        a = c = empty;
+        b = new Object[] {all};
+    }
+
+    static void linkBothWays() {
+        Link last = new Link();
+        a = last;
+        for (int count = 1; count < 100_000; count++) {
+            last.next = new Link();
+            last.next.previous = last;
+            last = last.next;
+        }
+        b = last;
+    }
+
+    static void shareAmongThree() {
+        List<Item> items = items(20_000);
+        a = items;
+        b = new ArrayList<>(items);
+        c = new ArrayList<>(items);
+    }
+
+    /** A worker holds 20 MB at times, and so changes the heap between two counts. */
+    static void work() {
+        for (int round = 0;; round++) {
+            Object batch = round % 2 == 0 ? items(20_000) : null;
+            LockSupport.parkNanos(60_000_000);
+            sink = batch == null;
+        }
+    }
+
     static void useCache() {
         for (int round = 0;; round++) {
             for (int key = 0; key < 2000; key++) sink = USERS.items.get(key);
@@ -108,6 +156,17 @@ public class Hoards {
         if (args[0].equals("busy")) {
             fill(USERS, 20_000);
             daemon(Hoards::useCache).start();
+        }
+        if (args[0].equals("sessions"))
+            openSessions();
+        if (args[0].equals("linked"))
+            linkBothWays();
+        if (args[0].equals("three"))
+            shareAmongThree();
+        if (args[0].equals("job")) {
+            fillTwelveFields();
+            l = new Object();
+            daemon(Hoards::work).start();
         }
         System.out.println("ready");
         System.in.read();
