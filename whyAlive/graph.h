@@ -139,6 +139,7 @@ struct graph {
     uint64_t random;
     int64_t unseen;
     bool follows_weak;
+    bool skips_leaves; /* strings and arrays of primitives, which lead to no target */
 };
 
 enum {
@@ -190,6 +191,6 @@ void hidden_unpin(struct hidden *hidden, JNIEnv *jni);
 void hidden_finish(struct hidden *hidden, JNIEnv *jni);
 
 /* survey.c: the walk that fills the graph. */
-bool survey(struct graph *graph, JNIEnv *jni);
+bool survey(struct graph *graph, JNIEnv *jni, bool needs_all_bytes);
 
 #endif

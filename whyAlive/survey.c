@@ -215,6 +215,10 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     if (types->all[type_of(types, *tag)].is_permanent || walk_owns_root(walk, kind, *tag))
         return walk_follow(walk, meeting.type, size, tag, 0); /* the graph has the edge already */
 
+    const struct type *type = &types->all[meeting.type];
+    if (graph->skips_leaves && (type->is_string || type->is_primitive_array))
+        return 0;
+
     uint32_t owner = type_of(types, referrer_class_tag);
     if (kind == JVMTI_HEAP_REFERENCE_FIELD && !graph->follows_weak &&
         rank_of_field(&types->all[owner], info->field.index) == WEAKLY)
@@ -238,8 +242,12 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     return meet(graph, &meeting, tag);
 }
 
-bool survey(struct graph *graph, JNIEnv *jni)
+bool survey(struct graph *graph, JNIEnv *jni, bool needs_all_bytes)
 {
+    const struct types *types = graph->types;
+    graph->skips_leaves = !needs_all_bytes;
+    for (const struct type *type = types->all; type < types->all + types->count; type++)
+        graph->skips_leaves &= !type->is_target || !(type->is_string || type->is_primitive_array);
     hidden_pin(graph, &graph->walk, jni, NULL);
     bool ok = walk_run(&graph->walk, jni, on_reference, graph);
     hidden_unpin(&graph->hidden, jni);

@@ -111,7 +111,7 @@ static bool take_survey(struct graph *graph, struct answer *answer, JNIEnv *jni,
     bool needs_count = has_targets || cause == AGENT_EVENT;
     graph->follows_weak = has_targets && !agent_collected() && cause != AGENT_EVENT;
     if (!hidden_add_edges(graph, jni) || (needs_count && !count_heap(graph)) ||
-        !locals_note(graph) || !survey(graph, jni))
+        !locals_note(graph) || !survey(graph, jni, answer->has_holders))
         return false;
     if (graph->walk.is_cut_short)
         add_remark(answer, "the rest of the heap, since the walk would have been longer than "
@@ -142,7 +142,6 @@ static bool find_chains(struct graph *graph, struct answer *answer, JNIEnv *jni,
 static bool find_holders(struct graph *graph, struct answer *answer, JNIEnv *jni,
                          const struct question *question)
 {
-    answer->has_holders = true;
     for (size_t i = 0; i < question->field_count; i++)
         add_named_holder(answer, graph, jni, &question->fields[i]);
     return estimate_holders(answer, graph, max_rows) &&
@@ -156,8 +155,9 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
         .class_names = class_names, .field_names = field_names, .loaders = loaders};
     struct graph graph = {0};
     struct answer answer = {0};
-    if (types_list(&types, jvmti, jni) && read_question(&question, &types, jni) &&
-        graph_init(&graph, &types, jni, longest_pause) &&
+    bool has_question = types_list(&types, jvmti, jni) && read_question(&question, &types, jni);
+    answer.has_holders = question.wants_holders;
+    if (has_question && graph_init(&graph, &types, jni, longest_pause) &&
         take_survey(&graph, &answer, jni, cause) && find_chains(&graph, &answer, jni, cause) &&
         (!question.wants_holders || find_holders(&graph, &answer, jni, &question)))
         write_answer(out, &answer, &types, max_rows, cause);
