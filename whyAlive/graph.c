@@ -95,10 +95,9 @@ bool graph_init(struct graph *graph, struct types *types, JNIEnv *jni, int64_t l
     return !graph->walk.failed;
 }
 
-void graph_finish(struct graph *graph, JNIEnv *jni)
+void graph_finish(struct graph *graph)
 {
     walk_finish(&graph->walk);
-    hidden_finish(&graph->hidden, jni);
     for (uint32_t i = 0; graph->of_types && i < graph->types->count; i++)
         free(graph->of_types[i].links);
     free(graph->of_types);

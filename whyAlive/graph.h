@@ -150,7 +150,7 @@ enum {
 
 /* graph.c. graph_init makes the root and the nodes of the classes. */
 bool graph_init(struct graph *graph, struct types *types, JNIEnv *jni, int64_t longest_pause);
-void graph_finish(struct graph *graph, JNIEnv *jni);
+void graph_finish(struct graph *graph);
 /* Returns the new node's number, or 0 on failure. */
 uint32_t graph_add_node(struct graph *graph, struct node node);
 /* Makes an individual, and returns the tag for its object, or 0 on failure. */

@@ -162,7 +162,8 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
         (!question.wants_holders || find_holders(&graph, &answer, jni, &question)))
         write_answer(out, &answer, &types, max_rows, cause);
     answer_finish(&answer);
-    graph_finish(&graph, jni);
+    hidden_finish(&graph.hidden, jni);
+    graph_finish(&graph);
     question_finish(&question);
     types_finish(&types, jni);
 #ifdef __GLIBC__

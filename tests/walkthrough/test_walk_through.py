@@ -138,7 +138,9 @@ def test_a_shared_cache_and_direct_buffers(newest_jdk, tmp_path):
         assert retained == pytest.approx(half + own, rel=0.005)
 
         def upload_once_watched():
-            wait_for(lambda: "offHeap" in command(ROOT / "scripts/attach", jetty.pid, "status").stdout)
+            wait_for(
+                lambda: "offHeap" in command(ROOT / "scripts/attach", jetty.pid, "status").stdout
+            )
             jetty.ask_for("upload")
 
         uploader = threading.Thread(target=upload_once_watched)
