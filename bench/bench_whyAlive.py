@@ -39,7 +39,7 @@ def rows_for(version: int, shape: str, count: int, rounds: int = 3) -> list[list
                 peak, kept = jvm.megabytes("VmHWM") - resident, jvm.megabytes("VmRSS") - resident
                 found[name].append((max(pauses), sum(pauses), peak, kept))
     bare = median(total for _, total, _, _ in found["a bare walk"])
-    rows = []
+    rows: list[list[str]] = []
     for name, runs in found.items():
         longest, total, peak, kept = (median(column) for column in zip(*runs))
         rows.append(
