@@ -20,7 +20,7 @@ OPTIONS = {
     "minst": "include={main}.marker",
     "mtrace": "max=1000000",
     "heapTracker": "exact,maxDump=1000000",
-    "whyAlive": "class={main}$Kept",
+    "whyAlive": "class={main}$Kept,retained=java.lang.ThreadGroup.name",
     "threadViewer": "",
     "parkers": "",
     "cpuSampler": "",

@@ -127,3 +127,19 @@ def test_jvmtiCheck_with_a_trace_and_a_finding(newest_jdk, mistake):
     assert {"call", "event", "finding"} <= {
         record["type"] for record in records(Path("found.json"))
     }
+
+
+@pytest.mark.jdks(17)
+def test_whyAlive_when_a_late_allocation_fails(jdk, launch):
+    """A report takes thousands of allocations, so frequent failures test only its first steps."""
+    famine, env = Famine(SANITIZED), sanitized(leaks=True)
+    env |= {**famine.env, "LD_PRELOAD": f"{famine.env['LD_PRELOAD']}:{env['LD_PRELOAD']}"}
+    jvm = launch(jdk, "-Xmx256m", "Hoards", "three", env=env)
+    library = Team("Hoards", ["whyAlive"], SANITIZED).library("whyAlive")
+    for one_in in range(3000, 30_000, size(2700, 100)):
+        famine.fail_one_in(one_in)
+        jvm.attach(library, status=None)
+    famine.fail_one_in(0)
+    assert famine.failures > 0
+    assert "\nHoards.a\n" in jvm.attach(library).stdout
+    assert jvm.finish(clean=False) == "ready\n"
