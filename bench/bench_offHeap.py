@@ -1,5 +1,4 @@
 import re
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -8,7 +7,6 @@ from statistics import median
 from bench_triage import SERVICES, WARM_UP_SECONDS, Rates, rates_during, slowdown
 from measure import (
     BUILD,
-    CLASSES,
     HELLO,
     JARS,
     ROOT,
@@ -23,6 +21,7 @@ from measure import (
     samples,
     table,
 )
+from pauses import Target, load, running
 
 
 def allocations() -> None:
@@ -40,37 +39,28 @@ def allocations() -> None:
     table("Taken and freed", ["No agent", "offHeap", "Ratio"], rows)
 
 
-def longest_pause(log: Path, command: Command, operation: str) -> float:
+def longest_pause(jvm: Target, command: Command, operation: str) -> float:
     """In seconds, of the safepoints of that name which the command causes."""
-    start = log.stat().st_size
-    run(command)
+    start = len(jvm.log())
+    jvm.cost_of(*command)
     pattern = rf'Safepoint "{operation}".*Total: (\d+) ns'
-    return max(map(int, re.findall(pattern, log.read_text()[start:])), default=0) / 1e9
+    return max(map(int, re.findall(pattern, jvm.log()[start:])), default=0) / 1e9
 
 
 def pauses_with(buffers: int) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as scratch:
-        log = Path(scratch, "safepoints")
-        flags = ["-Xms1g", "-Xmx1g", "-XX:+UseG1GC", f"-Xlog:safepoint:file={log}"]
-        command = java(*flags, "-cp", CLASSES, "BuffersInBigHeap", "2500000", str(buffers))
-        with subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as jvm:
-            assert jvm.stdout and jvm.stdout.readline() == b"ready\n"
-            attach = ["jattach", str(jvm.pid)]
-            bare = [*attach, "load", f"{BUILD}/bench/libemptyWalk.so", "true", "tagged"]
-            ours = [*attach, "load", f"{BUILD}/offHeap/liboffHeap.so", "true"]
-            steps = {
-                "A bare walk, with the classes tagged": (bare, "HeapIterateOperation"),
-                "offHeap's start": ([*ours, "file=/dev/null"], r"\w+"),
-                "offHeap's report": ([*ours, "report"], r"\w+"),
-                "offHeap's stop": ([*ours, "stop"], r"\w+"),
-                "`jcmd GC.class_histogram`": ([*attach, "jcmd", "GC.class_histogram"], r"\w+"),
-            }
-            rounds = [
-                {name: longest_pause(log, *step) for name, step in steps.items()}
-                for _ in each_round(5)
-            ]
+    bare = ["load", f"{BUILD}/bench/libemptyWalk.so", "true", "tagged"]
+    steps = {
+        "A bare walk, with the classes tagged": (bare, "HeapIterateOperation"),
+        "offHeap's start": (load("offHeap", "file=/dev/null"), r"\w+"),
+        "offHeap's report": (load("offHeap", "report"), r"\w+"),
+        "offHeap's stop": (load("offHeap", "stop"), r"\w+"),
+        "`jcmd GC.class_histogram`": (["jcmd", "GC.class_histogram"], r"\w+"),
+    }
+    flags = ["-Xms1g", "-Xmx1g", "-XX:+UseG1GC"]
+    with running(25, *flags, "BuffersInBigHeap", "2500000", str(buffers)) as jvm:
+        rounds = [
+            {name: longest_pause(jvm, *step) for name, step in steps.items()} for _ in each_round(5)
+        ]
     return {name: median(pauses[name] for pauses in rounds) for name in steps}
 
 
