@@ -63,8 +63,8 @@ struct callers callers_in(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *fr
         .frames = frames + first,
         .count = (end < count ? end : count) - first,
         .needed = (line < searched ? line + 1 : MOST_LIBRARY_FRAMES) + depth,
-        .is_cut = end<count, .is_netty_buffer = count> 0 &&
-                  role_by_id(jvmti, jni, frames[first].method) == NO_CLEANER,
+        .is_cut = (end < count),
+        .is_netty_buffer = count > 0 && role_by_id(jvmti, jni, frames[first].method) == NO_CLEANER,
     };
 }
 

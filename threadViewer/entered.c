@@ -141,9 +141,7 @@ bool may_hold_monitors(struct agent_table *cache, jvmtiEnv *jvmti, const jvmtiSt
         struct entered entered = entered_by_frame(cache, jvmti, &stack->frame_buffer[i]);
         if (!entered.is_known)
             return true;
-        held += entered.has_class + entered.has_receiver;
-        for (uint64_t rest = entered.slots; rest; rest &= rest - 1) /* once for each bit */
-            held++;
+        held += entered.has_class + entered.has_receiver + __builtin_popcountll(entered.slots);
     }
     return held > 0;
 }

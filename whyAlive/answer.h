@@ -59,7 +59,7 @@ struct answer {
     struct agent_table shares;
     struct agent_amount strong; /* all that is strongly reachable */
     bool is_strong_exact;
-    int64_t drift; /* bytes that the program is known to have added between two counts */
+    int64_t drift; /* bytes by which the program is known to have changed the heap meanwhile */
 };
 
 /* rows.c */

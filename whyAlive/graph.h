@@ -165,7 +165,7 @@ const struct edge *graph_find_edge(const struct graph *graph, uint32_t from, uin
 /* lanes.c: after the survey, gives each edge its lanes, and each node its list of edges. */
 bool graph_settle(struct graph *graph);
 
-/* links.c. These three return a link's number, or 0 on failure. */
+/* links.c. The first two return a link's number, or 0 on failure. */
 uint32_t link_for(struct graph *graph, struct link_key key);
 uint32_t link_from_object(struct graph *graph, jvmtiHeapReferenceKind kind, uint32_t type,
                           const jvmtiHeapReferenceInfo *info);

@@ -9,6 +9,15 @@ static const char *without_static(const char *text)
     return strncmp(text, "static ", 7) == 0 ? text + 7 : text;
 }
 
+static struct holder *holder_named(struct answer *answer, const char *name)
+{
+    for (size_t i = 0; i < answer->holder_count; i++) {
+        if (strcmp(answer->holders[i].name, name) == 0)
+            return &answer->holders[i];
+    }
+    return NULL;
+}
+
 /* NULL if there is no room. */
 static struct holder *add_holder(struct answer *answer, const char *name)
 {
@@ -50,10 +59,8 @@ static bool is_link_of(const struct graph *graph, JNIEnv *jni, const struct link
 void add_named_holder(struct answer *answer, struct graph *graph, JNIEnv *jni,
                       const struct named_field *field)
 {
-    for (size_t i = 0; i < answer->holder_count; i++) {
-        if (strcmp(answer->holders[i].name, field->name) == 0)
-            return;
-    }
+    if (holder_named(answer, field->name))
+        return;
     struct holder *holder = add_holder(answer, field->name);
     if (!holder)
         return;
@@ -64,11 +71,10 @@ void add_named_holder(struct answer *answer, struct graph *graph, JNIEnv *jni,
 
 struct holder *holder_for(struct answer *answer, struct graph *graph, const struct name *name)
 {
-    for (size_t i = 0; i < answer->holder_count; i++) {
-        if (strcmp(answer->holders[i].name, without_static(name->text)) == 0)
-            return &answer->holders[i];
-    }
-    struct holder *holder = add_holder(answer, without_static(name->text));
+    struct holder *holder = holder_named(answer, without_static(name->text));
+    if (holder)
+        return holder;
+    holder = add_holder(answer, without_static(name->text));
     for (size_t i = 1; holder && i < graph->link_count; i++)
         graph->links[i].holders |= graph->links[i].name == name ? holder->bit : 0;
     return holder;

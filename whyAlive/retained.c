@@ -172,12 +172,13 @@ static void measure_share(struct counter *counter, struct share *share, struct h
     if (share->is_measured || share->has_others || !holder->is_measured)
         return;
     measure_holder(counter, partner);
+    if (!partner->is_measured)
+        return;
     counter->failed |=
         !search_run(&counter->trial, (struct route){IN_PASSING, .without = share->holders});
     struct holder both = {.bit = share->holders, .shared = share->bytes};
     both.reach = holder->retained.bytes + partner->retained.bytes + holder->unexplained;
-    if (partner->is_measured &&
-        can_afford(counter, counter->answer->strong.objects - counter->trial.total.objects))
+    if (can_afford(counter, counter->answer->strong.objects - counter->trial.total.objects))
         measure(counter, &both);
     if (!both.is_measured)
         return;

@@ -28,8 +28,7 @@ static uint32_t next_random(struct graph *graph)
 static bool is_small_leaf(const struct graph *graph, const struct meeting *meeting)
 {
     const struct type *type = &graph->types->all[meeting->type];
-    return (type->is_string || type->is_primitive_array) && meeting->size < SMALL_LEAF &&
-           !type->is_target;
+    return type->is_leaf && meeting->size < SMALL_LEAF && !type->is_target;
 }
 
 /* The first few objects of each class are individuals. */
@@ -215,8 +214,7 @@ static jint JNICALL on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapRef
     if (types->all[type_of(types, *tag)].is_permanent || walk_owns_root(walk, kind, *tag))
         return walk_follow(walk, meeting.type, size, tag, 0); /* the graph has the edge already */
 
-    const struct type *type = &types->all[meeting.type];
-    if (graph->skips_leaves && (type->is_string || type->is_primitive_array))
+    if (graph->skips_leaves && types->all[meeting.type].is_leaf)
         return 0;
 
     uint32_t owner = type_of(types, referrer_class_tag);
@@ -247,7 +245,7 @@ bool survey(struct graph *graph, JNIEnv *jni, bool needs_all_bytes)
     const struct types *types = graph->types;
     graph->skips_leaves = !needs_all_bytes;
     for (const struct type *type = types->all; type < types->all + types->count; type++)
-        graph->skips_leaves &= !type->is_target || !(type->is_string || type->is_primitive_array);
+        graph->skips_leaves &= !type->is_target || !type->is_leaf;
     hidden_pin(graph, &graph->walk, jni, NULL);
     bool ok = walk_run(&graph->walk, jni, on_reference, graph);
     hidden_unpin(&graph->hidden, jni);

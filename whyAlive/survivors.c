@@ -107,7 +107,7 @@ bool add_survivors(struct answer *answer, const struct search *search, struct gr
 /* A collector plugs gaps in the heap with dummy objects, which before JDK 19 are int arrays. */
 static bool may_be_filler(const struct types *types, const struct type *type)
 {
-    return strstr(type->name, "jdk.internal.vm.Filler") ||
+    return type->is_filler ||
            (strcmp(type->name, "int[]") == 0 && agent_java_version(types->jvmti) < 19);
 }
 

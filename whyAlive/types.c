@@ -97,7 +97,7 @@ static void describe(struct types *types, struct type *type, JNIEnv *jni, jclass
                      const jclass *landmarks)
 {
     jvmtiEnv *jvmti = types->jvmti;
-    type->is_string = strcmp(type->name, "java.lang.String") == 0;
+    type->is_leaf = type->is_primitive_array || strcmp(type->name, "java.lang.String") == 0;
     type->is_loader = is_a(jni, klass, landmarks[LOADER]);
     type->is_permanent = is_permanent(jvmti, jni, klass);
     if (is_a(jni, klass, landmarks[REFERENCE]))
@@ -122,6 +122,7 @@ static bool add_type(struct types *types, JNIEnv *jni, jclass klass, jclass *lan
         .klass = (*jni)->NewWeakGlobalRef(jni, klass),
         .name = signature ? agent_type_name(signature) : NULL,
         .is_primitive_array = signature && signature[0] == '[' && signature[2] == '\0',
+        .is_filler = agent_is_filler(signature),
         .referent = NO_FIELD,
         .discovered = NO_FIELD,
     };

@@ -25,7 +25,8 @@ enum {
 struct type {
     jweak klass;
     char *name;
-    bool is_loader, is_primitive_array, is_string;
+    bool is_loader, is_primitive_array, is_filler;
+    bool is_leaf;                /* a String or an array of primitives */
     bool is_plumbing;            /* of the JDK, or of any collection */
     bool is_permanent;           /* the JVM never unloads the class */
     bool is_target;              /* named by class= or loaders */
