@@ -11,6 +11,11 @@ from zipfile import ZipFile
 import pytest
 from harness import CLASSES, ROOT, Jdk, LiveJvm, build_jdk, command
 
+# Every Windows process needs the page at 0x7ffe0000, and Debian's wine does not reserve that page.
+# Linux puts the C heap of a process at a random address, which now and then covers the page. The
+# process then fails to start, with Windows error 1359. Child processes inherit this setting.
+FIXED_ADDRESSES = ["setarch", "--addr-no-randomize"]
+
 
 def unpacked(platform, directory):
     """Makes the platform's archive and unpacks it, once for all the workers."""
@@ -83,7 +88,7 @@ class WindowsJdk(ForeignJdk):
         parent, source = scratch / "parent.exe", ROOT / "tests/ports/parent.c"
         command("x86_64-w64-mingw32-gcc", "-Wall", "-Werror", source, "-o", parent)
         settings = " ".join(f"'{k}={v}'" for k, v in self.settings.items())
-        self.wine = f"env {settings} wine '{parent}'"
+        self.wine = f"env {settings} {' '.join(FIXED_ADDRESSES)} wine '{parent}'"
         # Or else the JVM warns that wine has no processor groups.
         self.wrap("java", f"{self.wine} '{self.real_home}/bin/java.exe' -XX:-PrintWarnings")
         for name in "etrace", "jvmti-attach":
@@ -111,7 +116,7 @@ class WindowsJdk(ForeignJdk):
 
     def serve(self, *args):
         quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
-        subprocess.run(args, env={**os.environ, **self.settings}, **quiet)
+        subprocess.run([*FIXED_ADDRESSES, *args], env={**os.environ, **self.settings}, **quiet)
 
     def library(self, name):
         return self.archive / f"bin/{name}.dll"
