@@ -1,23 +1,17 @@
 import re
-import tempfile
-import time
-from pathlib import Path
 from statistics import median
 
-from bench_triage import SERVICES, WARM_UP_SECONDS, Rates, rates_during, slowdown
+from bench_triage import HEADS, rates_without_and_with, slowdowns
 from measure import (
     BUILD,
     HELLO,
     JARS,
-    ROOT,
     WORKLOADS,
     Command,
     agent,
     compare,
     each_round,
     java,
-    jdk,
-    run,
     samples,
     table,
 )
@@ -75,30 +69,9 @@ def pauses() -> None:
 
 
 def service(name: str) -> None:
-    def settled_rates(options: str) -> Rates:
-        """The JIT gets a few seconds to compile the changed methods again."""
-        run([str(ROOT / "scripts/attach"), str(server.pid), "offHeap", options])
-        time.sleep(4)
-        return rates_during(server, ["sleep", "6"])
-
-    with tempfile.TemporaryDirectory() as scratch:
-        SERVICES["compile_services"](jdk() / "bin/javac", scratch)
-        serving = SERVICES["serving"](
-            name, jdk() / "bin/java", scratch, Path(scratch), 0, ["-Xmx1g"]
-        )
-        with serving as server:
-            time.sleep(WARM_UP_SECONDS)
-            plain, watched = [rates_during(server, ["sleep", "6"])], []
-            for _ in each_round(7):
-                watched.append(settled_rates(f"period=5s,file={scratch}/out.txt"))
-                plain.append(settled_rates("stop"))
-    row = [
-        name,
-        f"{median(r.requests for r in plain):,.0f}",
-        slowdown([r.requests for r in plain], [r.requests for r in watched]),
-        slowdown([r.client_ticks for r in plain], [r.client_ticks for r in watched]),
-    ]
-    table("Slowdown", ["Requests a second", "By requests", "By the clients' work"], [row])
+    plain, watched = rates_without_and_with(name, "offHeap", "period=5s", "-Xmx1g")
+    row = [name, f"{median(r.requests for r in plain):,.0f}", *slowdowns(plain, watched)]
+    table("Slowdown", HEADS, [row])
 
 
 def jetty() -> None:

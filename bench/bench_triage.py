@@ -12,6 +12,7 @@ from measure import ROOT, each_round, jdk, run, table
 
 SERVICES = runpy.run_path(str(ROOT / "tests/attach/services.py"))
 WARM_UP_SECONDS = 30
+HEADS = ["Requests a second", "By requests", "By the clients' work"]
 JVMS = [(17, False), (25, False), (25, True)]  # the version, and whether a virtual thread has run
 
 
@@ -41,17 +42,43 @@ def slowdown(plain: list[float], watched: list[float]) -> str:
     return f"{median(ratios):.2f}× ({ratios[quarter]:.2f} to {ratios[-1 - quarter]:.2f})"
 
 
+def slowdowns(plain: list[Rates], watched: list[Rates]) -> list[str]:
+    return [
+        slowdown([r.requests for r in plain], [r.requests for r in watched]),
+        slowdown([r.client_ticks for r in plain], [r.client_ticks for r in watched]),
+    ]
+
+
+def settled_rates(service: Any, agent: str, options: str) -> Rates:
+    """The JIT gets a few seconds to compile the changed methods again."""
+    run([str(ROOT / "scripts/attach"), str(service.pid), agent, options])
+    time.sleep(4)
+    return rates_during(service, ["sleep", "6"])
+
+
+def rates_without_and_with(
+    name: str, agent: str, options: str, *flags: str
+) -> tuple[list[Rates], list[Rates]]:
+    """Starts and stops an agent in turns, in the service of that name."""
+    with tempfile.TemporaryDirectory() as scratch:
+        SERVICES["compile_services"](jdk() / "bin/javac", scratch)
+        java = jdk() / "bin/java"
+        with SERVICES["serving"](name, java, scratch, Path(scratch), 0, flags) as service:
+            time.sleep(WARM_UP_SECONDS)
+            plain, watched = [rates_during(service, ["sleep", "6"])], []
+            for _ in each_round(7):
+                watched.append(settled_rates(service, agent, f"{options},file={scratch}/out.txt"))
+                plain.append(settled_rates(service, agent, "stop"))
+    return plain, watched
+
+
 def figures_of(service: Any) -> list[str]:
     triage, rest = [str(ROOT / "scripts/attach"), str(service.pid), "triage"], ["sleep", "10"]
     plain, watched = [rates_during(service, rest)], []
     for _ in each_round(7):
         watched.append(rates_during(service, triage))
         plain.append(rates_during(service, rest))
-    return [
-        f"{median(r.requests for r in plain):,.0f}",
-        slowdown([r.requests for r in plain], [r.requests for r in watched]),
-        slowdown([r.client_ticks for r in plain], [r.client_ticks for r in watched]),
-    ]
+    return [f"{median(r.requests for r in plain):,.0f}", *slowdowns(plain, watched)]
 
 
 def row(name: str, version: int, is_virtual: bool) -> list[str]:
@@ -70,7 +97,7 @@ def row(name: str, version: int, is_virtual: bool) -> list[str]:
 
 def requests() -> None:
     rows = [row(name, *jvm) for name, jvm in product(("jetty", "zookeeper"), JVMS)]
-    table("Slowdown", ["Requests a second", "By requests", "By the clients' work"], rows)
+    table("Slowdown", HEADS, rows)
 
 
 PARTS = [requests]
