@@ -25,10 +25,8 @@ char *lock_name(jvmtiEnv *jvmti, JNIEnv *jni, jobject object)
     if (!object || !AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, object, &hash)))
         return NULL;
     jclass klass = (*jni)->GetObjectClass(jni, object);
-    char *signature = agent_class_signature(jvmti, klass);
-    char *name = join_lock_name(signature ? agent_type_name(signature) : NULL, hash,
+    char *name = join_lock_name(agent_class_type_name(jvmti, klass), hash,
                                 agent_locked_class(jvmti, jni, object));
-    free(signature);
     (*jni)->DeleteLocalRef(jni, klass);
     return name;
 }

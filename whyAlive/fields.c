@@ -11,10 +11,8 @@ struct field_list field_list_of(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass)
     list.declarers = agent_calloc(types.classes, sizeof *list.declarers);
     for (size_t i = types.classes; list.declarers && i-- > 0;) {
         struct declarer *declarer = &list.declarers[list.count++];
-        char *signature = agent_class_signature(jvmti, types.all[i]);
-        declarer->name = signature ? agent_type_name(signature) : NULL;
+        declarer->name = agent_class_type_name(jvmti, types.all[i]);
         declarer->fields = agent_class_fields(jvmti, types.all[i], &declarer->count);
-        free(signature);
     }
     free(types.all);
     return list;

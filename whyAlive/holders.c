@@ -6,7 +6,7 @@
 
 static const char *without_static(const char *text)
 {
-    return strncmp(text, "static ", 7) == 0 ? text + 7 : text;
+    return begins_with(text, "static ") ? text + strlen("static ") : text;
 }
 
 static struct holder *holder_named(struct answer *answer, const char *name)

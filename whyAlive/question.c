@@ -71,12 +71,10 @@ static void look_in_class(struct lookup *lookup, jvmtiEnv *jvmti, jclass klass)
         agent_keep_nearest(&lookup->nearest, lookup->wanted, fields[i].name);
         if (strcmp(fields[i].name, lookup->wanted) != 0)
             continue;
-        char *signature = agent_class_signature(jvmti, klass);
-        char *owner = signature ? agent_type_name(signature) : NULL;
+        char *owner = agent_class_type_name(jvmti, klass);
         lookup->declared = owner ? qualified(owner, lookup->wanted) : NULL;
         lookup->is_primitive = !strchr("L[", *fields[i].descriptor);
         free(owner);
-        free(signature);
     }
     free(fields);
 }

@@ -33,7 +33,7 @@ static const char *const landmark_names[LANDMARK_COUNT] = {
     [STATIC_ACCESSOR] = "sun.reflect.UnsafeStaticFieldAccessorImpl",
 };
 
-static bool begins_with(const char *text, const char *start)
+bool begins_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
 }

@@ -10,9 +10,10 @@
 extern "C" {
 #endif
 
-/* The caller frees these three with free. */
+/* The caller frees these four with free. */
 char *agent_class_signature(jvmtiEnv *jvmti, jclass klass); /* Ljava/lang/String; or [I */
 char *agent_class_name(jvmtiEnv *jvmti, jclass klass);      /* java/lang/String or [I */
+char *agent_class_type_name(jvmtiEnv *jvmti, jclass klass); /* java.lang.String or int[] */
 char *agent_thread_name(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread);
 
 /* Cuts from the signature of a hidden class, such as a lambda's, what differs in each run. The

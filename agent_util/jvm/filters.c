@@ -30,12 +30,10 @@ static void show_methods(const struct agent_filter *filter, jclass klass)
 
 static void show_type(const struct agent_filter *filter, jclass klass)
 {
-    char *signature = agent_class_signature(agent_own_env, klass);
-    char *name = signature ? agent_type_name(signature) : NULL;
+    char *name = agent_class_type_name(agent_own_env, klass);
     if (name)
         agent_filter_class(filter, name);
     free(name);
-    free(signature);
 }
 
 static size_t count_unused(const struct agent_filter *list)

@@ -205,10 +205,8 @@ char *agent_locked_class(jvmtiEnv *jvmti, JNIEnv *jni, jobject object)
 {
     jclass klass = (*jni)->GetObjectClass(jni, object);
     jclass class_class = (*jni)->GetObjectClass(jni, klass);
-    char *signature =
-        (*jni)->IsSameObject(jni, klass, class_class) ? agent_class_signature(jvmti, object) : NULL;
-    char *name = signature ? agent_type_name(signature) : NULL;
-    free(signature);
+    char *name =
+        (*jni)->IsSameObject(jni, klass, class_class) ? agent_class_type_name(jvmti, object) : NULL;
     (*jni)->DeleteLocalRef(jni, class_class);
     (*jni)->DeleteLocalRef(jni, klass);
     return name;

@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "jvm/internal.h"
@@ -41,6 +42,14 @@ char *agent_class_name(jvmtiEnv *jvmti, jclass klass)
         memmove(name, name + 1, size);
         name[size] = '\0';
     }
+    return name;
+}
+
+char *agent_class_type_name(jvmtiEnv *jvmti, jclass klass)
+{
+    char *signature = agent_class_signature(jvmti, klass);
+    char *name = signature ? agent_type_name(signature) : NULL;
+    free(signature);
     return name;
 }
 

@@ -33,9 +33,7 @@ char *agent_name_type(const struct reader *reader, char type, jvalue value)
     if (!is_reference(type))
         return agent_type_name((char[]){type, '\0'});
     jclass klass = (*jni)->GetObjectClass(jni, value.l);
-    char *signature = agent_class_signature(reader->jvmti, klass);
-    char *name = signature ? agent_type_name(signature) : NULL;
-    free(signature);
+    char *name = agent_class_type_name(reader->jvmti, klass);
     (*jni)->DeleteLocalRef(jni, klass);
     return name;
 }

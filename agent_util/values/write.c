@@ -191,8 +191,7 @@ static void write_parts(struct printer *p, jobject object, jclass klass,
 static void write_identity(struct printer *p, jobject object, jclass klass)
 {
     jvmtiEnv *jvmti = p->reader.jvmti;
-    char hash[9], *signature = agent_class_signature(jvmti, klass);
-    char *name = signature ? agent_type_name(signature) : NULL;
+    char hash[9], *name = agent_class_type_name(jvmti, klass);
     jint number = 0;
     AGENT_OK((*jvmti)->GetObjectHashCode(jvmti, object, &number));
     snprintf(hash, sizeof hash, "%x", (unsigned)number);
@@ -200,7 +199,6 @@ static void write_identity(struct printer *p, jobject object, jclass klass)
         AGENT_CLASS(name ? name : "unknown"), AGENT_STRING("hash", hash), {0}};
     agent_write_cells(p->out, "{class}@{hash}", cells);
     free(name);
-    free(signature);
 }
 
 /* Writes the object if it stands for one plain value. The caller pops the local frame. */
