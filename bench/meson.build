@@ -20,7 +20,11 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
   'programs/TimedHeap.java',
   'programs/Together.java',
   'workloads/BigHeap.java',
+  '../tests/java/faults/AsyncVirtual.java',
+  '../tests/java/faults/ManyMethods.java',
+  '../tests/java/faults/Megamorphic.java',
   '../tests/java/programs/Branches.java',
+  '../tests/java/programs/Busy.java',
   '../tests/java/programs/Copies.java',
   '../tests/java/programs/Splits.java',
 ])

@@ -12,21 +12,41 @@ bool samples_start(jvmtiEnv *env)
 {
     jvmti = env;
     sampled_stacks = agent_stack_table_create(MAX_STACKS);
-    return sampled_stacks != NULL;
+    return sampled_stacks && agent_filter_init(&view.threads);
 }
 
 void samples_stop(void)
 {
     agent_stack_table_destroy(sampled_stacks);
     sampled_stacks = NULL;
+    agent_filter_finish(&view.threads);
 }
 
-struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count,
+jlong cpu_time_of(jvmtiEnv *env, jthread thread)
+{
+    jlong nanos;
+    return (*env)->GetThreadCpuTime(env, thread, &nanos) == JVMTI_ERROR_NONE ? nanos : -1;
+}
+
+/* The filter sees each name, so that it can tell which of its items name no thread. */
+char *name_for_samples(JNIEnv *jni, jthread thread)
+{
+    bool is_wanted = view.by_thread || view.threads.include;
+    char *name = is_wanted ? agent_thread_name(jvmti, jni, thread) : NULL;
+    if (name)
+        agent_filter_name(&view.threads, name);
+    return name;
+}
+
+struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count, bool is_cut,
                              const char *state, const char *thread)
 {
+    if (!agent_filter_name(&view.threads, thread ? thread : ""))
+        return NULL;
     struct agent_stack_key key = {frames, count > view.depth ? (jint)view.depth : count,
-                                  count > view.depth, thread && !*thread ? "(unnamed)" : thread,
-                                  (intptr_t)state};
+                                  is_cut || count > view.depth, .number = (intptr_t)state};
+    if (view.by_thread)
+        key.label = thread && !*thread ? "(unnamed)" : thread;
     return agent_stack_hold(sampled_stacks, jvmti, jni, &key, agent_frames_pass);
 }
 

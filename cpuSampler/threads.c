@@ -60,8 +60,8 @@ void threads_add(JNIEnv *jni, jthread thread, jlong cpu)
 struct agent_stack *threads_stack_of(JNIEnv *jni, const struct thread *thread,
                                      const jvmtiFrameInfo *frames, jint count, const char *state)
 {
-    char *name = view.by_thread ? agent_thread_name(notes, jni, thread->object) : NULL;
-    struct agent_stack *stack = stack_of(jni, frames, count, state, name);
+    char *name = name_for_samples(jni, thread->object);
+    struct agent_stack *stack = stack_of(jni, frames, count, false, state, name);
     free(name);
     return stack;
 }

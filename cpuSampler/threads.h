@@ -12,6 +12,7 @@ struct thread {
     bool was_busy;      /* it ran for nearly all of the last tick */
     bool is_moving;     /* its CPU clock advanced during this tick */
     bool is_placed;     /* its stack has been taken since it last ran */
+    jint state;         /* when its stack was last taken */
     struct agent_stack *stack; /* with mode=wall: where it was last seen; held */
 };
 
@@ -26,7 +27,7 @@ void threads_remove(JNIEnv *jni, jthread thread, jlong cpu);
 /* Gives the visitor the table of struct thread. No thread in the table can end during the visit. */
 typedef void thread_visitor(JNIEnv *jni, struct agent_table *threads, int64_t elapsed);
 void threads_visit(JNIEnv *jni, thread_visitor *visitor, int64_t elapsed);
-/* For a visitor: stack_of, with the thread's name if the option threads is given. */
+/* For a visitor: stack_of, with the thread's name. */
 struct agent_stack *threads_stack_of(JNIEnv *jni, const struct thread *thread,
                                      const jvmtiFrameInfo *frames, jint count, const char *state);
 

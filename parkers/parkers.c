@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "idle.h"
 #include "instrument.h"
 #include "parks.h"
 #include "unsafe_parks.h"
@@ -39,7 +38,7 @@ static const struct agent_filter parks = {.include = LOCK_SUPPORT ".park"};
 static struct agent_stack *stack_of(JNIEnv *jni, jthread thread, jobject blocker,
                                     const jvmtiFrameInfo *frames, jint count)
 {
-    if (!idle && is_idle(jvmti, jni, frames, count))
+    if (!idle && agent_is_idle(jvmti, jni, frames, count))
         return NULL;
     blocker = blocker ? blocker : (*jni)->GetObjectField(jni, thread, park_blocker);
     char *signature =
@@ -53,7 +52,7 @@ static struct agent_stack *stack_of(JNIEnv *jni, jthread thread, jobject blocker
 
 static jint frames_wanted(void)
 {
-    return depth < IDLE_DEPTH ? IDLE_DEPTH : (jint)depth + 1;
+    return depth < AGENT_IDLE_DEPTH ? AGENT_IDLE_DEPTH : (jint)depth + 1;
 }
 
 /* JVMTI's storage follows a virtual thread from carrier to carrier. It holds the park's number. */
@@ -220,7 +219,7 @@ static void stop(JNIEnv *jni)
     parks_finish();
     agent_stack_table_destroy(stacks);
     stacks = NULL;
-    idle_finish();
+    agent_idle_finish();
 }
 
 static const struct agent agent = {

@@ -21,41 +21,15 @@ static const char *name_of(const struct thread *thread)
     return thread->name ? thread->name : "";
 }
 
-/* Does the name start with the pattern? After a mismatch, it is enough to go back to the latest
- * star. */
-static bool starts_so(const char *name, const char *pattern)
-{
-    const char *star = NULL, *after = NULL;
-    while (*pattern) {
-        if (*pattern == '*')
-            star = ++pattern, after = name;
-        else if (*name == *pattern)
-            name++, pattern++;
-        else if (star && *after)
-            pattern = star, name = ++after;
-        else
-            return false;
-    }
-    return true;
-}
-
 void choose_threads(struct snapshot *snapshot, const char *patterns)
 {
-    char *list = agent_modified_utf8(patterns ? patterns : "*");
-    if (!list)
-        agent_out_of_memory();
-    for (char *rest = list; rest;) {
-        const char *item = agent_trim(strsep(&rest, ";"));
-        bool matched = !*item;
-        for (struct thread *t = snapshot->threads; *item && t < snapshot->threads + snapshot->count;
-             t++) {
-            if (starts_so(name_of(t), item))
-                matched = t->is_shown = true;
-        }
-        if (!matched)
-            agent_report_error("thread=%s matched no thread", item);
-    }
-    free(list);
+    struct agent_filter filter = {.include = patterns};
+    if (!agent_filter_init(&filter))
+        return;
+    for (struct thread *t = snapshot->threads; t < snapshot->threads + snapshot->count; t++)
+        t->is_shown = agent_filter_name(&filter, name_of(t));
+    agent_check_thread_filter(&filter);
+    agent_filter_finish(&filter);
 }
 
 /* Where JSON refers to a thread by its name, one that has no name is called by its id: "#23". */

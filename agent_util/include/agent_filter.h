@@ -37,6 +37,11 @@ bool agent_filter_method(const struct agent_filter *filter, const char *class_na
                          const char *method);
 /* False only if no method of the class can pass. */
 bool agent_filter_class(const struct agent_filter *filter, const char *class_name);
+/* For a name that is no method's, such as a thread's. An item is matched against its start. */
+static inline bool agent_filter_name(const struct agent_filter *filter, const char *name)
+{
+    return agent_filter_method(filter, name, NULL);
+}
 
 #ifdef __cplusplus
 }

@@ -46,6 +46,8 @@ AGENT_PRINTF(1) void agent_report_error(const char *format, ...);
 /* Makes such an error of include= or exclude=, if it names no method, or no class, that is loaded.
  * The life cycle does the same for under= and notUnder=. */
 void agent_check_filter(JNIEnv *jni, const struct agent_filter *filter);
+/* The same for each item of thread= that has matched no name since agent_filter_init. */
+void agent_check_thread_filter(const struct agent_filter *filter);
 
 #ifdef __cplusplus
 }

@@ -47,6 +47,18 @@ void agent_mend_blocked_frame(jvmtiEnv *jvmti, jvmtiFrameInfo *frames, jint coun
 /* Looks a bci up in what GetLineNumberTable gave. 0 if it has no line. */
 int32_t agent_line_at(const jvmtiLineNumberEntry *table, jint count, jlocation location);
 
+enum {
+    AGENT_IDLE_DEPTH = 16 /* only this many of the innermost frames decide what is idle */
+};
+
+/* For the stack of a thread that waits: is the thread a pool's worker, or a server's or a library's
+ * own thread, that waits for work, and not for a lock or a result? */
+bool agent_frames_are_idle(const struct agent_frame *frames, size_t count);
+/* The same for frames that have no names yet. Any thread may ask. The answers are remembered until
+ * agent_idle_finish. */
+bool agent_is_idle(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *frames, jint count);
+void agent_idle_finish(void);
+
 /* A table of the distinct stacks at which something happens, each with a few sums: a count and a
  * time, say. Any thread may use a table. Its lock is never held across a call to the JVM. */
 

@@ -62,13 +62,12 @@ static bool finds_items(JNIEnv *jni, const struct agent_filter *list, size_t tol
     return count_unused(list) <= tolerated;
 }
 
-static void complain(const struct agent_filter *list, const char *option)
+static void complain(const struct agent_filter *list, const char *option, const char *subject)
 {
     for (struct agent_filter_item item = {.end = list->include};
          agent_filter_next_unused(list, &item);)
         agent_report_error("%s=%.*s matched no %s", option, (int)(item.end - item.start),
-                           item.start,
-                           list->of_types ? "loaded class" : "method of a loaded class");
+                           item.start, subject);
 }
 
 /* Each item that selects must match. Of a list that leaves out, one match is enough: such a list
@@ -76,21 +75,27 @@ static void complain(const struct agent_filter *list, const char *option)
 void agent_check_filter_as(JNIEnv *jni, const struct agent_filter *filter, const char *include,
                            const char *exclude)
 {
+    const char *subject = filter->of_types ? "loaded class" : "method of a loaded class";
     /* The filter's own marks remember classes that have been unloaded since. */
     struct agent_filter wanted = {filter->include, NULL, filter->of_types, filter->used};
     if ((filter->used || agent_filter_init(&wanted)) && !finds_items(jni, &wanted, 0))
-        complain(&wanted, include);
+        complain(&wanted, include, subject);
     if (!filter->used)
         agent_filter_finish(&wanted);
 
     struct agent_filter unwanted = {filter->exclude, .of_types = filter->of_types};
     if (filter->exclude && agent_filter_init(&unwanted) &&
         !finds_items(jni, &unwanted, count_unused(&unwanted) - 1))
-        complain(&unwanted, exclude);
+        complain(&unwanted, exclude, subject);
     agent_filter_finish(&unwanted);
 }
 
 void agent_check_filter(JNIEnv *jni, const struct agent_filter *filter)
 {
     agent_check_filter_as(jni, filter, "include", "exclude");
+}
+
+void agent_check_thread_filter(const struct agent_filter *filter)
+{
+    complain(filter, "thread", "thread");
 }

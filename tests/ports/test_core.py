@@ -39,6 +39,7 @@ WINDOWS = {
     "common": ["duration_at_start_up"],
     "output_files": ["append_keeps_earlier_runs"],
     "heapViewer": ["live_objects_at_exit"],
+    "cpuSampler": ["two_naps_with_no_work_between"],
     "hprof_net": ["commands_for_sites", "the_peer_goes_away", "nobody_listens"],
 }
 # One's program lists the network adapters, which wine cannot, and the other sends a signal.

@@ -1,6 +1,7 @@
 foreach name : [
   'classic',
   'filter',
+  'idle',
   'log',
   'options',
   'rows',
@@ -14,8 +15,8 @@ foreach name : [
     include_directories: '../../agent_util', dependencies: [agent_util, cmocka]))
 endforeach
 
-test('idle', executable('test_idle', 'test_idle.c', '../../parkers/idle.c',
-  include_directories: '../../parkers', dependencies: [agent_util, cmocka]))
+test('splice', executable('test_splice', 'test_splice.c', '../../cpuSampler/async/splice.c',
+  include_directories: '../../cpuSampler/async', dependencies: [agent_util, cmocka]))
 test('pauses', executable('test_pauses', 'test_pauses.c', '../../gctest/pauses.c',
   include_directories: '../../gctest', dependencies: [agent_util, cmocka]))
 test('code', executable('test_code', 'test_code.c', code_writers,

@@ -1,4 +1,4 @@
-#include "idle.h"
+#include "agent_stacks.h"
 #include "unit.h"
 
 #define METHOD(klass, method)                                                                      \
@@ -17,11 +17,11 @@ static void a_worker_is_idle_only_while_it_waits_for_work(void **state)
         loop = METHOD("org.apache.zookeeper.server.SyncRequestProcessor", "run"),
         reserved = METHOD("org.eclipse.jetty.util.thread.ReservedThreadExecutor$ReservedThread",
                           "reservedWait");
-    assert_true(frames_are_idle((struct agent_frame[]){park, worker}, 2));
-    assert_true(frames_are_idle((struct agent_frame[]){park, take, reserved}, 3));
-    assert_true(frames_are_idle((struct agent_frame[]){park, take, loop}, 3));
-    assert_false(frames_are_idle((struct agent_frame[]){park, lock, loop}, 3));
-    assert_false(frames_are_idle((struct agent_frame[]){park, take, task, worker}, 4));
+    assert_true(agent_frames_are_idle((struct agent_frame[]){park, worker}, 2));
+    assert_true(agent_frames_are_idle((struct agent_frame[]){park, take, reserved}, 3));
+    assert_true(agent_frames_are_idle((struct agent_frame[]){park, take, loop}, 3));
+    assert_false(agent_frames_are_idle((struct agent_frame[]){park, lock, loop}, 3));
+    assert_false(agent_frames_are_idle((struct agent_frame[]){park, take, task, worker}, 4));
 }
 
 int main(void)

@@ -1,0 +1,249 @@
+/* Samples without safepoint bias. The signal's handler walks the running thread's stack where the
+ * thread stands. This file, on the sampler's thread, completes those walks from what JVMTI has: the
+ * code at the interrupted address, and the thread's stack at its next safepoint. */
+#include "../async.h"
+
+#include <stdlib.h>
+
+#include "code.h"
+#include "signal_handler.h"
+#include "splice.h"
+#include "thread_ids.h"
+
+#define TOO_LATE NOT_WALKED "the sampler came too late]"
+
+static const jvmtiEvent events[] = {
+    JVMTI_EVENT_CLASS_LOAD,
+    JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
+    JVMTI_EVENT_COMPILED_METHOD_LOAD,
+    JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
+    JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+    JVMTI_EVENT_GARBAGE_COLLECTION_START,
+    JVMTI_EVENT_THREAD_END,
+    JVMTI_EVENT_THREAD_START,
+    0,
+};
+
+static jvmtiEnv *jvmti;
+static struct agent_worker *worker;
+static bool older_code_is_exact; /* the JVM was started with -XX:+DebugNonSafepoints */
+static jvmtiFrameInfo *seen_frames, *later_frames; /* for the sampler's thread */
+
+/* One more than depth= tells that a stack was cut. */
+static jint frames_wanted(void)
+{
+    return (jint)view.depth + 1;
+}
+
+/* No frames if the thread has ended. */
+static struct frames stack_at_safepoint(jthread thread, const struct walk *walk)
+{
+    struct frames later = {.all = later_frames};
+    jthread mounted =
+        walk->is_virtual || walk->count == 0 ? agent_mounted_thread(jvmti, thread) : NULL;
+    if ((*jvmti)->GetStackTrace(jvmti, mounted ? mounted : thread, 0, frames_wanted(), later.all,
+                                &later.count) != JVMTI_ERROR_NONE)
+        later.count = 0;
+    later.is_cut = later.count == frames_wanted();
+    if (later.count > 0 && !later.is_cut)
+        walk_learn_root(later.all[later.count - 1].method);
+    return later;
+}
+
+/* The JVM makes a jmethodID for each method in a stack that it gives, so later walks can name those
+ * methods too. To make the ids beforehand, for every method of every class, takes quadratic time on
+ * JDK 8, and memory that no JDK gives back. */
+static void complete(struct frames *seen, const struct sample *sample, const struct frames *later)
+{
+    bool has_walk = sample->walk.count > 0;
+    if (splice(seen, later)) {
+        remove_nameless(seen);
+        return;
+    }
+    /* A thread that was not held may have gone to rest, which is not where it used the time. */
+    bool is_near = later->count > 0 && (sample->is_held || later->all[0].location != -1);
+    if (remove_nameless(seen) && is_near) {
+        seen->count = 0;
+        has_walk = false;
+    }
+    if (!has_walk && is_near)
+        splice_end_to_end(seen, later);
+    else
+        seen->is_cut = seen->count > 0;
+}
+
+static bool is_named(const struct sample *sample, const char *part)
+{
+    return strstr(sample->system_name, part) != NULL;
+}
+
+/* The row for a thread that is not the program's. The thread named VM Thread runs the pauses of
+ * the collector, but other operations too. */
+static const char *row_of_thread(const struct sample *sample)
+{
+    switch (sample->kind) {
+    case NATIVE_THREAD:
+        return NATIVE_THREADS;
+    case SAMPLER_THREAD:
+        return OWN_THREAD;
+    case JVM_THREAD:
+        return is_named(sample, "VM ") && !sample->is_in_collection ? OTHER_JVM_WORK : COLLECTOR;
+    default:
+        return is_named(sample, "Compiler") || is_named(sample, "Sweeper") ? JIT : OTHER_JVM_WORK;
+    }
+}
+
+/* A method may have returned since the sample, and its class been unloaded. The JVM refuses the
+ * jmethodID of such a method, unless a concurrent collection is just unloading the class: several
+ * JDKs crash then. Such a collection must have paused the program twice since the sample. */
+static bool may_have_been_unloaded(const struct sample *sample)
+{
+    return signal_pauses_since(sample) >= 2;
+}
+
+static void record_java_thread(JNIEnv *jni, const struct sample *sample, struct java_thread thread)
+{
+    const struct walk *walk = &sample->walk;
+    struct frames seen = {.all = seen_frames}, later = {0};
+    if (!walk->is_whole && thread.object) /* first of all, while the thread is held */
+        later = stack_at_safepoint(thread.object, walk);
+
+    struct compiled_method running = code_method_at(walk->address);
+    if (walk->lacks_top && running.id)
+        seen.all[seen.count++] = (jvmtiFrameInfo){running.id, 0};
+    walk_copy_frames(walk, seen.all + seen.count);
+    seen.count += walk->count;
+    if (!walk->is_whole)
+        complete(&seen, sample, &later);
+
+    const char *label = running.id ? NULL : code_stub_at(walk->address);
+    if (seen.count == 0)
+        label = later.count > 0 ? TOO_LATE : NO_FRAMES;
+    if (may_have_been_unloaded(sample)) {
+        seen = (struct frames){0};
+        label = TOO_LATE;
+    }
+    const char *name = thread.name ? thread.name : sample->system_name;
+    struct agent_stack *stack = stack_of(jni, seen.all, seen.count, seen.is_cut, label, name);
+    if (running.is_older && !older_code_is_exact)
+        agent_stack_count(stack, TIME_IN_OLDER_CODE, sample->nanos);
+    charge_and_release(stack, 1, sample->nanos);
+}
+
+static void record(JNIEnv *jni, const struct sample *sample)
+{
+    struct java_thread thread = {0};
+    if (sample->kind == JAVA_THREAD)
+        thread = thread_ids_find(jvmti, jni, sample->thread);
+    if (thread.is_known || (sample->kind == JAVA_THREAD && sample->walk.count > 0))
+        record_java_thread(jni, sample, thread);
+    else
+        charge_and_release(
+            stack_of(jni, NULL, 0, false, row_of_thread(sample), sample->system_name), 1,
+            sample->nanos);
+    free(thread.name);
+}
+
+/* The slots fill up when a long collection keeps the sampler's thread out of the JVM. */
+static void record_overflow(JNIEnv *jni)
+{
+    for (enum thread_kind kind = 0; kind < THREAD_KINDS; kind++) {
+        struct overflow lost = signal_take_overflow(kind);
+        const char *row = kind == JVM_THREAD ? COLLECTOR : NOT_WALKED "no room]";
+        if (lost.samples || lost.nanos)
+            charge_and_release(stack_of(jni, NULL, 0, false, row, NULL), lost.samples, lost.nanos);
+    }
+}
+
+static void record_all(JNIEnv *jni)
+{
+    for (struct sample *sample; (sample = signal_take()); signal_free(sample)) {
+        if ((*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
+            record(jni, sample);
+            (*jni)->PopLocalFrame(jni, NULL);
+        }
+        agent_check_jni(jni, "record a sample");
+    }
+    record_overflow(jni);
+    thread_ids_sweep();
+}
+
+static void run_sampler(struct agent_worker *self, JNIEnv *jni, void *unused)
+{
+    while (!agent_worker_cancelled(self)) {
+        signal_await();
+        if (!agent_enter())
+            return;
+        if (!agent_worker_cancelled(self))
+            record_all(jni);
+        agent_leave();
+    }
+}
+
+/* AsyncGetCallTrace refuses to work unless someone listens to this event. */
+static void JNICALL on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass klass)
+{
+}
+
+static bool listen(JNIEnv *jni)
+{
+    jvmtiCapabilities capabilities = {.can_generate_compiled_method_load_events = 1,
+                                      .can_generate_garbage_collection_events = 1};
+    jvmtiEventCallbacks callbacks = {
+        .ClassLoad = on_class_load,
+        .CompiledMethodLoad = code_on_method_load,
+        .CompiledMethodUnload = code_on_method_unload,
+        .DynamicCodeGenerated = code_on_stub,
+        .GarbageCollectionStart = signal_on_collection_start,
+        .GarbageCollectionFinish = signal_on_collection_finish,
+        .ThreadStart = thread_ids_on_start,
+        .ThreadEnd = thread_ids_on_end,
+    };
+    return agent_add_capabilities(jvmti, &capabilities) &&
+           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+           agent_set_events(jvmti, JVMTI_ENABLE, events) && code_replay(jvmti) &&
+           thread_ids_add_running(jvmti, jni);
+}
+
+const char *async_obstacle(JNIEnv *jni)
+{
+    const char *obstacle = walk_obstacle();
+    return obstacle ? obstacle : signal_obstacle(jni);
+}
+
+static bool start(jvmtiEnv *env, JNIEnv *jni, jthread own)
+{
+    jvmti = env;
+    const char *flags = agent_jvm_flags(jvmti, jni);
+    older_code_is_exact = flags && strstr(flags, " -XX:+DebugNonSafepoints ");
+    seen_frames = agent_calloc(2 * frames_wanted() + 1, sizeof *seen_frames);
+    later_frames = agent_calloc(frames_wanted(), sizeof *later_frames);
+    walk_start(jni);
+    if (seen_frames && later_frames && listen(jni) &&
+        signal_start(jni, view.interval, frames_wanted()))
+        worker = agent_worker_start(jvmti, own, JVMTI_THREAD_MAX_PRIORITY, run_sampler, NULL);
+    return worker != NULL;
+}
+
+/* Each sample is recorded as it comes, so none is waiting. But at exit the JVM waits a while for a
+ * thread that is in native code, so the sampler's thread must end. */
+static void settle(JNIEnv *jni, bool is_last)
+{
+    if (!is_last)
+        return;
+    agent_worker_cancel(&worker);
+    signal_release();
+}
+
+static void stop(JNIEnv *jni)
+{
+    agent_worker_cancel(&worker);
+    signal_stop();
+    agent_set_events(jvmti, JVMTI_DISABLE, events);
+    thread_ids_forget(jni);
+    code_forget();
+    free(seen_frames);
+    free(later_frames);
+}
+
+const struct sampler async_sampler = {start, settle, stop};
