@@ -47,7 +47,8 @@ struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint cou
                                   is_cut || count > view.depth, .number = (intptr_t)state};
     if (view.by_thread)
         key.label = thread && !*thread ? "(unnamed)" : thread;
-    return agent_stack_hold(sampled_stacks, jvmti, jni, &key, agent_frames_pass);
+    return agent_stack_hold(sampled_stacks, jvmti, jni, &key,
+                            agent_filters_stacks() ? agent_frames_pass : NULL);
 }
 
 void charge(struct agent_stack *stack, int64_t samples, int64_t nanos)

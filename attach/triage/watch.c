@@ -45,7 +45,7 @@ static bool writes_pprof(enum witness_kind kind)
     return kind != PAUSES && kind != THREADS;
 }
 
-/* Each sample stops the JVM for a moment, which is the largest part of a triage's cost. */
+/* Each sample of elapsed time stops the JVM for a moment, which a busy service notices. */
 static int64_t sampling_interval(int64_t duration)
 {
     return duration / LEAST_SAMPLES < LONGEST_INTERVAL ? duration / LEAST_SAMPLES
@@ -62,7 +62,7 @@ static char *options_for(const struct watch *watch, enum witness_kind kind)
     if (kind != THREADS)
         agent_appendf(&out, "%sduration=%" PRId64 "ms", out.size > 0 ? "," : "",
                       duration / MILLISECOND);
-    if (strcmp(witness->agent, "cpuSampler") == 0)
+    if (kind == PARKED && watch->samples_parks)
         agent_appendf(&out, ",interval=%" PRId64 "ms", sampling_interval(duration) / MILLISECOND);
     return needed(out.bytes);
 }

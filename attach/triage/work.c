@@ -47,7 +47,7 @@ static bool computes(const struct sample *sample)
 }
 
 /* Removes the CPU time of the allocating method and of its caller, and returns that time. The JIT
- * often inlines the method, and a sample then lands in the caller. */
+ * often inlines the method, and in code from before the attach a sample then lands in the caller. */
 static int64_t take_cpu_time(struct agent_table *hot, const struct place *garbage)
 {
     int64_t time = 0;
@@ -87,10 +87,23 @@ static void add_garbage(struct findings *findings, const struct evidence *eviden
     agent_table_finish(&places);
 }
 
+/* The JIT is busy after a start, and must not hide the method that uses most of the rest. */
+static int64_t time_of_java_threads(const struct samples *samples)
+{
+    static const char *const of_the_jvm[] = {"[JIT compiler]", "[garbage collector]",
+                                             "[other work of the JVM]", NULL};
+    int64_t time = 0;
+    for (size_t i = 0; i < samples->count; i++) {
+        if (!starts_with_any(samples->items[i].frames[0].method, of_the_jvm))
+            time += samples->items[i].amount;
+    }
+    return time;
+}
+
 static void add_hot_methods(struct findings *findings, const struct samples *samples,
                             const struct agent_table *hot, double least_share)
 {
-    double total = (double)samples_total(samples);
+    double total = (double)time_of_java_threads(samples);
     for (struct place *place = agent_table_first(hot); place; place = agent_table_next(place)) {
         double cores = samples_threads(samples, place->amount);
         double share = (double)place->amount / total;

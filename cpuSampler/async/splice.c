@@ -14,12 +14,13 @@ static bool agree(const struct frames *seen, jint i, const struct frames *later,
     return i == seen->count || later->is_cut;
 }
 
-/* A frame that the signal saw keeps its location. */
+/* A frame that the signal saw keeps its location, unless that is 0, which may mean unknown. */
 static void join(struct frames *seen, jint i, const struct frames *later, jint j)
 {
     for (; j < later->count; i++, j++) {
-        jlocation location = i < seen->count ? seen->all[i].location : later->all[j].location;
-        seen->all[i] = (jvmtiFrameInfo){later->all[j].method, location};
+        if (i >= seen->count || seen->all[i].location == 0)
+            seen->all[i].location = later->all[j].location;
+        seen->all[i].method = later->all[j].method;
     }
     seen->count = i;
     seen->is_cut = later->is_cut;

@@ -1,8 +1,9 @@
 /* The walk is AsyncGetCallTrace's: HotSpot exports that function, but no specification has it. It
- * has three weaknesses, and this file detects each:
+ * has four weaknesses, and this file detects each:
  *
  * - It fails in a stub, and while a method builds or leaves its frame.
  * - It cannot make a jmethodID, and so gives NULL for a method that no agent has met.
+ * - It gives bci 0 for an instruction of which the JIT has kept no record.
  * - It may stop short and not say so. A virtual thread that has slept has only its innermost frames
  *   on the carrier's stack, and the rest in the heap. */
 #include "walk.h"
@@ -109,6 +110,7 @@ void walk_stack(struct walk *walk, JNIEnv *jni, const ucontext_t *context)
         return;
     jint result = walk_from(walk, jni, context);
     walk->lacks_top = result <= 0;
+    walk->is_whole = walk->is_whole && walk->frames[0].bci != 0;
     if (result != UNKNOWN_JAVA_FRAME && result != UNWALKABLE_JAVA_FRAME)
         return;
     if (!walk_from_caller(walk, jni, context, caller_without_frame(context)) &&

@@ -20,7 +20,7 @@ struct walk {
     uintptr_t address; /* of the instruction that was interrupted */
     bool lacks_top;    /* the code at that address is not among the frames */
     bool is_virtual;   /* the frames are a virtual thread's */
-    bool is_whole;     /* each frame has its method, and no caller is missing */
+    bool is_whole;     /* no method, location or caller is missing */
 };
 
 /* Why this JVM's stacks cannot be walked so, or NULL if they can. */

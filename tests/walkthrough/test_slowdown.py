@@ -48,8 +48,8 @@ def serve(jdk, launch):
     for thread in clients:
         thread.start()
     try:
-        jvm.attach("cpuSampler", f"{each},file=cpu-%n.pprof")
-        jvm.attach(copy, f"{each},async,file=cpu-%n.html")
+        jvm.attach("cpuSampler", f"{each},async=n,file=cpu-%n.pprof")
+        jvm.attach(copy, f"{each},file=cpu-%n.html")
         began = time.monotonic()
         wait_for_reports(INTERVALS // 2)
         buy(port, 1, "grow")

@@ -12,9 +12,10 @@ public class Faults {
     static final CountDownLatch BOTH_HOLD_ONE = new CountDownLatch(2);
     static volatile Object sink;
 
-    static void price() {
-        long hash = ~System.nanoTime();
-        while (hash >>> 44 != 0) hash = hash * 6364136223846793005L + 1; // loop
+    /** The JIT gives some of a loop's instructions to the return, so the two share a line. */
+    static long price() {
+        for (long hash = ~System.nanoTime();;)
+            if ((hash = hash * 6364136223846793005L + 1) >>> 44 == 0) return hash; // loop
     }
 
     static void audit() throws InterruptedException {
