@@ -64,7 +64,9 @@ def known_shares() -> None:
             with tempfile.TemporaryDirectory() as scratch:
                 report = profile(scratch, f"{WAYS[way]},under=Splits.{loops}", *args, verbs=loops)
             time = {row["method"]: row["total_ns"] for row in report["methods"]}
-            shares = [time.get(name, 0) / report["time_ns"] for name in ("seventy", "twenty", "ten")]
+            shares = [
+                time.get(name, 0) / report["time_ns"] for name in ("seventy", "twenty", "ten")
+            ]
             rows.append([title, way, *(f"{share:.1%}" for share in shares)])
     table("Loops", ["Sampler", "70%", "20%", "10%"], rows)
 
@@ -149,7 +151,9 @@ def beside_jfr() -> None:
                 flags = plain, recorder, "-XX:FlightRecorderOptions:stackdepth=256"
                 report = profile(scratch, "interval=4ms", *flags, *workload.args)
                 found["The default"] += our_stacks(report)
-                found["`async=n`"] += our_stacks(json.loads(Path(scratch, "plain.json").read_text()))
+                found["`async=n`"] += our_stacks(
+                    json.loads(Path(scratch, "plain.json").read_text())
+                )
                 found["JFR"] += jfr_stacks(Path(scratch, "out.jfr"))
         jfr = found.pop("JFR")
         for way, stacks in found.items():

@@ -9,10 +9,10 @@
 #include "threads.h"
 
 enum {
-    DORMANT_TICKS = 50,     /* a thread is dormant after this many ticks without running */
-    DORMANT_PER_TICK = 32,  /* about this many dormant threads are checked in one tick */
-    FINE_CLOCK = 1000000,   /* a clock whose steps are below these nanoseconds shows any work */
-    REST_AFTER_PAUSE = 30   /* see run_sampler */
+    DORMANT_TICKS = 50,    /* a thread is dormant after this many ticks without running */
+    DORMANT_PER_TICK = 32, /* about this many dormant threads are checked in one tick */
+    FINE_CLOCK = 1000000,  /* a clock whose steps are below these nanoseconds shows any work */
+    REST_AFTER_PAUSE = 30  /* see run_sampler */
 };
 
 static jvmtiEnv *jvmti;
@@ -106,8 +106,7 @@ static void record(JNIEnv *jni, struct thread *thread, jvmtiStackInfo *info)
             agent_mend_blocked_frame(jvmti, frames, count);
         agent_stack_release(thread->stack);
         thread->stack =
-            count ? threads_stack_of(jni, thread, frames, count, state_of(jni, info))
-                  : NULL;
+            count ? threads_stack_of(jni, thread, frames, count, state_of(jni, info)) : NULL;
     } else if (is_running(thread, info)) { /* if not, a later tick charges the time */
         charge_and_release(threads_stack_of(jni, thread, frames, count, count ? NULL : NO_FRAMES),
                            1, thread->cpu - thread->charged);

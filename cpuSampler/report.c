@@ -43,8 +43,12 @@ static struct row *add_to(struct agent_table *table, const void *key, size_t siz
 {
     struct row *row = agent_table_put(table, key, size, sizeof *row);
     if (row && row->stack != more.stack)
-        *row = (struct row){more.stack, more.method, row->samples + more.samples,
-                            row->self + more.self, row->total + more.total, row->callers};
+        *row = (struct row){more.stack,
+                            more.method,
+                            row->samples + more.samples,
+                            row->self + more.self,
+                            row->total + more.total,
+                            row->callers};
     return row;
 }
 
@@ -62,7 +66,8 @@ static void add_stack(struct summary *summary, struct row row)
         add_to(&summary->methods, no_frames, strlen(no_frames), row);
     for (size_t i = 0; i < stack->depth; i++) {
         const struct agent_method *method = stack->frames[i].method;
-        struct row part = {stack, method, i ? 0 : row.samples, i ? 0 : row.self, .total = row.total};
+        struct row part = {stack, method, i ? 0 : row.samples, i ? 0 : row.self,
+                           .total = row.total};
         struct row *sum = add_to(&summary->methods, &method, sizeof(void *), part);
         if (sum && i == 0)
             callers_add(&sum->callers, stack, row.self);
@@ -169,7 +174,8 @@ static void write_caveats(struct agent_text *out, const struct summary *summary)
         "[{biased}Biased: stacks are taken only at safepoints, so the time of running code may go "
         "to another method.\n]"
         "[The sampler without that bias needs {#obstacle}.\n]"
-        "[Left out: {idle_ns:.3s} s, {#idle:.1}% of all, in threads that waited for work. The option "
+        "[Left out: {idle_ns:.3s} s, {#idle:.1}% of all, in threads that waited for work. The "
+        "option "
         "idle shows them.\n]"
         "[Partly biased: {#older:.0}% of the time is in code that was compiled before the agent "
         "started.\nThere the time of an inlined method may go to its caller, or to a neighbour.\n]",

@@ -38,16 +38,17 @@ char *name_for_samples(JNIEnv *jni, jthread thread)
     return name;
 }
 
-struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count, bool is_cut,
-                             const char *state, const char *thread)
+struct agent_stack *stack_of(JNIEnv *jni, struct frames frames, const char *state,
+                             const char *thread)
 {
     if (!agent_filter_name(&view.threads, thread ? thread : ""))
         return NULL;
-    struct agent_stack_key key = {frames, count > view.depth ? (jint)view.depth : count,
-                                  is_cut || count > view.depth, .number = (intptr_t)state};
+    struct agent_stack_key key = {
+        frames.all, frames.count > view.depth ? (jint)view.depth : frames.count,
+        frames.is_cut || frames.count > view.depth, .number = (intptr_t)state};
     if (view.by_thread)
         key.label = thread && !*thread ? "(unnamed)" : thread;
-    return agent_stack_hold(sampled_stacks, jvmti, jni, &key,
+    return agent_stack_hold(sampled_stacks, frames.is_old ? NULL : jvmti, jni, &key,
                             agent_filters_stacks() ? agent_frames_pass : NULL);
 }
 

@@ -32,6 +32,15 @@ extern struct view {
     const char *obstacle; /* what async needs, if it is off only for lack of that */
 } view;
 
+struct frames {
+    jvmtiFrameInfo *all; /* from the innermost */
+    jint count;
+    bool is_cut; /* callers are missing */
+    bool is_old; /* the methods may have been unloaded, so the JVM must not be asked about them */
+};
+
+#define NO_STACK ((struct frames){0})
+
 /* A way of sampling. */
 struct sampler {
     /* `own` is an unstarted thread for the sampler. */
@@ -53,8 +62,8 @@ char *name_for_samples(JNIEnv *jni, jthread thread);
 
 /* A stack that the caller must release. NULL if a filter leaves it out, or memory ran out. Frames
  * beyond depth= are cut. The state and the thread's name may be NULL; only the name is copied. */
-struct agent_stack *stack_of(JNIEnv *jni, const jvmtiFrameInfo *frames, jint count, bool is_cut,
-                             const char *state, const char *thread);
+struct agent_stack *stack_of(JNIEnv *jni, struct frames frames, const char *state,
+                             const char *thread);
 /* The stack may be NULL. */
 void charge(struct agent_stack *stack, int64_t samples, int64_t nanos);
 void charge_and_release(struct agent_stack *stack, int64_t samples, int64_t nanos);

@@ -58,10 +58,10 @@ void threads_add(JNIEnv *jni, jthread thread, jlong cpu)
 }
 
 struct agent_stack *threads_stack_of(JNIEnv *jni, const struct thread *thread,
-                                     const jvmtiFrameInfo *frames, jint count, const char *state)
+                                     jvmtiFrameInfo *frames, jint count, const char *state)
 {
     char *name = name_for_samples(jni, thread->object);
-    struct agent_stack *stack = stack_of(jni, frames, count, false, state, name);
+    struct agent_stack *stack = stack_of(jni, (struct frames){frames, .count = count}, state, name);
     free(name);
     return stack;
 }

@@ -29,7 +29,7 @@ typedef void thread_visitor(JNIEnv *jni, struct agent_table *threads, int64_t el
 void threads_visit(JNIEnv *jni, thread_visitor *visitor, int64_t elapsed);
 /* For a visitor: stack_of, with the thread's name. */
 struct agent_stack *threads_stack_of(JNIEnv *jni, const struct thread *thread,
-                                     const jvmtiFrameInfo *frames, jint count, const char *state);
+                                     jvmtiFrameInfo *frames, jint count, const char *state);
 
 /* Charges to NOT_CAUGHT the CPU time that is still waiting for a stack. */
 void threads_settle(JNIEnv *jni);

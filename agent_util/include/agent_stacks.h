@@ -31,7 +31,9 @@ struct agent_frame {
 
 /* Any thread may call these two, while the methods are on some stack and so cannot be unloaded.
  * They need can_get_source_file_name and can_get_line_numbers. They take a lock and ask the JVM,
- * so a hot path looks up the raw frames in a table of its own first. */
+ * so a hot path looks up the raw frames in a table of its own first. For methods that may have been
+ * unloaded, give NULL for `jvmti`: the JVM is then not asked, so only the methods that have been
+ * named before get names, and no frame gets a line. */
 
 /* Never NULL: a method that has been unloaded, or cannot be named, is called "unknown". */
 const struct agent_method *agent_method_of(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id);

@@ -54,7 +54,8 @@ static const struct agent_method *remember(jmethodID id, const char *const texts
 static jvmtiCapabilities capabilities_of(jvmtiEnv *jvmti)
 {
     jvmtiCapabilities held = {0};
-    AGENT_OK((*jvmti)->GetCapabilities(jvmti, &held));
+    if (jvmti)
+        AGENT_OK((*jvmti)->GetCapabilities(jvmti, &held));
     return held;
 }
 
@@ -93,7 +94,7 @@ const struct agent_method *agent_method_of(jvmtiEnv *jvmti, JNIEnv *jni, jmethod
     const struct agent_method **known = agent_table_find(&by_id, &id, sizeof(jmethodID));
     const struct agent_method *method = known ? *known : NULL;
     agent_unlock(&lock);
-    if (!method)
+    if (!method && jvmti)
         method = ask_jvm(jvmti, jni, id);
     return method ? method : &unknown;
 }

@@ -47,7 +47,7 @@ static const struct agent_filter serves_a_queue = {
                "org.apache.zookeeper.*.select;"
                "org.apache.zookeeper.*.doTransport;"
                "ch.qos.logback.core.AsyncAppenderBase$Worker.run;"
-               "*.ManagedSelector*elect;"  /* Jetty: select and nioSelect */
+               "*.ManagedSelector*elect;"   /* Jetty: select and nioSelect */
                "*.channel.nio.Nio*.select;" /* Netty */
                "*.NioEndpoint$Poller.run;"  /* Tomcat */
                "sun.net.httpserver.ServerImpl$Dispatcher.run;"
@@ -97,7 +97,8 @@ bool agent_is_idle(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *frames, j
         return *known;
 
     struct agent_frame named[AGENT_IDLE_DEPTH];
-    bool verdict = agent_frames_are_idle(named, agent_name_frames(jvmti, jni, frames, count, named));
+    bool verdict =
+        agent_frames_are_idle(named, agent_name_frames(jvmti, jni, frames, count, named));
     agent_lock(&lock);
     if (agent_table_count(&verdicts) < MOST_VERDICTS &&
         (known = agent_table_put(&verdicts, frames, count * sizeof *frames, sizeof *known)))

@@ -106,7 +106,7 @@ static struct entry *create_entry(jvmtiEnv *jvmti, JNIEnv *jni, const struct age
 {
     const char *label = key->label ? key->label : "";
     size_t count = key->count == BEYOND_LIMIT ? 0 : key->count;
-    size_t room = jvmti ? count : 0, label_size = strlen(label) + 1;
+    size_t room = jni ? count : 0, label_size = strlen(label) + 1;
     size_t size = sizeof(struct entry) + count * sizeof(jvmtiFrameInfo) +
                   room * sizeof(struct agent_frame) + label_size;
     struct entry *entry = agent_calloc(1, size);

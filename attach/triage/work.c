@@ -47,7 +47,8 @@ static bool computes(const struct sample *sample)
 }
 
 /* Removes the CPU time of the allocating method and of its caller, and returns that time. The JIT
- * often inlines the method, and in code from before the attach a sample then lands in the caller. */
+ * often inlines the method, and in code from before the attach a sample then lands in the caller.
+ */
 static int64_t take_cpu_time(struct agent_table *hot, const struct place *garbage)
 {
     int64_t time = 0;

@@ -10,8 +10,6 @@
 #include "splice.h"
 #include "thread_ids.h"
 
-#define TOO_LATE NOT_WALKED "the sampler came too late]"
-
 static const jvmtiEvent events[] = {
     JVMTI_EVENT_CLASS_LOAD,
     JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
@@ -72,33 +70,41 @@ static void complete(struct frames *seen, const struct sample *sample, const str
         seen->is_cut = seen->count > 0;
 }
 
-static bool is_named(const struct sample *sample, const char *part)
-{
-    return strstr(sample->system_name, part) != NULL;
-}
-
 /* The row for a thread that is not the program's. The thread named VM Thread runs the pauses of
  * the collector, but other operations too. */
 static const char *row_of_thread(const struct sample *sample)
 {
+    static const struct agent_filter compilers = {.include = "C1;C2;JVMCI;Sweeper"};
+    static const struct agent_filter not_collectors = {.include = "VM;JFR;Archive;AsyncLog;Native"};
     switch (sample->kind) {
     case NATIVE_THREAD:
         return NATIVE_THREADS;
     case SAMPLER_THREAD:
         return OWN_THREAD;
     case JVM_THREAD:
-        return is_named(sample, "VM ") && !sample->is_in_collection ? OTHER_JVM_WORK : COLLECTOR;
+        return sample->is_in_collection || !agent_filter_name(&not_collectors, sample->system_name)
+                   ? COLLECTOR
+                   : OTHER_JVM_WORK;
     default:
-        return is_named(sample, "Compiler") || is_named(sample, "Sweeper") ? JIT : OTHER_JVM_WORK;
+        return agent_filter_name(&compilers, sample->system_name) ? JIT : OTHER_JVM_WORK;
     }
 }
 
-/* A method may have returned since the sample, and its class been unloaded. The JVM refuses the
- * jmethodID of such a method, unless a concurrent collection is just unloading the class: several
- * JDKs crash then. Such a collection must have paused the program twice since the sample. */
-static bool may_have_been_unloaded(const struct sample *sample)
+/* A method may have returned since the sample, and its class been unloaded. The JVM then refuses
+ * the method's jmethodID, but several JDKs crash if a concurrent collection is just unloading the
+ * class. Such a collection must have paused the program twice since the sample. */
+static bool is_old(const struct sample *sample)
 {
     return signal_pauses_since(sample) >= 2;
+}
+
+/* Old frames get no lines. They lose their locations too, so that the table of stacks does not take
+ * them for the same frames with lines. */
+static void make_old(struct frames *frames)
+{
+    frames->is_old = true;
+    for (jvmtiFrameInfo *frame = frames->all; frame < frames->all + frames->count; frame++)
+        frame->location = frame->location < 0 ? -1 : 0;
 }
 
 static void record_java_thread(JNIEnv *jni, const struct sample *sample, struct java_thread thread)
@@ -118,13 +124,11 @@ static void record_java_thread(JNIEnv *jni, const struct sample *sample, struct 
 
     const char *label = running.id ? NULL : code_stub_at(walk->address);
     if (seen.count == 0)
-        label = later.count > 0 ? TOO_LATE : NO_FRAMES;
-    if (may_have_been_unloaded(sample)) {
-        seen = (struct frames){0};
-        label = TOO_LATE;
-    }
+        label = later.count > 0 ? NOT_WALKED "the sampler came too late]" : NO_FRAMES;
+    if (is_old(sample))
+        make_old(&seen);
     const char *name = thread.name ? thread.name : sample->system_name;
-    struct agent_stack *stack = stack_of(jni, seen.all, seen.count, seen.is_cut, label, name);
+    struct agent_stack *stack = stack_of(jni, seen, label, name);
     if (running.is_older && !older_code_is_exact)
         agent_stack_count(stack, TIME_IN_OLDER_CODE, sample->nanos);
     charge_and_release(stack, 1, sample->nanos);
@@ -138,9 +142,8 @@ static void record(JNIEnv *jni, const struct sample *sample)
     if (thread.is_known || (sample->kind == JAVA_THREAD && sample->walk.count > 0))
         record_java_thread(jni, sample, thread);
     else
-        charge_and_release(
-            stack_of(jni, NULL, 0, false, row_of_thread(sample), sample->system_name), 1,
-            sample->nanos);
+        charge_and_release(stack_of(jni, NO_STACK, row_of_thread(sample), sample->system_name), 1,
+                           sample->nanos);
     free(thread.name);
 }
 
@@ -151,7 +154,7 @@ static void record_overflow(JNIEnv *jni)
         struct overflow lost = signal_take_overflow(kind);
         const char *row = kind == JVM_THREAD ? COLLECTOR : NOT_WALKED "no room]";
         if (lost.samples || lost.nanos)
-            charge_and_release(stack_of(jni, NULL, 0, false, row, NULL), lost.samples, lost.nanos);
+            charge_and_release(stack_of(jni, NO_STACK, row, NULL), lost.samples, lost.nanos);
     }
 }
 

@@ -26,8 +26,9 @@ enum {
 enum state {
     FREE,
     BUSY, /* the handler, or the sampler's thread, has the slot */
-    HELD, /* full, and the thread waits in the handler */
-    FULL
+    FULL,
+    HELD, /* the sample needs a stack from a safepoint, and the thread waits in the handler */
+    LATE  /* the same, but the thread has gone on */
 };
 
 static struct slot {
@@ -104,7 +105,7 @@ static void hold_thread(struct slot *slot)
     sem_post(&has_samples);
     for (int64_t end = agent_now() + LONGEST_HOLD; slot->state == HELD && agent_now() < end;)
         nap();
-    if (!move(slot, HELD, FULL))
+    if (!move(slot, HELD, LATE))
         nap(); /* while the request reaches the JVM */
 }
 
@@ -136,7 +137,7 @@ static void take_sample(const ucontext_t *context)
         hold_thread(slot);
         held_threads--;
     } else {
-        slot->state = FULL;
+        slot->state = needs_safepoint ? LATE : FULL;
         sem_post(&has_samples);
     }
 }
@@ -168,10 +169,13 @@ static struct sample *take_first(enum state state)
     return NULL;
 }
 
+/* To wait for a safepoint can take long, and the samples that need none should not age meanwhile.
+ */
 struct sample *signal_take(void)
 {
-    struct sample *held = take_first(HELD);
-    return held ? held : take_first(FULL);
+    struct sample *sample = take_first(HELD);
+    sample = sample ? sample : take_first(FULL);
+    return sample ? sample : take_first(LATE);
 }
 
 void signal_free(struct sample *sample)
@@ -222,7 +226,7 @@ bool signal_start(JNIEnv *jni, int64_t interval, jint frames)
     if (!all_frames)
         return false;
     for (size_t i = 0; i < SLOTS; i++)
-        slots[i] = (struct slot){.sample.walk = {all_frames + i * frames, frames}};
+        slots[i] = (struct slot){.sample.walk = {all_frames + i * frames, .room = frames}};
     for (enum thread_kind kind = 0; kind < THREAD_KINDS; kind++)
         signal_take_overflow(kind);
     is_collecting = false;

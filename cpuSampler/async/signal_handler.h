@@ -21,8 +21,8 @@ struct sample {
     char system_name[16];
     bool is_in_collection;
     unsigned pauses_before; /* of the collector */
-    bool is_held;     /* the thread still waits in the handler: ask for its stack at once */
-    struct walk walk; /* of a JAVA_THREAD */
+    bool is_held;           /* the thread still waits in the handler: ask for its stack at once */
+    struct walk walk;       /* of a JAVA_THREAD */
 };
 
 /* Why the signal cannot be used, or NULL if it can. `jni` is NULL in the OnLoad phase. */

@@ -2,14 +2,7 @@
 #ifndef SPLICE_H
 #define SPLICE_H
 
-#include <jvmti.h>
-#include <stdbool.h>
-
-struct frames {
-    jvmtiFrameInfo *all; /* from the innermost */
-    jint count;
-    bool is_cut; /* callers are missing */
-};
+#include "../samples.h"
 
 /* `seen` is where the thread was, but may lack callers, and methods, which are then NULL. `later`
  * is complete, but the thread has moved a little. If the two have a frame in common, this gives

@@ -95,7 +95,8 @@ static bool walk_from_caller(struct walk *walk, JNIEnv *jni, const ucontext_t *c
     return walk->count > 0;
 }
 
-/* Compiled methods keep any value in the frame pointer, but a stub that has a frame points to it. */
+/* Compiled methods keep any value in the frame pointer, but a stub that has a frame points to it.
+ */
 static bool is_in_stub_with_frame(struct registers now)
 {
     return now.fp - now.sp < LARGEST_STUB_FRAME && now.fp % sizeof(void *) == 0 &&

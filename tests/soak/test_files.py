@@ -96,7 +96,7 @@ def test_no_agent_can_change_what_the_process_shares():
     team = Team("", list(OPTIONS))
     for name in team.names:
         imported = command("nm", "-Duj", "--without-symbol-versions", team.library(name)).stdout
-        if name == "cpuSampler":  # for its option async alone
+        if name == "cpuSampler":  # for SIGPROF alone
             imported = imported.replace("sigaction\n", "")
         assert "write" in imported.split() and not forbidden.intersection(imported.split()), name
 

@@ -24,10 +24,24 @@ static void a_worker_is_idle_only_while_it_waits_for_work(void **state)
     assert_false(agent_frames_are_idle((struct agent_frame[]){park, take, task, worker}, 4));
 }
 
+static void an_event_loop_is_idle_only_while_it_selects(void **state)
+{
+    const struct agent_frame epoll = METHOD("sun.nio.ch.EPoll", "wait"),
+                             select = METHOD("sun.nio.ch.SelectorImpl", "select"),
+                             read = METHOD("sun.nio.ch.SocketChannelImpl", "read"),
+                             loop = METHOD("org.apache.zookeeper.server.SelectorThread", "select"),
+                             run = METHOD("org.apache.zookeeper.server.SelectorThread", "run"),
+                             client = METHOD("com.acme.Client", "awaitAnswer");
+    assert_true(agent_frames_are_idle((struct agent_frame[]){epoll, select, loop, run}, 4));
+    assert_false(agent_frames_are_idle((struct agent_frame[]){read, loop, run}, 3));
+    assert_false(agent_frames_are_idle((struct agent_frame[]){epoll, select, client}, 3));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_worker_is_idle_only_while_it_waits_for_work),
+        cmocka_unit_test(an_event_loop_is_idle_only_while_it_selects),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

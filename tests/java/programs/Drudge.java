@@ -17,8 +17,8 @@ public class Drudge {
     }
 
     static long processTime() {
-        return ((com.sun.management.OperatingSystemMXBean)
-                    ManagementFactory.getOperatingSystemMXBean())
+        return (
+            (com.sun.management.OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
             .getProcessCpuTime();
     }
 

@@ -108,7 +108,9 @@ public class Upheaval {
         repeat(() -> briefThread(hasVirtual));
         System.out.print("ready\n");
         Thread.sleep(Long.parseLong(args[0]));
-        if (args[1].equals("exit")) System.exit(0);
-        if (args[1].equals("halt")) Runtime.getRuntime().halt(0);
+        if (args[1].equals("exit"))
+            System.exit(0);
+        if (args[1].equals("halt"))
+            Runtime.getRuntime().halt(0);
     }
 }

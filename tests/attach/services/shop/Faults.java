@@ -14,8 +14,10 @@ public class Faults {
 
     /** The JIT gives some of a loop's instructions to the return, so the two share a line. */
     static long price() {
-        for (long hash = ~System.nanoTime();;)
-            if ((hash = hash * 6364136223846793005L + 1) >>> 44 == 0) return hash; // loop
+        long hash = ~System.nanoTime();
+        // clang-format off
+        while (hash >>> 44 != 0) hash = hash * 6364136223846793005L + 1; return hash; // loop
+        // clang-format on
     }
 
     static void audit() throws InterruptedException {
