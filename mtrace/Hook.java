@@ -19,6 +19,9 @@ public final class Hook {
     /** For threads that have no row, and for counts that nobody reads. One row while stopped. */
     private static long sharedRow, wasteRow;
 
+    /** Has any thread counted in the shared row since the start? For counters.c. */
+    private static boolean sharedRowIsUsed;
+
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final long THREAD_ID = threadIdOffset();
 
@@ -56,6 +59,9 @@ public final class Hook {
     @Hidden
     @DontInline
     private static void countInSharedRow(int counter) {
+        if (!sharedRowIsUsed) {
+            sharedRowIsUsed = true;
+        }
         long address = sharedRow + 8L * counter;
         long seen;
         do {
@@ -75,6 +81,7 @@ public final class Hook {
     static void reset(long waste, long shared) {
         wasteRow = waste;
         sharedRow = shared;
+        sharedRowIsUsed = false;
         for (int slot = 0; slot < SLOTS; slot++) {
             OWNERS[slot] = -1;
             ROWS[slot] = waste;

@@ -106,6 +106,14 @@ void counters_add_running_threads(jvmtiEnv *jvmti, JNIEnv *jni)
         instrument_renew_hook();
 }
 
+void counters_forget_slow_path(JNIEnv *jni)
+{
+    jfieldID is_used = (*jni)->GetStaticFieldID(jni, hook, "sharedRowIsUsed", "Z");
+    if (agent_check_jni(jni, "read the hook's state") &&
+        (*jni)->GetStaticBooleanField(jni, hook, is_used))
+        instrument_renew_hook();
+}
+
 void counters_remove_thread(JNIEnv *jni, jthread thread)
 {
     jlong id = agent_java_thread_id(jni, thread);

@@ -13,6 +13,9 @@ void counters_stop(JNIEnv *jni);
 /* A thread without a row is counted exactly too, but more slowly. */
 void counters_add_thread(JNIEnv *jni, jthread thread);
 void counters_add_running_threads(jvmtiEnv *jvmti, JNIEnv *jni);
+/* The JIT leaves the hook's slow path out of each probe, until a thread without a row takes that
+ * path. If one has, this makes the JIT forget it, and drop the code that has probes inlined. */
+void counters_forget_slow_path(JNIEnv *jni);
 /* The row passes to the next thread with its counts, since only the sums matter. */
 void counters_remove_thread(JNIEnv *jni, jthread thread);
 /* The sums over all rows of the first `count` counters, or NULL. The caller frees them. */

@@ -10,6 +10,7 @@
 
 #include "counters.h"
 #include "dormant.h"
+#include "launcher.h"
 #include "methods.h"
 
 static jvmtiEnv *jvmti;
@@ -97,6 +98,10 @@ static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
     if (!agent_enter())
         return;
     counters_add_thread(jni, thread);
+    /* The launcher's thread has just run Thread's constructor without a row. That alone would slow
+     * every probe for the rest of the program. */
+    if (launcher_has_to_wait(jvmti, jni, thread))
+        counters_forget_slow_path(jni);
     print_thread(jni, "ThreadStart", thread);
     agent_leave();
 }

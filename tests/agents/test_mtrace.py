@@ -160,6 +160,21 @@ def test_exit_while_threads_work(jdk, how):
     assert found["ExitRace.main"] == (1, int(how == "return"))
 
 
+@pytest.mark.parametrize("options, renewals", [("", 1), ("include=MainLeaves", 0)])
+def test_the_hook_is_renewed_if_the_program_outlives_main(jdk, launch, options, renewals):
+    log = "-XX:TraceRedefineClasses=1" if jdk.version == 8 else "-Xlog:redefine+class+load"
+    flags = [log, agent("mtrace", f"max=99999,{options}")]
+    renewed = "redefined name=java.lang.JvmtiHook_mtrace,"
+    jvm = launch(jdk, *flags, "MainLeaves")
+    jvm.expect("ThreadStart DestroyJavaVM\n")
+    output = jvm.finish()
+    assert output.count(renewed) == renewals
+    hits = re.search(r"hits (\d+)", output)[1]
+    assert f"\tMethod hit ()V {hits} calls {hits} returns\n" in output
+    if renewals:
+        assert renewed not in jdk.run(*flags, "Frames").stdout  # ends with main
+
+
 def test_jvms_that_share_a_file_name_keep_their_reports(newest_jdk):
     options = agent("mtrace", "include=ForkChild.work,file=out.json")
     result = newest_jdk.run("ForkChild", env={**os.environ, "JAVA_TOOL_OPTIONS": options})
