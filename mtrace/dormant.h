@@ -6,9 +6,9 @@
 #include "agent.h"
 
 /* At each start, before the event is enabled. Dormant probes go back to work, unless there is a
- * filter, which takes them out. */
-void dormant_wake(JNIEnv *jni, const struct agent_filter *filter);
+ * filter or the option returns has changed. Either takes them out. */
+void dormant_wake(JNIEnv *jni, const struct agent_filter *filter, bool with_returns);
 /* Stops the counting, and leaves the probes in. False, with nothing done, if they cannot stay. */
-bool dormant_stop(JNIEnv *jni);
+bool dormant_stop(JNIEnv *jni, bool with_returns);
 
 #endif

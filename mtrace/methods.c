@@ -34,7 +34,7 @@ static struct method *find_or_add(const struct classfile_method *its)
     return method;
 }
 
-int32_t methods_add(const struct classfile_method *its)
+int32_t methods_add(const struct classfile_method *its, bool with_returns)
 {
     bool intrinsic = instrument_is_intrinsic(its);
     agent_lock(&lock);
@@ -46,6 +46,7 @@ int32_t methods_add(const struct classfile_method *its)
     }
     if (method) {
         method->traced = true;
+        method->shows_returns = with_returns;
         method->intrinsic = intrinsic;
     }
     agent_unlock(&lock);

@@ -6,7 +6,7 @@
 #include "instrument.h"
 
 /* A method's counters. A method that always returns normally needs only one probe, which counts
- * BOTH. */
+ * BOTH. With returns=n every method has only that probe, and the report shows no returns. */
 enum {
     CALLS,
     RETURNS,
@@ -15,7 +15,7 @@ enum {
 };
 
 /* Returns the number of the method's first counter, or -1 if it cannot have any. */
-int32_t methods_add(const struct classfile_method *method);
+int32_t methods_add(const struct classfile_method *method, bool with_returns);
 void methods_skip(void *context, const char *class_name, const struct classfile_method *method,
                   const char *reason);
 /* With delta, a report leaves out what earlier ones have shown. */

@@ -20,11 +20,12 @@ static const jvmtiEvent events[] = {JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_S
 
 static struct agent_filter filter;
 static int64_t max_classes, top_methods;
-static bool dormant;
+static bool with_returns, dormant;
 
 static const struct agent_option options[] = {
     {"max", "10", "list at most this many classes", .number = &max_classes},
     {"top", NULL, "also rank this many methods, whatever their class", .number = &top_methods},
+    {"returns", "y", "count returns too, which takes a second probe", .flag = &with_returns},
     AGENT_FILTER_OPTIONS(filter),
     {"dormant", NULL, "at a stop, leave the probes in for the next attach", .flag = &dormant},
     {0},
@@ -35,7 +36,7 @@ static const struct agent_option options[] = {
 static bool select_method(void *context, const struct classfile_method *method)
 {
     int32_t *first_counter = context;
-    *first_counter = instrument_selects(&filter, method) ? methods_add(method) : -1;
+    *first_counter = instrument_selects(&filter, method) ? methods_add(method, with_returns) : -1;
     return *first_counter >= 0;
 }
 
@@ -45,14 +46,19 @@ static void count(struct classfile_site *site, int32_t counter)
     classfile_call(site, instrument_hook_name(), "count", "(I)V");
 }
 
+static bool needs_return_probes(const struct classfile_method *method)
+{
+    return with_returns && !method->cannot_throw;
+}
+
 static void probe_entry(void *context, struct classfile_site *site)
 {
-    count(site, *(int32_t *)context + (site->method->cannot_throw ? BOTH : CALLS));
+    count(site, *(int32_t *)context + (needs_return_probes(site->method) ? CALLS : BOTH));
 }
 
 static void probe_return(void *context, struct classfile_site *site)
 {
-    if (!site->method->cannot_throw)
+    if (needs_return_probes(site->method))
         count(site, *(int32_t *)context + RETURNS);
 }
 
@@ -141,7 +147,7 @@ static bool start(JNIEnv *jni)
 {
     if (agent_starting_up())
         print_thread(jni, "VMInit", NULL);
-    dormant_wake(jni, &filter);
+    dormant_wake(jni, &filter, with_returns);
     methods_forget_reports();
     jclass hook = instrument_define_hook(jni);
     if (!hook || !agent_filter_init(&filter) || !counters_start(jni, hook) ||
@@ -163,7 +169,7 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
 static void stop(JNIEnv *jni)
 {
     agent_set_events(jvmti, JVMTI_DISABLE, events);
-    if (!dormant || !dormant_stop(jni)) {
+    if (!dormant || !dormant_stop(jni, with_returns)) {
         instrument_retransform(jni, &filter, NULL);
         counters_stop(jni);
     }

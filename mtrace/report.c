@@ -85,7 +85,8 @@ static void write_method(struct agent_text *out, const char *layout, const struc
         AGENT_STRING("method", m->class ? m->name : NULL),
         AGENT_STRING("descriptor", m->class ? m->descriptor : NULL),
         AGENT_IF(is_counted, AGENT_NUMBER("calls", m->calls)),
-        AGENT_IF(is_counted, AGENT_NUMBER("returns", m->returns)),
+        AGENT_IF(is_counted && m->shows_returns, AGENT_NUMBER("returns", m->returns)),
+        AGENT_FLAG("#shows_returns", m->shows_returns),
         AGENT_IF(is_counted, AGENT_FLAG("lower_bound", is_lower_bound)),
         AGENT_IF(!is_counted, AGENT_STRING("reason", m->skipped ? m->skipped : "intrinsic")),
         {0},
@@ -95,6 +96,8 @@ static void write_method(struct agent_text *out, const char *layout, const struc
 
 static void write_class(struct agent_text *out, const struct method *class)
 {
+    const char *layout =
+        "\tMethod {method} {descriptor} {calls} calls[{#shows_returns} {returns} returns]\n";
     agent_begin_row(out, NULL);
     agent_write_cells(out, "Class {class} {calls} calls\n",
                       (struct agent_cell[]){AGENT_CLASS(class->class_name),
@@ -102,8 +105,7 @@ static void write_class(struct agent_text *out, const struct method *class)
                                             {0}});
     agent_begin_list(out, "methods");
     for (const struct method *m = class->next; m; m = m->next)
-        write_method(out, "\tMethod {method} {descriptor} {calls} calls {returns} returns\n", m,
-                     true);
+        write_method(out, layout, m, true);
     agent_end(out);
     agent_end(out);
 }
@@ -155,7 +157,8 @@ void write_report(struct agent_text *out, struct agent_table *classes, enum agen
     agent_write_cells(
         out, top_methods ? "End Class Stats\nBegin Top Methods\n" : "End Class Stats\n", NULL);
     write_list(out, "top", all, TOP,
-               "{calls:12} calls {returns:12} returns {class}.{method} {descriptor}\n");
+               "{calls:12} calls[{#shows_returns} {returns:12} returns] "
+               "{class}.{method} {descriptor}\n");
     agent_write_cells(out, top_methods ? "End Top Methods\n" : NULL, NULL);
     write_list(out, "skipped", all, SKIPPED, "Skipped {class}[.{method} {descriptor}]: {reason}\n");
     write_list(out, "unseen_intrinsics", all, UNSEEN_INTRINSICS, NULL);

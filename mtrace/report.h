@@ -10,6 +10,7 @@ struct method {
     struct method *class;                   /* NULL in that of a class */
     struct agent_table methods;             /* those of a class, by name and descriptor */
     int32_t first_counter;                  /* -1 if it has none */
+    bool shows_returns;                     /* false with returns=n */
     bool traced, intrinsic;                 /* these two, and the next, are since the start */
     const char *skipped;                    /* why, or NULL */
     int64_t calls, returns;                 /* in this report */

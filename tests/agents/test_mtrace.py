@@ -52,6 +52,28 @@ def test_classic_lines(jdk):
     )
 
 
+def test_calls_alone(newest_jdk):
+    options = "returns=n,include=Frames.gate;Frames.main,top=1"
+    assert newest_jdk.run(agent("mtrace", options), "Frames").stdout.endswith(
+        "Class Frames 1001 calls\n"
+        "\tMethod gate (I)I 1000 calls\n"
+        "\tMethod main ([Ljava/lang/String;)V 1 calls\n"
+        "End Class Stats\nBegin Top Methods\n"
+        "        1000 calls Frames.gate (I)I\n"
+        "End Top Methods\n"
+    )
+
+
+def test_dormant_probes_follow_the_option_returns(newest_jdk, launch):
+    jvm = launch(newest_jdk, "Puppet")
+    for option, returns in ("returns=n", None), ("returns=y", 5):
+        jvm.attach("mtrace", f"max=9999,format=json,dormant,{option}")
+        jvm.tell("call 5")
+        (report,) = records(jvm.attach("mtrace", "stop").stdout)
+        (work,) = (m for m in methods(report) if (m["class"], m["method"]) == ("Puppet", "work"))
+        assert (work["calls"], work.get("returns")) == (5, returns)
+
+
 @pytest.mark.quick
 @pytest.mark.every_jdk
 def test_every_class_is_verified_and_counted(jdk):
