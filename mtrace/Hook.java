@@ -11,6 +11,7 @@ import jdk.internal.vm.annotation.Hidden;
  */
 public final class Hook {
     private static final int SLOTS = 8192; // as in counters.c
+    private static final long NOBODY = -1, STOPPED = -2; // in place of an owner's id
 
     /** By the low bits of a thread's id: the whole id, and the address of that thread's row. */
     private static final long[] OWNERS = new long[SLOTS];
@@ -27,35 +28,32 @@ public final class Hook {
 
     private Hook() {}
 
-    /** The JIT knows that currentThread does not change, so many probes share one look-up. */
+    /**
+     * The JIT knows that currentThread does not change, so many probes share one look-up. It looks
+     * up the carrier afresh for each probe, so that comes second.
+     */
     @Hidden
     public static void count(int counter) {
         long id = UNSAFE.getLong(Thread.currentThread(), THREAD_ID);
         int slot = (int) id & (SLOTS - 1);
-        if (OWNERS[slot] == id) {
-            long address = ROWS[slot] + 8L * counter;
-            UNSAFE.putLong(null, address, UNSAFE.getLong(null, address) + 1);
-        } else if (sharedRow != wasteRow) {
-            countInCarriersRow(counter);
+        if (OWNERS[slot] != id) {
+            if (OWNERS[slot] == STOPPED) {
+                return;
+            }
+            // A virtual thread uses its carrier's row. It cannot change carriers in here, because
+            // that happens only where it blocks. A helper method would not always be inlined.
+            id = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
+            slot = (int) id & (SLOTS - 1);
+            if (OWNERS[slot] != id) {
+                countInSharedRow(counter);
+                return;
+            }
         }
+        long address = ROWS[slot] + 8L * counter;
+        UNSAFE.putLong(null, address, UNSAFE.getLong(null, address) + 1);
     }
 
-    /**
-     * A virtual thread uses its carrier's row. It cannot change carriers in here, because that
-     * happens only where it blocks.
-     */
-    @Hidden
-    private static void countInCarriersRow(int counter) {
-        int slot = carrierSlot();
-        if (slot >= 0) {
-            long address = ROWS[slot] + 8L * counter;
-            UNSAFE.putLong(null, address, UNSAFE.getLong(null, address) + 1);
-        } else {
-            countInSharedRow(counter);
-        }
-    }
-
-    /** Any other thread adds atomically. */
+    /** A thread that finds no row adds atomically. */
     @Hidden
     @DontInline
     private static void countInSharedRow(int counter) {
@@ -69,21 +67,13 @@ public final class Hook {
         } while (!UNSAFE.compareAndSetLong(null, address, seen, seen + 1));
     }
 
-    /** The slot of the platform thread that runs this, or -1 if it has none. */
-    @Hidden
-    private static int carrierSlot() {
-        long id = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
-        int slot = (int) id & (SLOTS - 1);
-        return OWNERS[slot] == id ? slot : -1;
-    }
-
     /** No thread has a row now. Even so, no race must ever find a null address. */
     static void reset(long waste, long shared) {
         wasteRow = waste;
         sharedRow = shared;
         sharedRowIsUsed = false;
         for (int slot = 0; slot < SLOTS; slot++) {
-            OWNERS[slot] = -1;
+            OWNERS[slot] = shared == waste ? STOPPED : NOBODY;
             ROWS[slot] = waste;
         }
     }
@@ -91,13 +81,14 @@ public final class Hook {
     /** Gives a thread a row, or with 0 takes it away. */
     static void assign(long id, long row) {
         ROWS[(int) id & (SLOTS - 1)] = row != 0 ? row : wasteRow;
-        OWNERS[(int) id & (SLOTS - 1)] = row != 0 ? id : -1;
+        OWNERS[(int) id & (SLOTS - 1)] = row != 0 ? id : NOBODY;
     }
 
     /** See instrument.h. These calls are the agent's, so they are counted in the waste row. */
     static Class<?> findFrom(ClassLoader loader) throws ClassNotFoundException {
-        int slot = carrierSlot();
-        if (slot < 0) {
+        long id = UNSAFE.getLong(Thread.currentCarrierThread(), THREAD_ID);
+        int slot = (int) id & (SLOTS - 1);
+        if (OWNERS[slot] != id) {
             return Class.forName(Hook.class.getName(), false, loader);
         }
         long row = ROWS[slot];
