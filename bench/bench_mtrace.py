@@ -1,7 +1,7 @@
 import re
 from statistics import median
 
-from measure import CLASSES, FOUR, HELLO, REAL, RHINO, Workload
+from measure import CLASSES, FOUR, HELLO, REAL, RHINO, WORKLOADS, Workload
 from measure import agent, bare, compare, java, samples, shortened, table
 
 
@@ -20,6 +20,33 @@ def slowdown(workloads: dict[str, Workload] = REAL) -> None:
 
 def four_threads() -> None:
     slowdown(FOUR)
+
+
+def floors() -> None:
+    """From the empty probe up to mtrace, on a script that the other tables do not use."""
+    args = [*RHINO.args[:-1], f"{WORKLOADS}/trees.js"]
+    for title, scope in ("application classes", f"include={RHINO.package},"), ("every class", ""):
+        commands = {"no agent": java(*args)}
+        for option in "returns=y", "returns=n":
+            commands |= {
+                f"empty probes, {option}": java(bare("Probes", f"empty,{scope}{option}"), *args),
+                f"one addition, {option}": java(bare("Probes", f"add,{scope}{option}"), *args),
+                f"mtrace, {option}": java(agent("mtrace", scope + option), *args),
+            }
+        compare(f"Rhino on trees.js, {title}", commands, rounds=5)
+
+
+def kinds_of_thread() -> None:
+    work = f"function () {{ load('{RHINO.args[-1]}') }}"
+    scripts = {
+        "a platform thread": f"t = new java.lang.Thread({work}); t.start(); t.join()",
+        "one that outlives main": f"new java.lang.Thread({work}).start()",
+        "a virtual thread": f"java.lang.Thread.startVirtualThread({work}).join()",
+    }
+    shell = [*RHINO.args[:-1], "-e"]
+    commands = {"no agent": java(*shell, scripts["a platform thread"])}
+    commands |= {name: java(agent("mtrace"), *shell, script) for name, script in scripts.items()}
+    compare("Rhino with every class, in", commands, rounds=5)
 
 
 def peers() -> None:
@@ -87,4 +114,4 @@ def startup() -> None:
     compare("Hello world, with the report", commands, rounds=11)
 
 
-PARTS = [slowdown, four_threads, peers, threads, memory, startup]
+PARTS = [slowdown, four_threads, floors, kinds_of_thread, peers, threads, memory, startup]

@@ -1,15 +1,19 @@
 /* The least that a record of each call costs: a native method at every entry and return. It reads
  * the clock, as cpu=times must. With the option `lock` it takes a lock and compares two references,
  * as elephantTracks must. With `empty` the probes are where mtrace has its own, and call a Java
- * method that does nothing. With `weak` they follow each allocation, and make and delete a weak
- * reference. */
+ * method that does nothing; with `add`, one that adds to a counter which all threads share. Those
+ * two take `returns=n` as mtrace does. With `weak` the probes follow each allocation, and make and
+ * delete a weak reference. */
+#include <stdatomic.h>
+
 #include "../../hprof/cpu/clock.h"
 #include "instrument.h"
 
 static jvmtiEnv *jvmti;
 static struct agent_filter filter;
 static struct agent_mutex mutex = AGENT_MUTEX_INIT;
-static bool locks, empty, weak;
+static bool locks, empty, adds, with_returns, weak;
+static _Thread_local int first_counter; /* of the method that is being rewritten */
 
 static void JNICALL event(JNIEnv *jni, jclass hook)
 {
@@ -29,16 +33,19 @@ static void JNICALL made(JNIEnv *jni, jclass hook, jobject object)
 
 static bool select_method(void *context, const struct classfile_method *method)
 {
+    static _Atomic unsigned counters;
+    first_counter = (int)(atomic_fetch_add(&counters, 2) & INT16_MAX);
     return instrument_selects(&filter, method);
 }
 
 static void probe(void *context, struct classfile_site *site)
 {
-    if (!empty) {
+    bool is_entry = site->opcode == 0;
+    if (!empty && !adds) {
         classfile_call(site, instrument_hook_name(), "event", "()V");
-    } else if (site->opcode == 0 || !site->method->cannot_throw) {
-        classfile_push_int(site, INT16_MAX);
-        classfile_call(site, instrument_hook_name(), "nothing", "(I)V");
+    } else if (is_entry || (with_returns && !site->method->cannot_throw)) {
+        classfile_push_int(site, first_counter + !is_entry);
+        classfile_call(site, instrument_hook_name(), adds ? "add" : "nothing", "(I)V");
     }
 }
 
@@ -92,6 +99,8 @@ static bool start(JNIEnv *jni)
 
 static const struct agent_option options[] = {{"lock", .flag = &locks},
                                               {"empty", .flag = &empty},
+                                              {"add", .flag = &adds},
+                                              {"returns", "y", .flag = &with_returns},
                                               {"weak", .flag = &weak},
                                               AGENT_FILTER_OPTIONS(filter),
                                               {0}};
