@@ -54,10 +54,8 @@ enum {
 };
 
 /* For the stack of a thread that waits: is the thread a pool's worker, or a server's or a library's
- * own thread, that waits for work, and not for a lock or a result? */
-bool agent_frames_are_idle(const struct agent_frame *frames, size_t count);
-/* The same for frames that have no names yet. Any thread may ask. The answers are remembered until
- * agent_idle_finish. */
+ * own thread, that waits for work, and not for a lock or a result? Any thread may ask. The answers
+ * are remembered until agent_idle_finish. */
 bool agent_is_idle(jvmtiEnv *jvmti, JNIEnv *jni, const jvmtiFrameInfo *frames, jint count);
 void agent_idle_finish(void);
 

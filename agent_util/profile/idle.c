@@ -1,9 +1,7 @@
 /* Nothing in the JVM says why a thread waits, so the pools are known by name. */
 #include <string.h>
 
-#include "agent_filter.h"
-#include "agent_os.h"
-#include "agent_stacks.h"
+#include "profile/internal.h"
 
 enum {
     MOST_VERDICTS = 20000

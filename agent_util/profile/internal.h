@@ -104,4 +104,7 @@ int64_t agent_stack_table_bytes(const struct agent_stack_table *table);
 /* Has the stack lost its frames because its table was full? */
 bool agent_stack_is_beyond_limit(const struct agent_stack *stack);
 
+/* idle.c: agent_is_idle, for frames that have names. */
+bool agent_frames_are_idle(const struct agent_frame *frames, size_t count);
+
 #endif

@@ -1,4 +1,4 @@
-#include "agent_stacks.h"
+#include "profile/internal.h"
 #include "unit.h"
 
 #define METHOD(klass, method)                                                                      \
