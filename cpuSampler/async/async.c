@@ -48,26 +48,30 @@ static struct frames stack_at_safepoint(jthread thread, const struct walk *walk)
     return later;
 }
 
+/* Does the later stack tell where the sample's time went? A thread that was not held may have gone
+ * to rest in a native method, and a carrier may have taken up another virtual thread. */
+static bool is_near(const struct sample *sample, const struct frames *later)
+{
+    return later->count > 0 &&
+           (sample->is_held || (later->all[0].location != -1 && !sample->walk.is_virtual));
+}
+
 /* The JVM makes a jmethodID for each method in a stack that it gives, so later walks can name those
  * methods too. To make the ids beforehand, for every method of every class, takes quadratic time on
  * JDK 8, and memory that no JDK gives back. */
 static void complete(struct frames *seen, const struct sample *sample, const struct frames *later)
 {
-    bool has_walk = sample->walk.count > 0;
-    if (splice(seen, later)) {
-        remove_nameless(seen);
+    bool is_spliced = is_near(sample, later) && splice(seen, later);
+    bool had_nameless = remove_nameless(seen);
+    if (is_spliced)
         return;
-    }
-    /* A thread that was not held may have gone to rest, which is not where it used the time. */
-    bool is_near = later->count > 0 && (sample->is_held || later->all[0].location != -1);
-    if (remove_nameless(seen) && is_near) {
-        seen->count = 0;
-        has_walk = false;
-    }
-    if (!has_walk && is_near)
+    if (is_near(sample, later) && (had_nameless || sample->walk.count == 0)) {
+        if (had_nameless)
+            seen->count = 0;
         splice_end_to_end(seen, later);
-    else
-        seen->is_cut = seen->count > 0;
+    } else if (seen->count > 0) {
+        seen->is_cut = had_nameless || !walk_is_root(seen->all[seen->count - 1].method);
+    }
 }
 
 /* The row for a thread that is not the program's. The thread named VM Thread runs the pauses of
@@ -148,14 +152,10 @@ static void record(JNIEnv *jni, const struct sample *sample)
 }
 
 /* The slots fill up when a long collection keeps the sampler's thread out of the JVM. */
-static void record_overflow(JNIEnv *jni)
+static void record_overflow(JNIEnv *jni, struct overflow lost, const char *row)
 {
-    for (enum thread_kind kind = 0; kind < THREAD_KINDS; kind++) {
-        struct overflow lost = signal_take_overflow(kind);
-        const char *row = kind == JVM_THREAD ? COLLECTOR : NOT_WALKED "no room]";
-        if (lost.samples || lost.nanos)
-            charge_and_release(stack_of(jni, NO_STACK, row, NULL), lost.samples, lost.nanos);
-    }
+    if (lost.samples || lost.nanos)
+        charge_and_release(stack_of(jni, NO_STACK, row, NULL), lost.samples, lost.nanos);
 }
 
 static void record_all(JNIEnv *jni)
@@ -167,7 +167,8 @@ static void record_all(JNIEnv *jni)
         }
         agent_check_jni(jni, "record a sample");
     }
-    record_overflow(jni);
+    record_overflow(jni, signal_take_overflow(true), COLLECTOR);
+    record_overflow(jni, signal_take_overflow(false), NOT_WALKED "no room]");
     thread_ids_sweep();
 }
 
@@ -228,8 +229,8 @@ static bool start(jvmtiEnv *env, JNIEnv *jni, jthread own)
     return worker != NULL;
 }
 
-/* Each sample is recorded as it comes, so none is waiting. But at exit the JVM waits a while for a
- * thread that is in native code, so the sampler's thread must end. */
+/* Samples are recorded as they come, so a report lacks only those of its last moment. At exit the
+ * JVM waits a while for a thread that is in native code, so the sampler's thread must end. */
 static void settle(JNIEnv *jni, bool is_last)
 {
     if (!is_last)

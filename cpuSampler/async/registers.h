@@ -2,11 +2,16 @@
 #ifndef REGISTERS_H
 #define REGISTERS_H
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <ucontext.h>
 
 /* A register holds an address as a number. NOLINTBEGIN(performance-no-int-to-ptr) */
+
+enum {
+    SMALLEST_PAGE = 4096 /* the bytes before an instruction can be read if they are on its page */
+};
 
 struct registers {
     uintptr_t pc, sp, fp; /* the instruction, the top of the stack, and the frame pointer */
@@ -41,6 +46,16 @@ static inline bool is_leaving_frame(const ucontext_t *context)
     return *(const uint8_t *)registers_of(context).pc == 0x5d;
 }
 
+/* Has the signal woken the thread from a system call? The call then fails with EINTR, or the kernel
+ * has moved the thread back to the instruction `syscall`, to make the call again. */
+static inline bool was_asleep(const ucontext_t *context)
+{
+    const uint8_t *code = (const uint8_t *)registers_of(context).pc;
+    if (context->uc_mcontext.gregs[REG_RAX] == -EINTR && (uintptr_t)code % SMALLEST_PAGE >= 2)
+        code -= 2;
+    return code[0] == 0x0f && code[1] == 0x05;
+}
+
 #elif defined(__aarch64__)
 
 static inline struct registers registers_of(const ucontext_t *context)
@@ -65,6 +80,14 @@ static inline struct registers caller_without_frame(const ucontext_t *context)
 static inline bool is_leaving_frame(const ucontext_t *context)
 {
     return false;
+}
+
+static inline bool was_asleep(const ucontext_t *context)
+{
+    const uint32_t *code = (const uint32_t *)registers_of(context).pc;
+    if ((int64_t)context->uc_mcontext.regs[0] == -EINTR && (uintptr_t)code % SMALLEST_PAGE != 0)
+        code--;
+    return *code == 0xd4000001; /* svc 0 */
 }
 
 #endif

@@ -15,6 +15,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "registers.h"
+
 enum {
     SLOTS = 256,
     THREAD_SIZE = 4096, /* HotSpot's object for a thread has its JNIEnv within so many bytes */
@@ -37,7 +39,7 @@ static struct slot {
 } slots[SLOTS];
 
 static _Atomic unsigned next_slot, held_threads, pauses;
-static _Atomic int64_t last_cpu, overflow_samples[THREAD_KINDS], overflow_nanos[THREAD_KINDS];
+static _Atomic int64_t last_cpu, overflow_samples[2], overflow_nanos[2]; /* 1 is the collector's */
 static _Atomic pid_t sampler_thread;
 static atomic_bool is_collecting;
 static sem_t has_samples;
@@ -117,8 +119,9 @@ static void take_sample(const ucontext_t *context)
     int64_t nanos = time_since_last_sample();
     struct slot *slot = &slots[next_slot++ % SLOTS];
     if (!move(slot, FREE, BUSY)) {
-        overflow_nanos[kind] += nanos;
-        overflow_samples[kind]++;
+        bool of_collector = kind == JVM_THREAD && is_collecting;
+        overflow_nanos[of_collector] += nanos;
+        overflow_samples[of_collector]++;
         return;
     }
     struct sample *sample = &slot->sample;
@@ -142,10 +145,12 @@ static void take_sample(const ucontext_t *context)
     }
 }
 
+/* If the running thread blocks the signal, as it does while the JVM handles a stack overflow, the
+ * kernel wakes another thread with it. That is no sample, and the time goes to the next one. */
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     int saved = errno;
-    if (agent_enter()) {
+    if (!was_asleep(context) && agent_enter()) {
         take_sample(context);
         agent_leave();
     }
@@ -188,10 +193,10 @@ unsigned signal_pauses_since(const struct sample *sample)
     return pauses - sample->pauses_before;
 }
 
-struct overflow signal_take_overflow(enum thread_kind kind)
+struct overflow signal_take_overflow(bool of_collector)
 {
-    return (struct overflow){atomic_exchange(&overflow_samples[kind], 0),
-                             atomic_exchange(&overflow_nanos[kind], 0)};
+    return (struct overflow){atomic_exchange(&overflow_samples[of_collector], 0),
+                             atomic_exchange(&overflow_nanos[of_collector], 0)};
 }
 
 /* On a thread that the JVM has never seen, GetEnv may call malloc, and deadlock if the signal came
@@ -227,8 +232,8 @@ bool signal_start(JNIEnv *jni, int64_t interval, jint frames)
         return false;
     for (size_t i = 0; i < SLOTS; i++)
         slots[i] = (struct slot){.sample.walk = {all_frames + i * frames, .room = frames}};
-    for (enum thread_kind kind = 0; kind < THREAD_KINDS; kind++)
-        signal_take_overflow(kind);
+    signal_take_overflow(false);
+    signal_take_overflow(true);
     is_collecting = false;
     last_cpu = process_cpu_time();
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};

@@ -10,8 +10,7 @@ enum thread_kind {
     NATIVE_THREAD, /* the JVM does not know it */
     JVM_THREAD,    /* cannot run Java: a collector's thread, say */
     JAVA_THREAD,   /* the program's, but the JIT's too */
-    SAMPLER_THREAD,
-    THREAD_KINDS
+    SAMPLER_THREAD
 };
 
 struct sample {
@@ -46,10 +45,11 @@ void signal_free(struct sample *sample);
 /* How many pauses of the collector have begun since the sample was taken. */
 unsigned signal_pauses_since(const struct sample *sample);
 
-/* The samples for which there was no room, since the last call. */
+/* The samples for which there was no room, since the last call: of the collector's pauses, or the
+ * others. */
 struct overflow {
     int64_t samples, nanos;
 };
-struct overflow signal_take_overflow(enum thread_kind kind);
+struct overflow signal_take_overflow(bool of_collector);
 
 #endif

@@ -31,7 +31,7 @@ enum {
 static void (*get_call_trace)(struct call_trace *trace, jint depth, const ucontext_t *context);
 static jmethodID below_virtual_thread; /* the carrier's innermost method, if the JDK has one */
 
-/* Methods with which a whole stack has begun. If two share a place, the later one takes it. */
+/* The outermost methods of whole stacks. If two share a place, the later one takes it. */
 static _Atomic jmethodID roots[ROOTS];
 
 const char *walk_obstacle(void)
@@ -54,7 +54,7 @@ void walk_learn_root(jmethodID method)
     roots[(uintptr_t)method % ROOTS] = method;
 }
 
-static bool is_root(jmethodID method)
+bool walk_is_root(jmethodID method)
 {
     return roots[(uintptr_t)method % ROOTS] == method;
 }
@@ -75,7 +75,7 @@ static jint walk_from(struct walk *walk, JNIEnv *jni, const ucontext_t *context)
     walk->count = count;
     walk->is_virtual = count < trace.count;
     walk->is_whole = count > 0 && has_methods &&
-                     (count == walk->room || is_root(walk->frames[count - 1].method));
+                     (count == walk->room || walk_is_root(walk->frames[count - 1].method));
     return trace.count;
 }
 

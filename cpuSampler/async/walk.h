@@ -30,8 +30,9 @@ void walk_start(JNIEnv *jni);
 /* For the signal handler. */
 void walk_stack(struct walk *walk, JNIEnv *jni, const ucontext_t *context);
 
-/* Tells later walks that a whole stack may begin with this method. */
+/* A root is a method that has been the outermost of a whole stack. */
 void walk_learn_root(jmethodID method);
+bool walk_is_root(jmethodID method);
 /* Copies the frames in JVMTI's form. */
 void walk_copy_frames(const struct walk *walk, jvmtiFrameInfo *frames);
 

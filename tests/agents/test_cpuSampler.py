@@ -90,6 +90,12 @@ def test_the_jit_and_the_collector_have_rows(jdk):
     assert time["VM Thread", "[garbage collector]"] > 200 * MS
 
 
+def test_a_sleeping_thread_gets_no_time(jdk):
+    """The JVM blocks signals while it handles an overflow, and the kernel then wakes the launcher."""
+    report = report_on(jdk, "", "Drudge", "overflow")
+    assert time_in(report, "overflow") > 350 * MS > 7 * time_in(report, "[native threads]")
+
+
 @pytest.mark.every_jdk
 def test_a_running_method_that_is_redefined(jdk):
     Path("classes").mkdir()
