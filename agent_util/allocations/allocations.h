@@ -6,7 +6,8 @@
  * - Probes in the bytecode otherwise, on request, and for a depth of 1, at which a probe knows its
  *   own site. They are quicker, and miss what the JVM makes without an event.
  * With either, other probes keep the calling context, which spares most objects a stack walk. The
- * agent's Hook.java extends HookBase.java.
+ * agent's Hook.java extends HookBase.java. Where probes are the source, the hook counts an object
+ * in a known context by itself, and makes a native call only if the object is to be remembered.
  *
  * It has JVMTI environments of its own, and its callbacks run between agent_enter and agent_leave.
  * Apart from allocations_record, call one function at a time. */

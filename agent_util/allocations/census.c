@@ -143,8 +143,11 @@ static struct agent_amount amount_of(int64_t parts, int64_t bytes)
 
 static struct agent_amount allocated_at(const struct site *site)
 {
+    struct agent_amount hook = counters_sum(site);
     int64_t usual = site->usual;
-    return amount_of(site->parts + usual * WHOLE, site->bytes + usual * site->size);
+    int64_t hook_bytes = *site->shown.type == '[' ? hook.bytes : hook.objects * site->size;
+    return amount_of(site->parts + (usual + hook.objects) * WHOLE,
+                     site->bytes + usual * site->size + hook_bytes);
 }
 
 static struct agent_amount minus(struct agent_amount now, struct agent_amount before)

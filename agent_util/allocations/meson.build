@@ -1,6 +1,6 @@
 allocations_lib = static_library('agent_allocations',
-  'census.c', 'context.c', 'live.c', 'places.c', 'probes.c', 'rewriting.c', 'shortcuts.c',
-  'sites.c', 'state.c', 'tracking.c', 'unseen.c',
+  'arrays.c', 'census.c', 'context.c', 'counters.c', 'live.c', 'places.c', 'probes.c',
+  'rewriting.c', 'shortcuts.c', 'sites.c', 'state.c', 'tracking.c', 'trust.c', 'unseen.c',
   include_directories: '..',
   dependencies: instrument,
   gnu_symbol_visibility: 'hidden',

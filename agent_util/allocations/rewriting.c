@@ -25,7 +25,10 @@ static const struct factory {
 
 enum {
     MOST_NAMED = 20,
-    GROWTH = 22 /* the most bytes that the probes of one allocation take */
+    /* The most bytes that the probes of one allocation take: those of its object, or else the one
+     * of its site in the calling context. */
+    OBJECT_GROWTH = 19,
+    SITE_GROWTH = 6
 };
 
 /* These get probes whatever the filter says: a lambda is charged to the method that has it. */
@@ -111,9 +114,9 @@ static int32_t number_of(const struct classfile_site *site, const char *type)
     return found;
 }
 
-uint32_t rewriting_rank(int32_t number)
+int32_t rewriting_first_probe(void)
 {
-    return (uint32_t)(number - last_forgotten - 1);
+    return last_forgotten + 1;
 }
 
 const struct probe *rewriting_probe(int32_t number)
@@ -140,7 +143,7 @@ static void call_allocated(const struct progress *progress, struct classfile_sit
         return;
     classfile_push_object(site);
     push_number(site, number, kind);
-    classfile_call(site, instrument_hook_name(), progress->context ? "allocatedIn" : "allocated",
+    classfile_call(site, instrument_hook_name(), progress->has_entry ? "allocatedIn" : "allocated",
                    "(Ljava/lang/Object;II)V");
 }
 
@@ -204,10 +207,8 @@ static void probe_call(void *context, struct classfile_site *site)
 
 static void probe_entry(void *context, struct classfile_site *site)
 {
-    struct progress *progress = context;
-    progress->context = purposes & FOR_CONTEXT
-                            ? context_probe_entry(site, purposes & FOR_OBJECTS ? GROWTH : 0)
-                            : CONTEXT_NONE;
+    if (purposes & FOR_CONTEXT)
+        context_probe_entry(context, site, purposes & FOR_OBJECTS ? OBJECT_GROWTH : SITE_GROWTH);
 }
 
 /* An object's own probe knows its site, and needs only the callers. */
@@ -228,9 +229,9 @@ static bool select_method(void *context, const struct classfile_method *method)
     bool is_maker =
         makes_lambdas(method->class_name) ||
         (strcmp(method->class_name, HANDLE) == 0 && strcmp(method->name, "allocateInstance") == 0);
-    ((struct progress *)context)->wants_objects =
-        (purposes & FOR_OBJECTS) &&
-        !factory_of(method->class_name, method->name, method->descriptor);
+    *(struct progress *)context = (struct progress){
+        .wants_objects = (purposes & FOR_OBJECTS) &&
+                         !factory_of(method->class_name, method->name, method->descriptor)};
     return is_maker || instrument_selects(scope(), method);
 }
 
@@ -250,8 +251,8 @@ static void warn_skipped(void *context, const char *class_name,
 {
     if (method)
         unseen_add_method(method->name, method->descriptor);
-    else
-        some_class_refused = true;
+    else if (!atomic_exchange(&some_class_refused, true))
+        unseen_add_unknown();
     if (!(purposes & FOR_OBJECTS))
         return;
     if (method && ++methods_skipped <= MOST_NAMED)

@@ -9,12 +9,10 @@
 
 enum {
     BUCKET_BITS = 18,
-    QUICK_PROBES = 1 << 18,
     LONGEST_CHAIN = 8,
     /* Further walks before a shortcut is trusted, since the JVM makes objects of its own at a site
      * when it first links the site. */
-    PROBATION = 2,
-    SPOT_CHECK = 256 /* one object in this many gets a walk even with a trusted shortcut */
+    PROBATION = 2
 };
 
 struct key {
@@ -33,15 +31,13 @@ struct shortcut {
 };
 
 static struct shortcut *_Atomic *buckets;
-static struct site *_Atomic *of_probe; /* by its rank */
 static _Atomic int64_t bytes;
 
 bool shortcuts_start(void)
 {
     bytes = 0;
     buckets = agent_calloc((size_t)1 << BUCKET_BITS, sizeof *buckets);
-    of_probe = agent_calloc(QUICK_PROBES, sizeof *of_probe);
-    return buckets && of_probe;
+    return buckets != NULL;
 }
 
 void shortcuts_stop(JNIEnv *jni)
@@ -55,9 +51,7 @@ void shortcuts_stop(JNIEnv *jni)
         }
     }
     free((void *)buckets);
-    free((void *)of_probe);
     buckets = NULL;
-    of_probe = NULL;
 }
 
 static struct site *walk(JNIEnv *jni, const struct sighting *seen, struct guess *guess)
@@ -69,9 +63,9 @@ static struct site *walk(JNIEnv *jni, const struct sighting *seen, struct guess 
     return site;
 }
 
-static struct shortcut *_Atomic *bucket_of(struct key key)
+static struct shortcut *_Atomic *bucket_of(struct key key, jint class_hash)
 {
-    uint64_t hash = ((uint64_t)key.probe << 32 | (uint32_t)key.thread) * SPREAD;
+    uint64_t hash = ((uint64_t)key.probe << 32 | (uint32_t)(key.thread ^ class_hash)) * SPREAD;
     hash = (hash >> 32 ^ hash ^ key.context.far) * SPREAD;
     hash = (hash >> 32 ^ hash ^ key.context.near) * SPREAD;
     return &buckets[hash >> (64 - BUCKET_BITS)];
@@ -90,7 +84,8 @@ static struct site *add(JNIEnv *jni, const struct sighting *seen, struct key key
         return site;
     }
     *shortcut = (struct shortcut){NULL, key, klass, site, guess.is_right, 0, version};
-    while (!atomic_compare_exchange_weak(bucket_of(key), &shortcut->next, shortcut))
+    while (
+        !atomic_compare_exchange_weak(bucket_of(key, seen->class_hash), &shortcut->next, shortcut))
         continue;
     bytes += (int64_t)sizeof *shortcut;
     return site;
@@ -109,30 +104,32 @@ static struct site *check_again(JNIEnv *jni, const struct sighting *seen, struct
 }
 
 /* The spot checks are for frames that unseen.c does not know of, as those of native methods. */
-static struct site *take(JNIEnv *jni, const struct sighting *seen, struct shortcut *shortcut)
+static struct site *take(JNIEnv *jni, struct sighting *seen, struct shortcut *shortcut)
 {
     if (!shortcut->is_trusted)
         return walk(jni, seen, NULL);
-    if (seen->depth <= 1 && seen->probe)
+    seen->is_settled = seen->depth <= 1 && seen->probe;
+    if (seen->is_settled)
         return shortcut->site;
     if (shortcut->checked != unseen_version())
         return check_again(jni, seen, shortcut);
     /* Threads may race over the count, which need not be exact. */
     uint32_t uses = atomic_load_explicit(&shortcut->uses, memory_order_relaxed) + 1;
     atomic_store_explicit(&shortcut->uses, uses, memory_order_relaxed);
-    if (uses > PROBATION && uses % SPOT_CHECK != 0)
+    seen->is_settled = uses > PROBATION;
+    if (seen->is_settled && uses % SPOT_CHECK != 0 && !seen->wants_check)
         return shortcut->site;
     struct site *site = walk(jni, seen, NULL);
     if (site == shortcut->site)
         return site;
-    shortcut->is_trusted = false;
+    shortcut->is_trusted = seen->is_settled = false;
     if (uses > PROBATION && site && site->shown.depth && agent_first_time(&buckets))
         agent_warn("a frame that can have no probes is missing from a few stacks of %s.%s",
                    site->shown.frames->method->class_name, site->shown.frames->method->name);
     return site;
 }
 
-struct site *shortcuts_site(JNIEnv *jni, const struct sighting *seen)
+struct site *shortcuts_site(JNIEnv *jni, struct sighting *seen)
 {
     if (!seen->has_context)
         return walk(jni, seen, NULL);
@@ -140,7 +137,8 @@ struct site *shortcuts_site(JNIEnv *jni, const struct sighting *seen)
                       seen->probe,
                       tracking.thread_number ? tracking.thread_number(jni) : 0};
     int length = 0;
-    for (struct shortcut *shortcut = *bucket_of(key); shortcut; shortcut = shortcut->next) {
+    for (struct shortcut *shortcut = *bucket_of(key, seen->class_hash); shortcut;
+         shortcut = shortcut->next) {
         const struct key *own = &shortcut->key;
         if (own->context.near == key.context.near && own->context.far == key.context.far &&
             own->probe == key.probe && own->thread == key.thread &&
@@ -150,17 +148,4 @@ struct site *shortcuts_site(JNIEnv *jni, const struct sighting *seen)
     }
     bool has_room = length < LONGEST_CHAIN && bytes < tracking.stack_memory / 4;
     return has_room ? add(jni, seen, key) : walk(jni, seen, NULL);
-}
-
-struct site *shortcuts_site_of_probe(JNIEnv *jni, int32_t probe)
-{
-    uint32_t rank = rewriting_rank(probe);
-    bool is_quick = rank < QUICK_PROBES && !tracking.thread_number;
-    struct site *site = is_quick ? of_probe[rank] : NULL;
-    if (site)
-        return site;
-    site = shortcuts_site(jni, &(struct sighting){probe, .depth = 1, .has_context = true});
-    if (is_quick && site)
-        of_probe[rank] = site;
-    return site;
 }

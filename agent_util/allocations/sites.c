@@ -150,15 +150,21 @@ static void walk(struct allocation *seen, jvmtiFrameInfo *frames, jint depth)
         seen->count = 0;
 }
 
-static bool is_at_allocation(const jvmtiFrameInfo *frame)
+static int opcode_at(const jvmtiFrameInfo *frame)
 {
     jvmtiEnv *jvmti = tracking_env;
     jint size;
     unsigned char *code;
     if ((*jvmti)->GetBytecodes(jvmti, frame->method, &size, &code) != JVMTI_ERROR_NONE)
-        return false; /* a native method */
+        return JVM_OPC_nop; /* a native method */
     int opcode = frame->location < size ? code[frame->location] : JVM_OPC_nop;
     agent_release(jvmti, code);
+    return opcode;
+}
+
+static bool is_at_allocation(const jvmtiFrameInfo *frame)
+{
+    int opcode = opcode_at(frame);
     return opcode == JVM_OPC_new || opcode == JVM_OPC_newarray || opcode == JVM_OPC_anewarray ||
            opcode == JVM_OPC_multianewarray;
 }
@@ -251,18 +257,21 @@ static struct site *new_site(JNIEnv *jni, struct allocation seen)
 static bool is_right(JNIEnv *jni, const struct allocation *seen, struct context context, int depth)
 {
     struct agent_frame frames[CONTEXT_DEPTH + ALLOCATIONS_EXTRA_FRAMES];
+    jint skipped = count_skipped(jni, seen);
+    /* A lambda's site is a frame further down. But an invokedynamic has a class of its own for its
+     * lambdas, so the class tells the site. */
     if (seen->probe && depth <= 1)
-        return !is_lambda(seen); /* a lambda's site is a frame further down */
+        return !is_lambda(seen) ||
+               (skipped && opcode_at(seen->frames + skipped) == JVM_OPC_invokedynamic);
     /* The JVM may throw an exception of the same class at a later instruction, which has no probe
      * to update the context. */
     if ((strstr(seen->type, "Exception;") || strstr(seen->type, "Error;")) && seen->count > 0 &&
         !is_at_allocation(seen->frames))
         return false;
-    jint skipped = count_skipped(jni, seen), own = seen->probe ? 1 : 0;
-    return !(own && skipped) && seen->count > 0 && name_frames(jni, seen, frames) &&
-           context_matches(context, depth - own, frames + skipped + own,
-                           seen->count - skipped - own) &&
-           !unseen_may_call(frames + skipped, seen->count - skipped, depth);
+    if (seen->count == 0 || !name_frames(jni, seen, frames))
+        return false;
+    int own = seen->probe && !skipped; /* the frame that the probe itself stands for */
+    return trust_context(context, depth, own, frames + skipped, seen->count - skipped);
 }
 
 static struct site *look_up(JNIEnv *jni, struct allocation *seen)

@@ -4,7 +4,7 @@
 jvmtiEnv *tracking_env;
 int tracking_java_version;
 struct allocation_options tracking;
-static atomic_bool is_recording;
+atomic_bool tracking_is_on;
 
 /* A call that outlives a stop keeps its probes. They fire during the agent's next run too, before
  * the tables are made, and even if that run tracks nothing. */
@@ -12,15 +12,10 @@ bool tracking_enter(void)
 {
     if (!agent_enter())
         return false;
-    if (is_recording)
+    if (tracking_is_on)
         return true;
     agent_leave();
     return false;
-}
-
-void allocations_pause(bool paused)
-{
-    is_recording = !paused;
 }
 
 bool tracking_is_complete(void)

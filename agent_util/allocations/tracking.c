@@ -1,5 +1,6 @@
 /* Starts and stops allocation tracking, and chooses its source. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "jvm/internal.h"
 #include "tracking.h"
@@ -16,10 +17,10 @@ static const jvmtiEvent pauses[] = {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, 0};
 static bool at_start_up;
 static atomic_bool has_sampler;
 
-/* Older JVMs work out an event's size in 32 bits. */
+/* Up to JDK 17, the JVM works out an event's size in 32 bits. */
 static jlong true_size(const struct site *site, jobject object, jlong size)
 {
-    if (site && *site->shown.type == '[')
+    if (tracking_java_version < 21 && site && *site->shown.type == '[')
         AGENT_OK((*tracking_env)->GetObjectSize(tracking_env, object, &size));
     return size;
 }
@@ -48,13 +49,25 @@ static void JNICALL on_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread thread, 
     if (!tracking_enter())
         return;
     struct sighting seen = {.klass = klass, .depth = tracking.depth};
-    seen.has_context = has_sampler && rewriting_has_context() &&
-                       context_of_thread(jni, thread, &seen.context, tracking.depth);
+    jlong id = has_sampler && rewriting_has_context() ? context_thread_id(jni, thread) : 0;
+    seen.has_context = id && context_read(id, 0, tracking.depth, &seen.context);
     struct site *site = shortcuts_site(jni, &seen);
     if (seen.has_context && jvm_makes_too(site))
-        context_use_up(jni, thread);
+        context_use_up(id);
     live_count_and_add(jni, site, object, true_size(site, object, size));
     agent_leave();
+}
+
+/* JDK 25 sends this event for every lambda, even from C2's code. A probe counts those, and
+ * the name of the class is quicker to get than a stack. */
+static void JNICALL on_vm_object_alloc(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object,
+                                       jclass klass, jlong size)
+{
+    char *type = tracking_java_version >= 21 ? agent_class_signature(env, klass) : NULL;
+    bool is_lambda = type && *type == 'L' && strstr(type, LAMBDA_MARK);
+    free(type);
+    if (!is_lambda)
+        on_object_alloc(env, jni, thread, object, klass, size);
 }
 
 static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
@@ -85,7 +98,7 @@ bool allocations_setup(JavaVM *vm, const struct allocation_options *options)
     };
     jvmtiEventCallbacks callbacks = {
         .SampledObjectAlloc = on_object_alloc,
-        .VMObjectAlloc = on_object_alloc,
+        .VMObjectAlloc = on_vm_object_alloc,
         .GarbageCollectionFinish = live_on_pause,
         .ThreadStart = on_thread_start,
         .ClassPrepare = unseen_on_prepare,
@@ -135,13 +148,19 @@ static bool start_probes(JNIEnv *jni, int purposes)
     jthread thread;
     if (!purposes)
         return true;
-    if (!probes_define_hook(jni) || !rewriting_start(jni, purposes))
+    if (!probes_start(jni, purposes) || !rewriting_start(jni, purposes))
         return false;
     if (!(purposes & FOR_CONTEXT))
         return true;
     if (at_start_up && AGENT_OK((*tracking_env)->GetCurrentThread(tracking_env, &thread)))
         context_begin_thread(jni, thread); /* it goes on to run main */
     return agent_set_events(tracking_env, JVMTI_ENABLE, starts);
+}
+
+void allocations_pause(bool paused)
+{
+    tracking_is_on = !paused;
+    counters_turn(!paused);
 }
 
 bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
@@ -162,7 +181,7 @@ bool allocations_start(JNIEnv *jni, const struct allocation_options *options)
      * counts only the objects that were recorded before the collection began. An object that was
      * recorded later may be garbage that only looks alive. */
     agent_collection_listener = live_cut;
-    allocations_pause(false);
+    tracking_is_on = true;
     /* What the rewriting allocates is not the program's, so the sampler starts after it. */
     bool ok = !has_sampler || start_probes(jni, choose_purposes());
     if (at_start_up && tracking_covers_heap())
@@ -190,6 +209,7 @@ void allocations_stop(JNIEnv *jni)
     agent_set_events(tracking_env, JVMTI_DISABLE, starts);
     agent_set_events(tracking_env, JVMTI_DISABLE, pauses);
     rewriting_stop(jni, stays);
+    counters_stop();
     shortcuts_stop(jni);
     allocations_visit(jni, forget, NULL);
     sites_stop();

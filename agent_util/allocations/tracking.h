@@ -15,7 +15,10 @@
 enum {
     /* Objects are counted in parts of 1/WHOLE, since a sample stands for a fractional number of
      * objects. */
-    WHOLE = 1024
+    WHOLE = 1024,
+    /* One object in this many gets a walk even in a trusted context. A prime falls in with no
+     * rhythm of the program. */
+    SPOT_CHECK = 2039
 };
 
 struct site {
@@ -25,6 +28,7 @@ struct site {
     /* The amounts ever allocated. An object of the same `size` as the site's first object adds only
      * to `usual`, which saves an atomic addition. Any other object adds to `parts` and `bytes`. */
     _Atomic int64_t usual, size, parts, bytes;
+    _Atomic int32_t counter;        /* for what the hook counts, on top of those; 0 for none */
     int64_t live_parts, live_bytes; /* the census's running totals */
     int64_t memory;                 /* native bytes that the site takes */
     /* If sites are swept: the recorded objects that still refer to the site. */
@@ -36,6 +40,8 @@ struct site {
 extern jvmtiEnv *tracking_env;
 extern int tracking_java_version;
 extern struct allocation_options tracking;
+
+extern atomic_bool tracking_is_on; /* false while stopped or paused */
 
 /* agent_enter, unless tracking is stopped or paused. */
 bool tracking_enter(void);
@@ -60,42 +66,44 @@ struct context {
 bool context_start(JNIEnv *jni, jclass base);
 /* Notes that the current thread, `thread`, has no Java frames. */
 void context_begin_thread(JNIEnv *jni, jthread thread);
-/* A site normally stays in the thread's row until the next site overwrites it. This function takes
- * the site out at once. */
-void context_use_up(JNIEnv *jni, jthread thread);
-
-/* The next two functions read a context of `depth` sites. They return false if one of those sites
- * is not known. */
-
-/* Reads the context of the current method's callers. `thread` is the current thread's id. */
-bool context_of_callers(jlong thread, struct context *context, int depth);
-/* Reads the context of the current thread, which is allocating. */
-bool context_of_thread(JNIEnv *jni, jthread thread, struct context *context, int depth);
+/* For the next two functions. 0 for a thread that is still being constructed. */
+jlong context_thread_id(JNIEnv *jni, jthread thread);
+/* Reads `depth` sites of the current thread, after the `skipped` innermost ones. False if one of
+ * those sites is not known. */
+bool context_read(jlong thread, int skipped, int depth, struct context *context);
+/* A site normally stays in its entry until the next site overwrites it. This function takes the
+ * current thread's innermost site out at once. */
+void context_use_up(jlong thread);
 
 /* Does the context describe exactly these frames? The frames have original bcis. There are fewer
  * than `depth` frames only if the stack has no more. */
 bool context_matches(struct context context, int depth, const struct agent_frame *frames,
                      size_t count);
 
-enum context_probes {
-    CONTEXT_NONE,
-    CONTEXT_FRAME_ONLY, /* the method is too long for probes at its sites, so these are unknown */
-    CONTEXT_SITES
-};
+/* Is the site at this level an invokedynamic? The innermost site has level 0. */
+bool context_is_dynamic(struct context context, int level);
 
 /* The probes' context: what is known of the method that is being rewritten. */
 struct progress {
     bool wants_objects;
-    enum context_probes context;
+    bool has_entry;  /* in the calling context. Only then are the next two set */
+    int share;       /* how many of its calls have room for a probe; the others are unknown */
+    uint64_t method; /* a hash of its names */
     uint32_t code_size;
 };
 
-/* The probes. The first is for on_entry, and its result is for the progress, by which the others
- * know whether the method is to have them. `growth` is the most bytes that other probes add for
- * each allocation. */
-enum context_probes context_probe_entry(struct classfile_site *site, uint32_t growth);
+/* The probes. The first is for on_entry, and notes in the progress whether the method is to have
+ * the others. `growth` is the most bytes that probes add for each allocation. */
+void context_probe_entry(struct progress *progress, struct classfile_site *site, uint32_t growth);
 classfile_probe context_probe_site, context_probe_return, context_probe_throw,
     context_probe_handler;
+
+/* trust.c */
+
+/* Will every later stack with this context have these `depth` frames? The context lacks the first
+ * `own` of them. The frames have original bcis, and the function may reorder them. */
+bool trust_context(struct context context, int depth, int own, struct agent_frame *frames,
+                   size_t count);
 
 /* sites.c */
 
@@ -124,19 +132,68 @@ void sites_release(struct site *site);
 /* shortcuts.c */
 
 struct sighting {
-    int32_t probe; /* 0 in an event */
-    jclass klass;  /* NULL if the probe knows it */
+    int32_t probe;   /* 0 in an event */
+    jclass klass;    /* NULL if the probe knows it */
+    jint class_hash; /* or 0. One probe may see very many classes, as that of all lambdas does */
     int depth;
     bool has_context;
     struct context context;
+    bool wants_check; /* walk the stack, even if the context is trusted */
+    bool is_settled;  /* a result: later objects like this one need no walk */
 };
 
 bool shortcuts_start(void);
 void shortcuts_stop(JNIEnv *jni);
 /* As sites_here, but it walks the stack only if it must. */
-struct site *shortcuts_site(JNIEnv *jni, const struct sighting *seen);
-/* The site of one frame, for a probe that knows its type. */
-struct site *shortcuts_site_of_probe(JNIEnv *jni, int32_t probe);
+struct site *shortcuts_site(JNIEnv *jni, struct sighting *seen);
+
+/* arrays.c */
+
+/* An array's size is base + length * scale, rounded up to the JVM's alignment. */
+struct array_layout {
+    int32_t base, scale;
+};
+
+/* Before the next function. Returns the alignment. */
+int32_t arrays_measure(JNIEnv *jni, jclass any);
+/* The layout for an array's signature. All 0 unless the layout gives this size for this length. */
+struct array_layout arrays_layout(const char *type, jsize length, jlong size);
+
+/* counters.c: what the hook counts by itself. */
+
+/* Before any class is rewritten. The class is the hook's base. */
+bool counters_set_up(JNIEnv *jni, jclass base);
+/* `depth` is that of the calling context, or 0. The probes of this start have numbers from
+ * `first_probe` on. */
+void counters_start(int depth, int32_t first_probe, int32_t alignment);
+void counters_stop(void);
+/* While off, the hook neither counts nor calls a native method. */
+void counters_turn(bool is_on);
+/* Takes every key that was added with another unseen_version from the hook. */
+void counters_set_version(unsigned version);
+
+/* Gives the current thread a row of counters, if it has none. `carrier` is the id of the platform
+ * thread. */
+void counters_take_row(jlong carrier);
+/* Has the hook passed this thread's object on for a spot check? */
+bool counters_check_is_due(void);
+
+/* From now on the hook counts each `new` of this probe at this site. */
+void counters_add_probe(int32_t probe, struct site *site);
+struct site *counters_site_of_probe(int32_t probe);
+
+/* What the hook is to do with each object that has some key. */
+struct counting {
+    struct site *site;          /* NULL if the object is not tracked */
+    struct site *begun;         /* where its `new` was counted, to be taken back; or NULL */
+    struct array_layout layout; /* all 0 for an instance, which has the site's usual size */
+};
+void counters_add_key(jlong key, const struct counting *how, unsigned version);
+void counters_remove_key(jlong key);
+
+struct site *counters_site(int32_t counter);
+/* What the hook has counted at a site. Only arrays add to the bytes. */
+struct agent_amount counters_sum(const struct site *site);
 
 /* places.c */
 
@@ -149,6 +206,8 @@ void places_forget(void);
 /* unseen.c: the methods whose frames the calling context cannot see. */
 
 void unseen_add_method(const char *name, const char *descriptor);
+/* A whole class has no probes, and its methods are not known. */
+void unseen_add_unknown(void);
 bool unseen_add_loaded(JNIEnv *jni);
 void JNICALL unseen_on_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass klass);
 /* Could another stack, with one of those frames in it, have the same context as these frames? */
@@ -185,6 +244,7 @@ struct probe {
 };
 
 enum {
+    /* This and PROBE_KINDS are as in HookBase.java. */
     PROBE_HALF = 1 << 15 /* a probe passes its number as the quotient and the remainder by this */
 };
 
@@ -204,7 +264,8 @@ enum purpose {
     FOR_CONTEXT = 2
 };
 
-bool probes_define_hook(JNIEnv *jni);
+/* Defines the hook class, and prepares it for probes with these purposes. */
+bool probes_start(JNIEnv *jni, int purposes);
 
 void JNICALL rewriting_on_load(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
                                const char *name, jobject domain, jint size,
@@ -219,9 +280,8 @@ bool rewriting_has_context(void);
 void rewriting_stop(JNIEnv *jni, bool leave_dormant);
 /* NULL for a probe of an earlier start, in a call that has been running since. */
 const struct probe *rewriting_probe(int32_t number);
-/* A probe's position among the probes of this start, from 0. For a probe of an earlier start, the
- * result is huge. */
-uint32_t rewriting_rank(int32_t number);
+/* The lowest number that a probe of this start has. */
+int32_t rewriting_first_probe(void);
 /* May a probe have recorded an object of this type that VMObjectAlloc reports in this method? */
 bool rewriting_covers(const struct agent_method *method, const char *type);
 

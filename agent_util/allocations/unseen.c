@@ -27,7 +27,7 @@ static bool look_up(const char *name, const char *descriptor, bool add)
     agent_lock(&lock);
     bool is_there = key.failed || agent_table_find(&methods, key.bytes, key.size);
     if (add && !is_there && agent_table_put(&methods, key.bytes, key.size, 0))
-        version++;
+        counters_set_version(++version);
     agent_unlock(&lock);
     agent_text_finish(&key);
     return is_there;
@@ -37,6 +37,13 @@ void unseen_add_method(const char *name, const char *descriptor)
 {
     if (*name != '<') /* nothing can pass a call on in an initialiser's name */
         look_up(name, descriptor, true);
+}
+
+void unseen_add_unknown(void)
+{
+    agent_lock(&lock);
+    counters_set_version(++version);
+    agent_unlock(&lock);
 }
 
 /* The JVM puts a '.' into the name of a hidden class from JDK 15 on. No call site can reach the

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import agent, records
+from harness import REAL_PROGRAMS, agent, command, records
 
 ROUNDS = 6000
 
@@ -14,7 +14,7 @@ def sites(jdk, options, wanted, *args):
     flag = agent("heapTracker", f"maxDump=1000000,file=out.json,{options}")
     assert "missing from" not in jdk.run("-Xmx256m", "-Xverify:all", flag, *args).stderr
     found = Counter()
-    for site in records(Path("out.json"))[-1]["sites"]:
+    for site in (site for report in records(Path("out.json")) for site in report["sites"]):
         stack = tuple((f["class"], f["method"], f["line"], f["bci"]) for f in site["stack"])
         if stack and wanted(site["class"], stack[0][0]):
             where = re.sub(r"Lambda.*", "", site["class"]), site["flavor"], stack
@@ -25,6 +25,11 @@ def sites(jdk, options, wanted, *args):
 
 def in_contexts(kind, allocator):
     return "Contexts" in allocator and re.match(r"LContexts|\[+J|\[B", kind)
+
+
+def without_names(found):
+    """The names of classes are arrays too, and the JVM loads a few at other moments."""
+    return {k: n for k, n in found.items() if k[0][0] != "[B" or k[0][2][0][1] == "constant"}
 
 
 @pytest.mark.jdks(8, 21, 25)
@@ -38,11 +43,7 @@ def test_hard_cases(jdk, threads):
     assert totals["LContexts$Made;", "run", "objects"] == 4 * (2 * ROUNDS + 3)
     assert totals["LContexts$Derived;", "fail", "objects"] == 4 * ROUNDS
     assert totals["LContexts;", "work", "objects"] == 4 * ROUNDS
-    # The names of classes are arrays too, and the JVM loads a few at other moments.
-    for found in walked, kept:
-        for key in [key for key in found if key[0][0] == "[B" and key[0][2][0][1] != "constant"]:
-            del found[key]
-    assert kept == walked
+    assert without_names(kept) == without_names(walked)
 
 
 def test_real_programs(jdk, real_program):
@@ -53,6 +54,67 @@ def test_real_programs(jdk, real_program):
     args = ["-XX:TieredStopAtLevel=1", *real_program]
     walked, kept = (sites(jdk, way, is_own, *args) for way in ("walk", ""))
     assert len(walked) > 1000 and kept == walked
+
+
+@pytest.mark.jdks(21)
+def test_the_hook_counts_the_hard_cases(jdk, threads):
+    ways = "probes,walk", "live=n"
+    walked, counted = (sites(jdk, way, in_contexts, "Contexts", *threads) for way in ways)
+    assert len(walked) > 50 and without_names(counted) == without_names(walked)
+
+
+def test_the_hook_counts_a_real_program(newest_jdk):
+    def is_own(kind, allocator):
+        return "Lorg/" in kind
+
+    args, _ = REAL_PROGRAMS["rhino"]
+    walked, counted = (sites(newest_jdk, way, is_own, *args) for way in ("probes,walk", "live=n"))
+    assert len(walked) > 1000 and counted == walked
+
+
+@pytest.mark.jdks(8, 25)
+def test_intervals_of_many_threads_add_up(jdk, threads):
+    def is_made(kind, allocator):
+        return allocator == "Throng" and "Thread" not in kind
+
+    # The sizes of arrays are worked out in Java, so each run has another layout.
+    layout = "-XX:+UseCompactObjectHeaders" if threads else "-XX:-UseCompressedOops"
+    args = ["-XX:+IgnoreUnrecognizedVMOptions", layout, "Throng", *threads]
+    args.insert(0, f"-XX:ObjectAlignmentInBytes={16 if jdk.version == 8 else 8}")
+    walked, counted = (
+        # While its constructor runs, an object is at a site of one frame.
+        {key: n for key, n in sites(jdk, way, is_made, *args).items() if len(key[0][2]) > 1}
+        for way in ("live=n,walk", "live=n,delta,period=20ms")
+    )
+    items = {
+        stack[1][1]: count
+        for ((kind, _, stack), unit), count in counted.items()
+        if (kind, unit) == ("LThrong$Item;", "objects")
+    }
+    assert items == {"first": 20000, "second": 10000} and counted == walked
+
+
+@pytest.mark.jdks(17, 25)
+def test_concatenation_and_a_method_too_long_for_all_its_sites(jdk):
+    """Both leave gaps in the context. The two operands are reached by different method handles."""
+    calls = "".join(f"make{i % 20}();" for i in range(1000))
+    methods = "".join(f"static void make{i}() {{ kept = new Holes(); }}" for i in range(20))
+    Path("Holes.java").write_text(
+        f"public class Holes {{ static Object kept; {methods} static void run() {{ {calls} }}"
+        "public String toString() { return new String(); }"
+        "public static void main(String[] args) { for (int i = 0; i < 3000; i++) {"
+        'kept = "a" + i; kept = "b" + i; kept = new Holes() + "c" + new Holes();'
+        "if (i < 10) run(); } } }"
+    )
+    command(jdk.tool("javac"), "Holes.java")
+
+    def is_made(kind, allocator):
+        return allocator == "Holes" or "StringConcatHelper" in allocator and "String;" in kind
+
+    walked, counted = (
+        sites(jdk, way, is_made, "-cp", ".", "Holes") for way in ("live=n,walk", "live=n")
+    )
+    assert len(walked) > 2000 and counted == walked
 
 
 @pytest.mark.parametrize("name, options", [("heapTracker", "probes"), ("hprof", "probes=y")])

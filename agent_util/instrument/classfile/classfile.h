@@ -196,6 +196,10 @@ struct classfile_census {
     uint32_t handlers; /* entries of the exception table */
 };
 struct classfile_census classfile_census(const struct classfile_site *site);
+/* How many of that method's calls the function says true of. */
+uint32_t classfile_count_calls(const struct classfile_site *site,
+                               bool (*counts)(void *context, const struct classfile_member *callee),
+                               void *context);
 
 /* Calls a static method of a class. */
 void classfile_call(struct classfile_site *site, const char *class_name, const char *name,

@@ -1,5 +1,6 @@
 classfile_sources = files(
   'bytecode.c',
+  'callees.c',
   'code.c',
   'emit.c',
   'flow.c',

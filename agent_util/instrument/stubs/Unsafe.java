@@ -17,6 +17,10 @@ public final class Unsafe {
         return 0;
     }
 
+    public native int getInt(Object base, long offset);
+
+    public native void putInt(Object base, long offset, int value);
+
     public native long getLong(Object base, long offset);
 
     public native void putLong(Object base, long offset, long value);

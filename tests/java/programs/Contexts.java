@@ -78,14 +78,16 @@ public class Contexts implements Runnable, Cloneable {
         }
     }
 
+    static ThreadFactory factory(boolean isVirtual) throws ReflectiveOperationException {
+        if (!isVirtual)
+            return Executors.defaultThreadFactory();
+        Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+        Method factory = Class.forName("java.lang.Thread$Builder").getMethod("factory");
+        return (ThreadFactory) factory.invoke(builder);
+    }
+
     public static void main(String[] args) throws Exception {
-        ThreadFactory factory = Executors.defaultThreadFactory();
-        if (args.length > 0) {
-            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
-            factory = (ThreadFactory) Class.forName("java.lang.Thread$Builder")
-                          .getMethod("factory")
-                          .invoke(builder);
-        }
+        ThreadFactory factory = factory(args.length > 0);
         new Contexts().work();
         Thread[] threads = new Thread[3];
         for (int i = 0; i < threads.length; i++) {

@@ -1,0 +1,44 @@
+/* Decides from one real stack whether a calling context can stand in for later walks.
+ *
+ * The context has to name every frame, with one exception. String concatenation goes from an
+ * invokedynamic through method handles, whose frames have no probes, to the JDK's method that makes
+ * the result. Each invokedynamic has one fixed path to that method, so the context that names both
+ * ends of the path has named the path too. */
+#include <string.h>
+
+#include "tracking.h"
+
+static bool begins(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The helper's other methods are called for each operand, and so by several paths. */
+static bool makes_concatenation(const struct agent_method *method)
+{
+    return begins(method->class_name, "java.lang.StringConcatHelper") &&
+           (begins(method->name, "new") || strcmp(method->name, "concat") == 0 ||
+            strcmp(method->name, "simpleConcat") == 0);
+}
+
+static bool is_on_path(const struct agent_method *method)
+{
+    return begins(method->class_name, "java.lang.invoke.") ||
+           begins(method->class_name, "java.lang.String$$StringConcat");
+}
+
+bool trust_context(struct context context, int depth, int own, struct agent_frame *frames,
+                   size_t count)
+{
+    size_t kept = 0;
+    count = count < (size_t)depth ? count : (size_t)depth;
+    for (size_t i = 0; i < count; i++) {
+        if (kept > 0 && makes_concatenation(frames[kept - 1].method) &&
+            is_on_path(frames[i].method) && context_is_dynamic(context, (int)kept - own))
+            depth--;
+        else
+            frames[kept++] = frames[i];
+    }
+    return context_matches(context, depth - own, frames + own, kept - own) &&
+           !unseen_may_call(frames, kept, depth);
+}
