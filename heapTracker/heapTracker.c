@@ -42,7 +42,7 @@ static const struct agent_option options[] = {
     {"types", NULL, "show the allocated type in text", .flag = &view.types},
     {"diff", NULL, "rank by growth in live bytes since the previous report", .flag = &view.diff},
     {"allocated", NULL, "rank and draw by bytes ever allocated", .flag = &view.allocated},
-    {"live", "y", "with n, count allocation alone, and force no collection", .flag = &view.live,
+    {"live", "y", "with n, count allocation alone: quicker, and no collection", .flag = &view.live,
      .shown = "=y|n"},
     AGENT_FILTER_OPTIONS(filter),
     {"stackMemory", "256m", "native memory for distinct stacks", .bytes = &stack_memory, .min = 1},
@@ -106,7 +106,8 @@ static struct allocation_options choose_mode(void)
 
 static bool setup(JavaVM *vm)
 {
-    jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_sampled_object_alloc};
+    jvmtiEventCallbacks callbacks = {.SampledObjectAlloc = on_sampled_object_alloc,
+                                     .ThreadEnd = missed_on_thread_end};
     if (!agent_set_up_env(vm, &jvmti, NULL, &callbacks))
         return false;
     struct allocation_options mode = choose_mode();
@@ -144,7 +145,14 @@ static bool start(JNIEnv *jni)
     view.biased = view.interval && weights_are_biased();
     if (view.biased)
         agent_warn("%s; use exact to be sure", BIAS);
-    if (!agent_filter_init(&filter) || !allocations_start(jni, &mode))
+    if (!agent_filter_init(&filter))
+        return false;
+    /* With a filter, most bytes are in no site because the user has asked for that. */
+    view.tells_missed =
+        !view.live && !view.interval && agent_filter_is_empty(&filter) && !agent_filters_stacks();
+    if (view.tells_missed)
+        missed_start(jvmti, jni);
+    if (!allocations_start(jni, &mode))
         return false;
     return !view.interval ||
            (take_sampler(jvm_interval) && agent_set_events(jvmti, JVMTI_ENABLE, events));
@@ -155,6 +163,8 @@ static void report(JNIEnv *jni, enum agent_cause cause, struct agent_text *out)
     size_t count;
     const struct allocation_site **sites =
         allocations_census(jni, agent_collected() || cause == AGENT_EVENT, &count);
+    if (view.tells_missed && sites)
+        view.missed = missed_bytes(jvmti, jni, sites, count);
     view.cause = cause;
     view.note = filter.include && sites && count == 0
                     ? "include= leaves out what its methods allocate by calling others; under= "
@@ -174,6 +184,7 @@ static void stop(JNIEnv *jni)
         AGENT_OK((*jvmti)->RelinquishCapabilities(jvmti, &sampler));
         has_sampler = false;
     }
+    missed_stop(jvmti);
     allocations_stop(jni);
     agent_filter_finish(&filter);
 }

@@ -141,13 +141,19 @@ static void write_sites(struct agent_text *out, const struct allocation_site **s
         AGENT_FLAG("biased", view->biased),
         AGENT_NUMBER("sample", view->interval),
         AGENT_IF(view->note, AGENT_STRING("note", view->note)),
+        AGENT_IF(view->tells_missed, view->missed < 0 ? AGENT_STRING("unseen_bytes", NULL)
+                                                      : AGENT_NUMBER("unseen_bytes", view->missed)),
+        AGENT_FLAG("#has_count", view->tells_missed && view->missed >= 0),
+        AGENT_FLAG("#has_no_count", view->tells_missed && view->missed < 0),
         {0},
     };
     agent_begin_record(out, "report");
     agent_write_cells(out,
                       "Dumping heap trace information\n"
                       "[Estimates, from one sample in {sample} bytes\n]"
-                      "[{biased}Note: " BIAS "\n][Note: {note}\n]",
+                      "[{biased}Note: " BIAS "\n][Note: {note}\n]"
+                      "[{#has_count}Not seen: {unseen_bytes} bytes, by the JVM's own count\n]"
+                      "[{#has_no_count}Not seen: unknown, as the JVM's own count cannot be read\n]",
                       cells);
     write_amounts(out, NULL, &total, view);
     agent_begin_list(out, "sites");

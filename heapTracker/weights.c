@@ -25,8 +25,7 @@ struct account {
 static double interval, jvm_interval;
 static bool needs_correction;
 static unsigned run;
-static jclass counter; /* NULL if there is no count of a thread's bytes */
-static jmethodID allocated_bytes;
+static bool has_count; /* of a thread's bytes */
 static agent_key accounts;
 
 /* 1 - exp(-x), without libm: the chance of a hit in x, from the chance in half of x. */
@@ -45,26 +44,11 @@ double weights_of_sample(jlong size)
     return 1 / chance_of_hit((double)size / interval);
 }
 
-/* The public method that leads to this native one has no answer on a virtual thread. Asking for the
- * bean loads the native library. */
-static void find_counter(JNIEnv *jni)
-{
-    jvalue bean = agent_call(jni, "java/lang/management/ManagementFactory", NULL, "getThreadMXBean",
-                             "()Ljava/lang/management/ThreadMXBean;");
-    jclass klass = bean.l ? (*jni)->FindClass(jni, "sun/management/ThreadImpl") : NULL;
-    if (klass)
-        allocated_bytes =
-            (*jni)->GetStaticMethodID(jni, klass, "getThreadAllocatedMemory0", "(J)J");
-    (*jni)->ExceptionClear(jni);
-    if (allocated_bytes && agent_key_create(&accounts, free))
-        counter = (*jni)->NewGlobalRef(jni, klass);
-}
-
 jint weights_start(jvmtiEnv *jvmti, JNIEnv *jni, jint wanted)
 {
     needs_correction = agent_java_version(jvmti) < 25;
-    if (needs_correction && !counter)
-        find_counter(jni);
+    if (needs_correction && !has_count)
+        has_count = count_find(jni) && agent_key_create(&accounts, free);
     run++;
     interval = wanted;
     jvm_interval = needs_correction && wanted > FINE_INTERVAL ? FINE_INTERVAL : wanted;
@@ -73,7 +57,7 @@ jint weights_start(jvmtiEnv *jvmti, JNIEnv *jni, jint wanted)
 
 bool weights_are_biased(void)
 {
-    return needs_correction && !counter;
+    return needs_correction && !has_count;
 }
 
 static struct account *own_account(void)
@@ -87,11 +71,9 @@ static struct account *own_account(void)
 /* The bytes that this event stands for. `expected` would be right if the JVM had no bias. */
 static double assign_bytes(JNIEnv *jni, struct account *account, jlong size, double expected)
 {
-    jlong allocated = (*jni)->CallStaticLongMethod(jni, counter, allocated_bytes, (jlong)0);
-    if ((*jni)->ExceptionCheck(jni)) { /* the stack is nearly full: the next event gets the bytes */
-        (*jni)->ExceptionClear(jni);
+    int64_t allocated = count_of_thread(jni, 0);
+    if (allocated < 0) /* the next event gets the bytes */
         return 0;
-    }
     if (account->run == run)
         account->unassigned += (double)(allocated - account->allocated);
     else /* the thread's first event since the start */
@@ -115,7 +97,7 @@ int64_t weights_count_samples(JNIEnv *jni, jlong size)
     if (!needs_correction)
         return 1;
     double bytes = (double)size / chance_of_hit((double)size / jvm_interval);
-    struct account *account = counter ? own_account() : NULL;
+    struct account *account = has_count ? own_account() : NULL;
     if (account)
         bytes = assign_bytes(jni, account, size, bytes);
     return (int64_t)(bytes / ((double)size * weights_of_sample(size)) + draw());

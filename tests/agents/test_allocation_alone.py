@@ -53,6 +53,35 @@ def test_only_an_attach_with_live_objects_collects(jdk, launch):
         assert ("live_bytes" in report, collections(jvm)) == (live == "y", expected)
 
 
+def test_a_known_context_takes_no_native_call(newest_jdk):
+    """Throng makes 240,000 objects. The native method asks for the size of each that it gets."""
+    flags = [agent("jvmtiCheck", "trace,file=calls.txt")]
+    flags += [agent("heapTracker", "live=n,file=out.json")]
+    newest_jdk.run("-Xmx256m", *flags, "Throng")
+    assert records(Path("out.json"))[0]["allocated_objects"] > 240000
+    assert 100 < Path("calls.txt").read_text().count("GetObjectSize") < 30000
+
+
+def test_what_probes_miss_is_one_figure(jdk, launch):
+    jvm = launch(jdk, "-Xmx256m", "OldCall")
+    jvm.attach("heapTracker", "exact,live=n,delta,format=json")
+    jvm.attach("heapTracker", "report")
+    jvm.tell("go")
+    (busy,) = records(jvm.attach("heapTracker", "report").stdout)
+    (idle,) = records(jvm.attach("heapTracker", "stop").stdout)
+    assert busy["sites"][0]["allocated_bytes"] == 20_000_000
+    assert 40_000_000 <= busy["unseen_bytes"] < 40_100_000 and idle["unseen_bytes"] < 100_000
+
+
+def test_the_figure_in_text_and_where_there_is_none(newest_jdk):
+    def second_line(*flags):
+        flag = agent("heapTracker", "live=n,depth=1")
+        return newest_jdk.run("-Xmx256m", *flags, flag, "Frames").stdout.splitlines()[2]
+
+    assert re.fullmatch(r"Not seen: \d+ bytes, by the JVM's own count", second_line())
+    assert second_line("--limit-modules=java.base").startswith("Not seen: unknown")
+
+
 def test_sampling_leaves_the_heap_and_the_classes_alone(newest_jdk, launch):
     def weak_references():
         return int(
