@@ -1,5 +1,6 @@
 from statistics import median
 
+from bench_triage import HEADS, rates_without_and_with, slowdowns
 from measure import (
     CLASSES,
     FOUR,
@@ -10,6 +11,7 @@ from measure import (
     RHINO,
     WORKLOADS,
     Command,
+    Workload,
     agent,
     compare,
     java,
@@ -19,6 +21,7 @@ from measure import (
 )
 
 PROGRAMS = {"Rhino": RHINO.args, "H2": H2.args}
+TAGS = Workload([*RHINO.args[:-1], f"{WORKLOADS}/tags.js"], RHINO.package)
 
 
 def tracked(options: str, *args: str, version: int = 25) -> Command:
@@ -55,27 +58,65 @@ def longer() -> None:
     compare("Rhino, eight times the words", commands, rounds=11)
 
 
+def allocation_alone() -> None:
+    for name, workload in {**REAL, "Rhino, tags": TAGS}.items():
+        args = workload.args
+        commands = {
+            "no agent": java(*args),
+            "`live=n`": tracked("live=n", *args),
+            "floor: the calling context alone": java(bare("Context", "live=n"), *args),
+            "floor: empty probes": java(bare("Empty", "live=n"), *args),
+            "`live=n,depth=1`": tracked("live=n,depth=1", *args),
+            "floor: empty probes, `depth=1`": java(bare("Empty", "live=n,depth=1"), *args),
+        }
+        compare(f"{name}, allocation alone", commands, rounds=3)
+
+
+def lambdas() -> None:
+    """JDK 25 sends VMObjectAlloc for each lambda, where JDK 21 compiles the allocation."""
+    args = ["-cp", CLASSES, "Streams"]
+    for version in 21, 25:
+        commands = {
+            "no agent": java(*args, version=version),
+            "`live=n`": tracked("live=n", *args, version=version),
+            "`live=n,depth=1`": tracked("live=n,depth=1", *args, version=version),
+            "floor: empty probes": java(bare("Empty", "live=n"), *args, version=version),
+        }
+        compare(f"Streams, JDK {version}", commands, rounds=2)
+
+
 def exact() -> None:
     for name, workload in REAL.items():
-        args = workload.args
+        args, weak = workload.args, bare("Stacks", "weak")
         commands = {
             "no agent": java(*args),
             "default depth": tracked("", *args),
             "hprof `heap=sites`": java(agent("hprof", "heap=sites"), *args),
+            "floor: the event and a weak reference": java(weak, *args),
+            "floor: those and the calling context": java(weak, bare("Context", "live=n"), *args),
             "`probes`": tracked("probes", *args),
             "`depth=1`": tracked("depth=1", *args),
-            "`walk`": tracked("walk", *args),
-            "floor: the JVM's event": java(bare("Stacks"), *args),
-            "floor: the event and a weak reference": java(bare("Stacks", "weak"), *args),
             "floor: a probe and a weak reference": java(bare("Probes", "weak"), *args),
         }
         compare(f"{name}, exact", commands, rounds=1)
+
+
+def walk() -> None:
+    for name, workload in REAL.items():
+        commands = {
+            "no agent": java(*workload.args),
+            "`walk`": tracked("walk", *workload.args),
+            "floor: the JVM's event": java(bare("Stacks"), *workload.args),
+        }
+        compare(f"{name}, a walk for each object", commands, rounds=1)
 
 
 def threads() -> None:
     for name, workload in FOUR.items():
         commands = {
             "no agent": java(*workload.args),
+            "`live=n`": tracked("live=n", *workload.args),
+            "`live=n,depth=1`": tracked("live=n,depth=1", *workload.args),
             "default depth": tracked("", *workload.args),
             "`probes`": tracked("probes", *workload.args),
             "`depth=1`": tracked("depth=1", *workload.args),
@@ -83,6 +124,16 @@ def threads() -> None:
             "floor: a probe and a weak reference": java(bare("Probes", "weak"), *workload.args),
         }
         compare(name, commands, rounds=1)
+
+
+def service() -> None:
+    """By attach to a warm Jetty, whose clients ask as fast as they can."""
+    rows = []
+    for options in "exact,live=n", "exact,live=n,depth=1":
+        plain, watched = rates_without_and_with("jetty", "heapTracker", options, "-Xmx1g")
+        rate = median(rates.requests for rates in plain)
+        rows.append([f"`{options}`", f"{rate:,.0f}", *slowdowns(plain, watched)])
+    table("Jetty", HEADS, rows)
 
 
 def hprof() -> None:
@@ -116,10 +167,12 @@ def startup() -> None:
     commands = {
         "no agent": java(*HELLO),
         "`sample=512k`": tracked("sample=512k", *HELLO),
+        "`live=n`": tracked("live=n", *HELLO),
         "default depth": tracked("", *HELLO),
         "`depth=1`": tracked("depth=1", *HELLO),
     }
     compare("Hello world, with the report", commands, rounds=7)
 
 
-PARTS = [sampled, sampled_on_21, longer, exact, threads, hprof, memory, startup]
+PARTS = [sampled, sampled_on_21, longer, allocation_alone, lambdas, exact, walk]
+PARTS += [threads, service, hprof, memory, startup]

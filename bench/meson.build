@@ -16,6 +16,7 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
   'programs/Ring.java',
   'programs/Rounds.java',
   'programs/ShortThreads.java',
+  'programs/Streams.java',
   'programs/Throwing.java',
   'programs/TimedHeap.java',
   'programs/Together.java',
@@ -37,3 +38,12 @@ shared_library('bareFollow', 'bareFollow.c', dependencies: jdk_headers)
 shared_library('bareProbes', 'bareProbes/bareProbes.c', '../hprof/cpu/clock.c',
   custom_target(input: 'bareProbes/Hook.java', output: 'bareProbes_hook.c', command: embed_hook),
   dependencies: instrument, gnu_symbol_visibility: 'hidden')
+
+# heapTracker itself, with hooks that do less.
+foreach name, hook : {'bareEmpty': 'empty', 'bareContext': 'context'}
+  shared_library(name, '../heapTracker/heapTracker.c', '../heapTracker/count.c',
+    '../heapTracker/missed.c', '../heapTracker/report.c', '../heapTracker/weights.c',
+    custom_target(input: ['bareHooks' / hook / 'Hook.java', hook_base], output: name + '_hook.c',
+      command: embed_hook),
+    dependencies: allocations, gnu_symbol_visibility: 'hidden')
+endforeach
