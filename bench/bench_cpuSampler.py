@@ -17,8 +17,9 @@ Report = dict[str, Any]
 
 
 def ways(title: str, program: Command, rounds: int, version: int = 25) -> None:
+    """An interval of an hour leaves only the cost of the JVM's events about compiled code."""
     commands = {"No agent": java("-Xmx1g", *program, version=version)}
-    for name, options in WAYS.items():
+    for name, options in {**WAYS, "Floor: no samples": "interval=1h"}.items():
         flag = agent("cpuSampler", f"file=out.txt,{options}")
         commands[name] = java("-Xmx1g", flag, *program, version=version)
     compare(title, commands, rounds)
