@@ -14,7 +14,8 @@ struct call {
 };
 
 /* The class of a lambda only passes a call on. */
-static const struct agent_filter jdk = {.include = "java.;javax.;jdk.;sun.;com.sun.crypto.;*$$Lambda*."};
+static const struct agent_filter jdk = {.include =
+                                            "java.;javax.;jdk.;sun.;com.sun.crypto.;*$$Lambda*."};
 static const struct agent_filter parking = {
     .include = "java.util.concurrent.locks.;java.util.concurrent.ForkJoinPool.*managedBlock"};
 
