@@ -48,7 +48,7 @@ public class HookBase {
 
     /** The address of the struct board. Set before any class has probes. */
     private static long board;
-    /** Falls, as the first levels of threads rise with their ids. Threads may race over it. */
+    /** Where the last thread that had lost its top went on. Threads may race over it. */
     private static long lastFreshLevel;
 
     static {
@@ -116,11 +116,12 @@ public class HookBase {
         long probe = (long) high * PROBE_HALF + low;
         long key = (probe << 32 | System.identityHashCode(object.getClass())) * SPREAD;
         int levels = intAt(board + DEPTH) - skipped;
-        if (levels <= 0) {
-            return key;
+        long top = levels > 0 ? ownTop() : 0;
+        if (top == 0) {
+            return key; // where a context is wanted, the table never has a key without one
         }
+        top -= skipped * ONE_LEVEL;
         // No loop, so that the processor can work on all the levels at once.
-        long top = ownTop() - skipped * ONE_LEVEL;
         return key + siteAt(top, 0, levels) * SPREAD_2 + siteAt(top, 1, levels) * SPREAD_3
             + siteAt(top, 2, levels) * SPREAD_4 + siteAt(top, 3, levels) * SPREAD_5
             + siteAt(top, 4, levels) * SPREAD_6 + siteAt(top, 5, levels) * SPREAD_7;

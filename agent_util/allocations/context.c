@@ -187,7 +187,8 @@ jlong context_thread_id(JNIEnv *jni, jthread thread)
     return thread ? (*jni)->GetLongField(jni, thread, thread_id) : 0;
 }
 
-/* The hook reads a whole context, without looking for the bottom. So every level has one. */
+/* The hook reads a whole context, without looking for the bottom. So BOTTOM goes into each level
+ * that the hook can read. */
 void context_begin_thread(JNIEnv *jni, jthread thread)
 {
     jlong id = context_thread_id(jni, thread);
@@ -228,7 +229,7 @@ static void call(struct classfile_site *site, const char *name, const char *desc
 /* Small methods of java.lang that are called very often, call none of the program's code, and
  * allocate nothing unless they throw. A call to one of them needs no site, and a method with no
  * other calls needs no probes. That covers most constructors. */
-static bool is_quiet(const char *class_name, const char *name)
+bool context_is_quiet(const char *class_name, const char *name)
 {
     static const char *const quiet[][2] = {
         {"Object", "<init>"},
@@ -259,7 +260,7 @@ static bool is_quiet(const char *class_name, const char *name)
         {"StringLatin1", "hashCode"},
         {"StringUTF16", "hashCode"},
     };
-    if (strncmp(class_name, "java/lang/", 10) != 0)
+    if (strncmp(class_name, "java/lang/", 10) != 0 && strncmp(class_name, "java.lang.", 10) != 0)
         return false;
     for (size_t i = 0; i < sizeof quiet / sizeof *quiet; i++)
         if (strcmp(name, quiet[i][1]) == 0 && strcmp(class_name + 10, quiet[i][0]) == 0)
@@ -268,12 +269,13 @@ static bool is_quiet(const char *class_name, const char *name)
 }
 
 /* Calls are left out by the callee's name. So a site that is still in the entry from an earlier
- * call never passes for the site of a call that has none. */
+ * call never passes for the site of a call that has none. The exception is a quiet method, which an
+ * earlier call may have reached through an interface: trust.c looks out for that. */
 static bool gets_site(void *context, const struct classfile_member *callee)
 {
     int share = ((const struct progress *)context)->share;
     if (callee->class_name && (instrument_is_hook(callee->class_name) || /* another agent's probe */
-                               is_quiet(callee->class_name, callee->name)))
+                               context_is_quiet(callee->class_name, callee->name)))
         return false;
     if (share == ALL_SITES || !callee->name)
         return share > 0;
@@ -301,11 +303,13 @@ void context_probe_entry(struct progress *progress, struct classfile_site *site,
     struct classfile_census census = classfile_census(site);
     progress->share = ALL_SITES;
     uint32_t calls = classfile_count_calls(site, gets_site, progress);
-    /* A method that neither calls nor allocates adds nothing to any context. */
-    progress->has_entry = calls + census.allocations > 0 && !is_left_out(method);
+    /* A method that neither calls nor allocates adds nothing to any context. But if it catches what
+     * a quiet method throws, it has to put the top back. */
+    bool may_catch = census.handlers > 0 && census.calls > 0;
+    progress->has_entry = (calls + census.allocations > 0 || may_catch) && !is_left_out(method);
     if (!progress->has_entry)
         return;
-    uint32_t size = method->code_size + SPARE_SIZE + ENTRY_SIZE + census.allocations * growth +
+    uint32_t size = method->code_size + SPARE_SIZE + ENTRY_SIZE + growth +
                     EXIT_SIZE * census.exits + HANDLER_SIZE * census.handlers;
     while (size + SITE_SIZE * calls > size_limit(method) && --progress->share > 0)
         calls = classfile_count_calls(site, gets_site, progress);

@@ -110,7 +110,8 @@ static bool find_layout(JNIEnv *jni, jobject object, jlong size, struct counting
     return how->layout.scale != 0;
 }
 
-/* Counts an object. True if the hook may count later ones with the same key, as `how` says. */
+/* Counts an object. True if the hook may count later ones with the same key, as `how` says.
+ * If `how` is left empty, the hook is to pass over such objects. */
 static bool add_one(JNIEnv *jni, jobject object, enum probe_kind kind, struct sighting *seen,
                     struct counting *how)
 {

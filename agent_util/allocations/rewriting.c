@@ -188,17 +188,25 @@ static void probe_array(void *context, struct classfile_site *site)
     call_allocated(context, site, site->type, site->dimensions > 1 ? PROBE_NESTED : PROBE_ARRAY);
 }
 
+static bool is_clone(const struct classfile_member *callee)
+{
+    return callee->class_name && strcmp(callee->name, "clone") == 0 &&
+           (callee->class_name[0] == '[' || strcmp(callee->class_name, "java/lang/Object") == 0);
+}
+
+static bool returns_new_object(void *context, const struct classfile_member *callee)
+{
+    return is_clone(callee) || factory_of(callee->class_name, callee->name, callee->descriptor);
+}
+
 static void probe_call(void *context, struct classfile_site *site)
 {
     const struct classfile_member *callee = &site->member;
     const struct factory *factory =
         factory_of(callee->class_name, callee->name, callee->descriptor);
-    bool is_clone =
-        callee->class_name && strcmp(callee->name, "clone") == 0 &&
-        (callee->class_name[0] == '[' || strcmp(callee->class_name, "java/lang/Object") == 0);
     if (factory)
         call_allocated(context, site, "", factory->kind);
-    else if (is_clone)
+    else if (is_clone(callee))
         call_allocated(context, site, "",
                        site->opcode == JVM_OPC_invokespecial ? PROBE_RESULT : PROBE_CLONE);
     else if (makes_lambdas(site->method->class_name) && strstr(callee->descriptor, ")[B"))
@@ -207,8 +215,13 @@ static void probe_call(void *context, struct classfile_site *site)
 
 static void probe_entry(void *context, struct classfile_site *site)
 {
-    if (purposes & FOR_CONTEXT)
-        context_probe_entry(context, site, purposes & FOR_OBJECTS ? OBJECT_GROWTH : SITE_GROWTH);
+    if (!(purposes & FOR_CONTEXT))
+        return;
+    uint32_t allocations = classfile_census(site).allocations, growth = SITE_GROWTH * allocations;
+    if (purposes & FOR_OBJECTS)
+        growth =
+            OBJECT_GROWTH * (allocations + classfile_count_calls(site, returns_new_object, NULL));
+    context_probe_entry(context, site, growth);
 }
 
 /* An object's own probe knows its site, and needs only the callers. */

@@ -82,6 +82,8 @@ bool context_matches(struct context context, int depth, const struct agent_frame
 
 /* Is the site at this level an invokedynamic? The innermost site has level 0. */
 bool context_is_dynamic(struct context context, int level);
+/* Is this one of the small methods of the JDK whose callers note no site for the call? */
+bool context_is_quiet(const char *class_name, const char *name);
 
 /* The probes' context: what is known of the method that is being rewritten. */
 struct progress {
@@ -93,7 +95,7 @@ struct progress {
 };
 
 /* The probes. The first is for on_entry, and notes in the progress whether the method is to have
- * the others. `growth` is the most bytes that probes add for each allocation. */
+ * the others. `growth` is the most bytes that the probes of the method's allocations add. */
 void context_probe_entry(struct progress *progress, struct classfile_site *site, uint32_t growth);
 classfile_probe context_probe_site, context_probe_return, context_probe_throw,
     context_probe_handler;
@@ -169,7 +171,7 @@ void counters_start(int depth, int32_t first_probe, int32_t alignment);
 void counters_stop(void);
 /* While off, the hook neither counts nor calls a native method. */
 void counters_turn(bool is_on);
-/* Takes every key that was added with another unseen_version from the hook. */
+/* The hook then ignores each key that was added under another unseen_version. */
 void counters_set_version(unsigned version);
 
 /* Gives the current thread a row of counters, if it has none. `carrier` is the id of the platform

@@ -33,6 +33,8 @@ bool trust_context(struct context context, int depth, int own, struct agent_fram
     size_t kept = 0;
     count = count < (size_t)depth ? count : (size_t)depth;
     for (size_t i = 0; i < count; i++) {
+        if (depth > 1 && context_is_quiet(frames[i].method->class_name, frames[i].method->name))
+            return false;
         if (kept > 0 && makes_concatenation(frames[kept - 1].method) &&
             is_on_path(frames[i].method) && context_is_dynamic(context, (int)kept - own))
             depth--;

@@ -158,14 +158,6 @@ bool agent_wait_until(struct agent_condition *condition, struct agent_mutex *mut
                                                            &mutex->private_mutex, &length) == 0 ||
                         agent_now() < deadline);
 }
-
-/* MADV_DONTNEED would keep the contents. New pages take the place of the old in one step. */
-void agent_clear_reserved(void *memory, size_t size)
-{
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
-    if (mmap(memory, size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
-        memset(memory, 0, size);
-}
 #else
 bool agent_lock_until(struct agent_mutex *mutex, int64_t deadline)
 {
@@ -187,10 +179,14 @@ bool agent_wait_until(struct agent_condition *condition, struct agent_mutex *mut
     struct timespec limit = timespec_of(deadline);
     return !pthread_cond_timedwait(&condition->private_condition, &mutex->private_mutex, &limit);
 }
+#endif
 
+/* New pages take the place of the old in one step. MADV_DONTNEED would keep the contents on macOS,
+ * and on Linux if the program has locked its memory. */
 void agent_clear_reserved(void *memory, size_t size)
 {
-    madvise(memory, size, MADV_DONTNEED);
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+    if (mmap(memory, size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED)
+        memset(memory, 0, size);
 }
-#endif
 #endif

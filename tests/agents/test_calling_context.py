@@ -117,6 +117,41 @@ def test_concatenation_and_a_method_too_long_for_all_its_sites(jdk):
     assert len(walked) > 2000 and counted == walked
 
 
+def counts_by_line(jdk, options, kind, caller, *args):
+    """The objects of a type, by the line of a method in their stacks."""
+    counts = Counter()
+    for ((_, _, stack), unit), count in sites(jdk, options, lambda k, _: k == kind, *args).items():
+        for _, method, line, _ in stack:
+            if unit == "objects" and method == caller:
+                counts[line] += count
+    return sorted(counts.values())
+
+
+@pytest.mark.jdks(8)
+def test_a_quiet_method_that_is_also_called_through_an_interface(jdk):
+    """On JDK 8, String.charAt makes its exception itself."""
+    if jdk.version > 8:
+        pytest.skip("later JDKs make the exception in a helper")
+    thrown = "Ljava/lang/StringIndexOutOfBoundsException;"
+    assert counts_by_line(jdk, "live=n", thrown, "twoWays", "Quiet", "twoWays") == [1000, 1000]
+
+
+def test_an_exception_from_a_quiet_method(newest_jdk):
+    args = "LQuiet;", "catching", "Quiet", "catching"
+    assert counts_by_line(newest_jdk, "live=n,depth=2", *args) == [100_000, 900_000]
+
+
+def test_a_long_method_keeps_room_for_its_clones(newest_jdk):
+    calls = "".join(f"rest{i % 100}();" for i in range(1000)) + "kept = kept.clone();" * 40
+    methods = "".join(f"static void rest{i}() {{}}" for i in range(100))
+    Path("Clones.java").write_text(
+        f"public class Clones {{ static int[] kept = {{}}; {methods}"
+        f"public static void main(String[] args) {{ {calls} }} }}"
+    )
+    command(newest_jdk.tool("javac"), "Clones.java")
+    assert counts_by_line(newest_jdk, "live=n,depth=2", "[I", "main", "-cp", ".", "Clones") == [40]
+
+
 @pytest.mark.parametrize("name, options", [("heapTracker", "probes"), ("hprof", "probes=y")])
 @pytest.mark.jdks(17, 25)
 def test_probes_on_request_leave_the_sampler_free(jdk, name, options):

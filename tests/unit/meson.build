@@ -4,6 +4,7 @@ foreach name : [
   'idle',
   'log',
   'options',
+  'os',
   'rows',
   'stack_table',
   'stacks',
