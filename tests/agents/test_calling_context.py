@@ -137,8 +137,10 @@ def test_a_quiet_method_that_is_also_called_through_an_interface(jdk):
 
 
 def test_an_exception_from_a_quiet_method(newest_jdk):
-    args = "LQuiet;", "catching", "Quiet", "catching"
-    assert counts_by_line(newest_jdk, "live=n,depth=2", *args) == [100_000, 900_000]
+    """java.util.Random is specified, so its seed makes the numbers certain."""
+    found = sites(newest_jdk, "live=n,depth=2", lambda k, _: k == "LQuiet;", "Quiet", "catching")
+    callers = {where[2][1][1]: count for (where, unit), count in found.items() if unit == "objects"}
+    assert callers == {"rare": 250_451, "common": 2_249_549}
 
 
 def test_a_long_method_keeps_room_for_its_clones(newest_jdk):

@@ -18,17 +18,37 @@ public class Quiet {
     static void make(int index) {
         peek(index);
         sink = new Quiet();
+        after();
     }
 
+    /** Has a call, and so adds an entry to the calling context. */
+    static void after() {
+        Thread.currentThread();
+    }
+
+    /** Recurses first, so that the returns after a throw pass through several levels. */
+    static void choose(int levels, boolean isRare, int index) {
+        if (levels > 0) {
+            choose(levels - 1, isRare, index);
+        } else if (isRare) {
+            rare(index);
+        } else {
+            common(index);
+        }
+    }
+
+    static void rare(int index) {
+        make(index);
+    }
+
+    static void common(int index) {
+        make(index);
+    }
+
+    /** Throws more often than the ring of the calling context has levels. */
     static void catching() {
         java.util.Random random = new java.util.Random(1);
-        for (int i = 0; i < 1_000_000; i++) {
-            if (i % 10 == 0) {
-                make(random.nextInt(2));
-            } else {
-                make(random.nextInt(2));
-            }
-        }
+        for (int i = 0; i < 2_500_000; i++) choose(4, random.nextInt(10) == 0, random.nextInt(2));
     }
 
     public static void main(String[] args) {
