@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -69,7 +70,9 @@ def descriptors(jvm):
 
 
 def signals(jvm):
-    return re.findall(r"^Sig(?:Ign|Cgt):.*", Path(f"/proc/{jvm.pid}/status").read_text(), re.M)
+    """The masks of the signals that are ignored, and of those that are caught."""
+    status = Path(f"/proc/{jvm.pid}/status").read_text()
+    return [int(mask, 16) for mask in re.findall(r"^Sig(?:Ign|Cgt):(.*)", status, re.M)]
 
 
 @pytest.mark.jdks(8)
@@ -79,12 +82,14 @@ def test_descriptors_and_signal_handlers(jdk, launch, names):
     team = Team("Workout", names)
     jvm = launch(jdk, *team.standing_by(), "Workout")
     jvm.tell("go")
-    before = signals(jvm)
+    ignored, caught = signals(jvm)
     team.attach(jvm)
     jvm.tell("go")
     assert descriptors(jvm) == {team.path(name): True for name in team.names}
-    assert signals(jvm) == before
+    borrowed = 1 << signal.SIGPROF - 1 if "cpuSampler" in names else 0
+    assert signals(jvm) == [ignored, caught | borrowed]
     team.stop(jvm)
+    assert signals(jvm) == [ignored, caught]
     assert wait_for(lambda: descriptors(jvm) == {})
     jvm.finish()
     team.check_workout("stop")
