@@ -77,7 +77,10 @@ def test_time_in_stubs_has_its_java_stack(jdk, work, stub):
     report = report_on(jdk, "thread=main", "-Xbatch", "Megamorphic", work)
     assert time_where(report, lambda row: not row["stack"]) <= 0.02 * report["time_ns"]
     under_work = time_where(report, lambda row: methods_of(row)[:2] == ["main", work])
-    assert under_work > 0.9 * (time_in(report, "main") - time_in(report, "<clinit>")) > 700 * MS
+    in_loop = time_where(
+        report, lambda row: methods_of(row)[:1] == ["main"] and "<clinit>" not in methods_of(row)
+    )
+    assert under_work > 0.9 * in_loop > 700 * MS
     assert time_where(report, lambda row: stub in (row["label"] or "")) > 0
 
 
@@ -91,7 +94,7 @@ def test_the_jit_and_the_collector_have_rows(jdk):
 
 
 def test_a_sleeping_thread_gets_no_time(jdk):
-    """The JVM blocks signals while it handles an overflow, and the kernel then wakes the launcher."""
+    """The JVM blocks signals while it handles an overflow, so the kernel wakes the launcher."""
     report = report_on(jdk, "", "Drudge", "overflow")
     assert time_in(report, "overflow") > 350 * MS > 7 * time_in(report, "[native threads]")
 

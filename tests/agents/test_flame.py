@@ -51,7 +51,7 @@ def rounds(jdk):
         "exceptionTracker": "class=Rounds$Oops,under=Rounds.step",
         "whyAlive": "class=Rounds$Item",
         "heapTracker": "include=Rounds.allocate",
-        "cpuSampler": "mode=wall,threads,interval=1ms",
+        "cpuSampler": "mode=wall,idle,threads,interval=1ms",
         "threadViewer": "",
         "waiters": "quiet",
         "parkers": "quiet",
