@@ -127,6 +127,8 @@ void calls_keep(int slot, int64_t began, int64_t ended, struct agent_stack *unsa
     struct call *call = slot == NO_ROOM ? NULL : find_call(slot, began);
     if (call && call->latest) {
         charge(call, call->latest, ended, false);
+        /* A sample can come after the hook has read the time of the end, and so charge too much. */
+        call->latest->values[ELAPSED] -= call->charged_until - ended;
         for (struct sample *s = agent_table_first(&call->samples); s; s = agent_table_next(s)) {
             agent_stack_count(s->stack, ELAPSED, s->values[ELAPSED]);
             agent_stack_count(s->stack, PAUSED, s->values[PAUSED]);
