@@ -188,8 +188,7 @@ static bool start(jvmtiEnv *env, JNIEnv *jni, jthread own)
     jvmti = env;
     asks_for_all = view.wall && !has_fine_clock();
     jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
-    if (!threads_start(jni, own) ||
-        !AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) ||
+    if (!threads_start(jni, own) || !agent_set_up_env(NULL, &jvmti, NULL, &callbacks) ||
         !agent_set_events(jvmti, JVMTI_ENABLE, events))
         return false;
     jint count;

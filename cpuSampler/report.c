@@ -175,8 +175,7 @@ static void write_caveats(struct agent_text *out, const struct summary *summary)
         "to another method.\n]"
         "[The sampler without that bias needs {#obstacle}.\n]"
         "[Left out: {idle_ns:.3s} s, {#idle:.1}% of all, in threads that waited for work. The "
-        "option "
-        "idle shows them.\n]"
+        "option idle shows them.\n]"
         "[Partly biased: {#older:.0}% of the time is in code that was compiled before the agent "
         "started.\nThere the time of an inlined method may go to its caller, or to a neighbour.\n]",
         cells);

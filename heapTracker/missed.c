@@ -8,7 +8,6 @@
 
 static const jvmtiEvent ends[] = {JVMTI_EVENT_THREAD_END, 0};
 
-static jfieldID thread_id; /* the field Thread.tid */
 static _Atomic int64_t of_ended_threads;
 static int64_t at_start; /* the JVM's count, or -1 */
 static int64_t told;     /* the missed bytes that earlier reports have covered */
@@ -34,7 +33,7 @@ static int64_t count_all_threads(jvmtiEnv *jvmti, JNIEnv *jni)
         return -1;
     for (jint i = 0; i < count; i++) {
         void *mark = NULL;
-        jlong id = (*jni)->GetLongField(jni, threads[i], thread_id);
+        jlong id = agent_java_thread_id(jni, threads[i]);
         (*jvmti)->GetThreadLocalStorage(jvmti, threads[i], &mark); /* it may have ended */
         int64_t bytes = id && !mark ? count_of_thread(jni, id) : 0;
         sum += bytes > 0 ? bytes : 0;
@@ -49,11 +48,7 @@ void missed_start(jvmtiEnv *jvmti, JNIEnv *jni)
     /* To load the count's library would run the program's security manager. */
     jvalue manager = agent_call(jni, "java/lang/System", NULL, "getSecurityManager",
                                 "()Ljava/lang/SecurityManager;");
-    jclass thread =
-        !manager.l && count_find(jni) ? (*jni)->FindClass(jni, "java/lang/Thread") : NULL;
-    thread_id = thread ? (*jni)->GetFieldID(jni, thread, "tid", "J") : NULL;
-    agent_check_jni(jni, "find the ids of threads");
-    bool has_count = thread_id && agent_set_events(jvmti, JVMTI_ENABLE, ends);
+    bool has_count = !manager.l && count_find(jni) && agent_set_events(jvmti, JVMTI_ENABLE, ends);
     at_start = has_count ? count_all_threads(jvmti, jni) : -1;
     told = 0;
 }

@@ -203,8 +203,7 @@ static bool listen(JNIEnv *jni)
         .ThreadStart = thread_ids_on_start,
         .ThreadEnd = thread_ids_on_end,
     };
-    return agent_add_capabilities(jvmti, &capabilities) &&
-           AGENT_OK((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks)) &&
+    return agent_set_up_env(NULL, &jvmti, &capabilities, &callbacks) &&
            agent_set_events(jvmti, JVMTI_ENABLE, events) && code_replay(jvmti) &&
            thread_ids_add_running(jvmti, jni);
 }

@@ -152,6 +152,8 @@ bool code_is_generated(uintptr_t address)
 /* The JVM also reports the blocks that hold its stubs, so the smallest range is the one wanted. */
 const char *code_stub_at(uintptr_t address)
 {
+    if (!code_is_generated(address))
+        return NULL;
     const char *name = NULL;
     uintptr_t smallest = UINTPTR_MAX;
     for (size_t i = 0, count = stub_count; i < count; i++) {

@@ -11,10 +11,9 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/select.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
-#include <unistd.h>
 
+#include "kernel.h"
 #include "registers.h"
 
 enum {
@@ -62,17 +61,10 @@ void JNICALL signal_on_collection_finish(jvmtiEnv *jvmti)
     is_collecting = false;
 }
 
-static int64_t process_cpu_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 /* The kernel merges signals and rounds the timer, so a sample weighs the time since the last. */
 static int64_t time_since_last_sample(void)
 {
-    int64_t now = process_cpu_time();
+    int64_t now = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     int64_t last = last_cpu;
     while (last < now && !atomic_compare_exchange_weak(&last_cpu, &last, now))
         continue;
@@ -114,7 +106,7 @@ static void hold_thread(struct slot *slot)
 static void take_sample(const ucontext_t *context)
 {
     JNIEnv *jni = NULL;
-    pid_t thread = (pid_t)syscall(SYS_gettid);
+    pid_t thread = own_thread_id();
     enum thread_kind kind = kind_of_thread(thread, &jni);
     int64_t nanos = time_since_last_sample();
     struct slot *slot = &slots[next_slot++ % SLOTS];
@@ -159,7 +151,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 void signal_await(void)
 {
-    sampler_thread = (pid_t)syscall(SYS_gettid);
+    sampler_thread = own_thread_id();
     sem_wait(&has_samples);
 }
 
@@ -235,7 +227,7 @@ bool signal_start(JNIEnv *jni, int64_t interval, jint frames)
     signal_take_overflow(false);
     signal_take_overflow(true);
     is_collecting = false;
-    last_cpu = process_cpu_time();
+    last_cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
     struct timeval period = {interval / 1000000000, interval % 1000000000 / 1000};
     has_signal = sigaction(SIGPROF, &action, &previous) == 0;

@@ -5,8 +5,8 @@
 
 #include <dirent.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+#include "kernel.h"
 
 struct record {
     jthread object;  /* a global reference; NULL once the thread has ended */
@@ -19,18 +19,10 @@ static struct agent_table records;   /* by id */
 static struct agent_table unmatched; /* the global reference of each thread whose id is not known */
 static struct agent_table ended;     /* by id: a bool, true if a sweep has seen the thread */
 
-static pid_t own_id(void)
-{
-    return (pid_t)syscall(SYS_gettid);
-}
-
 /* Linux makes the id of a thread's clock from the thread's id. Negative if the thread has ended. */
 static int64_t cpu_time_of_id(pid_t id)
 {
-    struct timespec time;
-    if (clock_gettime((clockid_t)(~(unsigned)id << 3 | 6), &time) != 0)
-        return -1;
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    return read_clock((clockid_t)(~(unsigned)id << 3 | 6));
 }
 
 static void clear(JNIEnv *jni, struct record *record)
@@ -88,7 +80,7 @@ void JNICALL thread_ids_on_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     if (!agent_enter())
         return;
     agent_lock(&lock);
-    add(jni, own_id(), thread);
+    add(jni, own_thread_id(), thread);
     agent_unlock(&lock);
     agent_leave();
 }
@@ -97,7 +89,7 @@ void JNICALL thread_ids_on_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     if (!agent_enter())
         return;
-    pid_t id = own_id();
+    pid_t id = own_thread_id();
     char *name = name_for_samples(jni, thread);
     agent_lock(&lock);
     struct record *record = find(jvmti, jni, id);
