@@ -48,6 +48,13 @@ public class Knots {
         while (thread.getState() != state) Thread.sleep(1);
     }
 
+    /** Threads that link their lambdas at the same time can block in the class loader too. */
+    static void untilBlockedInHolding(Thread thread) throws InterruptedException {
+        do {
+            until(Thread.State.BLOCKED, thread);
+        } while (!thread.getStackTrace()[0].getMethodName().equals("holding"));
+    }
+
     public static void main(String[] args) throws Exception {
         for (int i = 0; i < 2; i++) {
             start("player", () -> {
@@ -70,9 +77,9 @@ public class Knots {
             LOCK.lock();
             meet(() -> holding(LEDGER, Thread::yield));
         });
-        until(Thread.State.BLOCKED, a);
-        until(Thread.State.WAITING, b);
-        until(Thread.State.BLOCKED, c);
+        until(Thread.State.WAITING, b); // so all three have met
+        untilBlockedInHolding(a);
+        untilBlockedInHolding(c);
         until(Thread.State.WAITING, start("bystander", LOCK::lock));
         System.out.println("ready");
         System.in.read();

@@ -11,6 +11,7 @@ public class Laggard {
     static final Object LEDGER = new Object();
     static final CountDownLatch RELEASE = new CountDownLatch(1);
     static boolean virtual;
+    static volatile boolean hasAuditBegun;
     static Thread hung;
     static Object[] kept;
 
@@ -31,6 +32,7 @@ public class Laggard {
     }
 
     static void audit() {
+        hasAuditBegun = true;
         synchronized (LEDGER) {
             LEDGER.notify();
         }
@@ -75,7 +77,10 @@ public class Laggard {
         Thread[] threads = {
             start("common", 50, 0), start("common", 50, 0), start("rare", 1, 1), null};
         synchronized (LEDGER) {
-            awaitState(threads[3] = start("audit", 1, 0), Thread.State.BLOCKED);
+            threads[3] = start("audit", 1, 0);
+            // The thread can also block before its call, as in setName or while a class loads.
+            while (!hasAuditBegun) Thread.sleep(1);
+            awaitState(threads[3], Thread.State.BLOCKED);
             Thread.sleep(1200);
         }
         for (Thread thread : threads) thread.join();
