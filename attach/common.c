@@ -82,14 +82,9 @@ bool read_all(FILE *file, struct agent_text *out)
     return out->size > 0;
 }
 
-bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 bool starts_with_any(const char *text, const char *const *starts)
 {
-    while (*starts && !starts_with(text, *starts))
+    while (*starts && !agent_starts_with(text, *starts))
         starts++;
     return *starts != NULL;
 }

@@ -35,7 +35,6 @@ const char *string_of(const struct agent_text *text);
 /* Reads a file, which may be NULL, into an empty text and closes the file. Reads 64 MB at most. */
 bool read_all(FILE *file, struct agent_text *out);
 
-bool starts_with(const char *text, const char *start);
 /* The list ends with NULL. */
 bool starts_with_any(const char *text, const char *const *starts);
 /* What follows the last separator of a path. */

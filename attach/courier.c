@@ -18,7 +18,8 @@ static const char *name_for(const struct courier *courier, const char *pattern)
         return strcmp(pattern, "java.hprof") == 0 || strcmp(pattern, "java.hprof.txt") == 0
                    ? pattern
                    : NULL;
-    const char *rest = starts_with(pattern, courier->agent) ? pattern + strlen(courier->agent) : "";
+    const char *rest =
+        agent_starts_with(pattern, courier->agent) ? pattern + strlen(courier->agent) : "";
     return strcmp(rest, ".txt") == 0 || strcmp(rest, ".json") == 0 ? pattern : NULL;
 }
 

@@ -7,7 +7,7 @@ static char *with_pid(const struct jvm *jvm, const char *pattern)
     agent_append(&path, "", 0);
     for (const char *at = pattern; *at;) {
         size_t size = *at == '%' && (at[1] == 'p' || at[1] == '%') ? 2 : 1;
-        if (starts_with(at, "%p"))
+        if (agent_starts_with(at, "%p"))
             agent_appendf(&path, "%d", jvm->process.pid);
         else
             agent_append(&path, at, size);
@@ -25,8 +25,8 @@ static char *directory_of(const char *path)
 /* Such a path names a device or a descriptor of the JVM's, as /dev/stderr does. */
 static bool is_special(const char *path)
 {
-    return starts_with(path, "/proc/") ||
-           (starts_with(path, "/dev/") && !starts_with(path, "/dev/shm/"));
+    return agent_starts_with(path, "/proc/") ||
+           (agent_starts_with(path, "/dev/") && !agent_starts_with(path, "/dev/shm/"));
 }
 
 bool destination_is_ours(const struct jvm *jvm, const char *typed)

@@ -42,7 +42,7 @@ static char *main_class_among(const struct agent_text *arguments)
 {
     const char *previous = string_of(arguments), *end = previous + arguments->size;
     for (const char *at; (at = previous + strlen(previous) + 1) < end; previous = at) {
-        if (starts_with(at, "--module="))
+        if (agent_starts_with(at, "--module="))
             return text_of("%s", strchr(at, '=') + 1);
         if (*at != '-' && !takes_a_value(previous)) /* an @file too: it may hide the main class */
             return text_of("%s", at);
@@ -81,7 +81,7 @@ void jvm_identify(struct jvm *jvm, const char *library_path, const char *counter
     jvm->version = version ? text_of("%s", version) : version_beside(jvm, library_path);
     /* The command line tells best where a name with spaces ends, but an @file may hide it. */
     jvm->main_class = main_class_among(&jvm->process.arguments);
-    if (command && !starts_with(command, jvm->main_class)) {
+    if (command && !agent_starts_with(command, jvm->main_class)) {
         free(jvm->main_class);
         jvm->main_class = main_class_in(command);
     }

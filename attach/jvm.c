@@ -41,7 +41,7 @@ const char *jvm_file_with(const struct jvm *jvm, const char *text)
 const char *jvm_inner_path(const struct jvm *jvm, const char *path)
 {
     char *root = text_of("/proc/%d/root/", jvm->process.pid);
-    const char *inner = starts_with(path, root) ? path + strlen(root) - 1 : NULL;
+    const char *inner = agent_starts_with(path, root) ? path + strlen(root) - 1 : NULL;
     free(root);
     return inner;
 }

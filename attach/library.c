@@ -6,7 +6,7 @@
 static char *agent_name_of(const char *path)
 {
     const char *name = file_name_of(path);
-    name += starts_with(name, LIBRARY_PREFIX) ? strlen(LIBRARY_PREFIX) : 0;
+    name += agent_starts_with(name, LIBRARY_PREFIX) ? strlen(LIBRARY_PREFIX) : 0;
     return text_of("%.*s", (int)(strlen(name) - strlen(LIBRARY_SUFFIX)), name);
 }
 
@@ -42,7 +42,8 @@ bool library_is_agent(const struct jvm *jvm, const struct mapped_file *file)
     if (!file->is_deleted)
         return is_our_agent(process_open_file(&jvm->process, path));
     char *name = agent_name_of(path);
-    bool is_known = catalog_entry(name) || starts_with(path, "/tmp/attach."); /* it was brought */
+    bool is_known =
+        catalog_entry(name) || agent_starts_with(path, "/tmp/attach."); /* it was brought */
     free(name);
     return is_known;
 }

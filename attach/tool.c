@@ -4,7 +4,7 @@
 /* A JVM of JDK 8 takes the request to load a library only in a form that jcmd cannot send. */
 static bool start_jcmd(struct child *tool, const struct jvm *jvm, char *pid, char *command)
 {
-    if (starts_with(jvm->version, "1.8"))
+    if (agent_starts_with(jvm->version, "1.8"))
         return fail("jattach is missing, and JDK 8 needs it (Debian: apt-get install jattach)");
     const char *home = getenv("JAVA_HOME");
     char *program = home && *home ? text_of("%s/bin/jcmd", home) : text_of("jcmd");

@@ -74,7 +74,7 @@ static void add_stack(struct summary *summary, struct row row)
     }
     summary->samples += row.samples;
     summary->time += row.self;
-    summary->unwalked += strncmp(label, NOT_WALKED, strlen(NOT_WALKED)) == 0 ? row.samples : 0;
+    summary->unwalked += agent_starts_with(label, NOT_WALKED) ? row.samples : 0;
 }
 
 static int by_time(const void *left, const void *right)

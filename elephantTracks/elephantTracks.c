@@ -42,7 +42,7 @@ static bool open_files(const char *unused)
     if (!options_read(option_text))
         return false;
     const char *path = options.trace_file;
-    bool is_command = strncmp(path, ">(", 2) == 0 && path[strlen(path) - 1] == ')';
+    bool is_command = agent_starts_with(path, ">(") && path[strlen(path) - 1] == ')';
     struct agent_stream *trace = is_command ? open_command(path) : open_output(path);
     struct agent_stream *names = trace ? open_output(options.names_file) : NULL;
     trace_open(trace, &options.format);

@@ -36,7 +36,7 @@ static bool is_obsolete(const char *name)
 {
     return agent_same_word(name, "javaPath") || agent_same_word(name, "classPath") ||
            agent_same_word(name, "classReWriter") || agent_same_word(name, "deathChunks") ||
-           strncmp(name, "-X", 2) == 0;
+           agent_starts_with(name, "-X");
 }
 
 static bool set_option(const char *name, const char *value)
@@ -79,7 +79,7 @@ static char *next_item(char **rest, const char *separators)
 
 static bool read_list(const char *args)
 {
-    bool chooses = strncmp(args, ":=", 2) == 0 && args[2];
+    bool chooses = agent_starts_with(args, ":=") && args[2];
     char separators[] = ":,";
     if (chooses)
         separators[0] = separators[1] = args[2];
@@ -204,7 +204,7 @@ bool options_read(const char *args)
     }
     if (!ok || !choose_records())
         return false;
-    if (options.zip && options.trace_file && strncmp(options.trace_file, ">(", 2) == 0)
+    if (options.zip && options.trace_file && agent_starts_with(options.trace_file, ">("))
         return agent_fail("Option zip is for a file: put gzip in the command");
     options.format.batch_size = buffer_size;
     options.count_bytecodes = experimental && strpbrk(experimental, "Cc");

@@ -24,11 +24,6 @@ struct steps {
     size_t count, capacity;
 };
 
-bool starts_with(const char *text, const char *prefix)
-{
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* Is it a name like App$1, App$1Local, App$$anonfun$run$2 or App$_run_closure3? */
 static bool is_numbered_class(const char *name)
 {
@@ -39,12 +34,14 @@ static bool is_numbered_class(const char *name)
 /* lambda$run$0 in Java, run$lambda$0 or run$lambda-0 in Kotlin, $anonfun$run$1 in Scala. */
 bool is_lambda_method(const char *name)
 {
-    return starts_with(name, "lambda$") || strstr(name, "$lambda") || strstr(name, "$anonfun$");
+    return agent_starts_with(name, "lambda$") || strstr(name, "$lambda") ||
+           strstr(name, "$anonfun$");
 }
 
 static bool is_switch_table(const char *field_name)
 {
-    return starts_with(field_name, "$SwitchMap$") || starts_with(field_name, "$EnumSwitchMapping$");
+    return agent_starts_with(field_name, "$SwitchMap$") ||
+           agent_starts_with(field_name, "$EnumSwitchMapping$");
 }
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -191,9 +188,10 @@ static bool decode(const struct outline *outline, const struct member *method,
         if ((op_is_invoke(opcode) || op_is_field_access(opcode)) &&
             !cf_pool_member(&outline->pool, constant_of(&step.instruction), &step.member))
             return false;
-        step.completes_new = open_news > 0 && starts_with(step.member.name, "<init>");
+        const char *member = step.member.name, *owner = step.member.class_name; /* or NULL */
+        step.completes_new = open_news > 0 && member && agent_starts_with(member, "<init>");
         open_news += (opcode == OP_NEW) - step.completes_new;
-        bool is_probe = starts_with(step.member.class_name, HOOK_PREFIX);
+        bool is_probe = owner && agent_starts_with(owner, HOOK_PREFIX);
         if (is_probe) {
             drop_arguments(steps, step.member.descriptor);
         } else if (!follows_result_of_probe || !op_is_local_store(opcode)) {

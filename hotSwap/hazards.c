@@ -39,7 +39,7 @@ struct numbered_list {
 static bool has_member(const struct outline *outline, const char *prefix)
 {
     for (size_t i = 0; i < outline->member_count; i++)
-        if (starts_with(outline->members[i].name, prefix))
+        if (agent_starts_with(outline->members[i].name, prefix))
             return true;
     return false;
 }
@@ -48,7 +48,7 @@ static uint64_t bodies_of(const struct outline *outline, const char *prefix)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < outline->member_count; i++)
-        if (starts_with(outline->members[i].name, prefix))
+        if (agent_starts_with(outline->members[i].name, prefix))
             sum += outline->members[i].body;
     return sum;
 }
@@ -104,20 +104,20 @@ static bool breaks_method(const struct family *family, const struct relative *on
 {
     for (size_t i = 0; i < one->before->member_count; i++) {
         const struct member *old = &one->before->members[i];
-        const struct member *new = outline_member(one->after, old->name, old->descriptor);
-        if (!old->is_method || (new &&new->suspensions == old->suspensions))
+        const struct member *now = outline_member(one->after, old->name, old->descriptor);
+        if (!old->is_method || (now && now->suspensions == old->suspensions))
             continue;
-        if (new && old->suspensions)
+        if (now && old->suspensions)
             agent_appendf(why,
                           "the suspending calls in %s, or the variables kept across them, changed, "
                           "and a suspended coroutine would resume in the wrong state",
                           old->name);
-        else if (!new &&is_lambda_method(old->name))
+        else if (!now && is_lambda_method(old->name))
             agent_appendf(why,
                           "the lambda %s was removed or renumbered, or captures other variables, "
                           "and its live objects would fail",
                           old->name);
-        else if (!new && family->may_lose_methods &&
+        else if (!now && family->may_lose_methods &&
                  (old->access & (JVM_ACC_PRIVATE | JVM_ACC_SYNTHETIC)) == JVM_ACC_PRIVATE)
             agent_appendf(why, "the method %s was removed, or its signature changed", old->name);
         else
@@ -132,10 +132,10 @@ static bool renumbers_accessors(const struct relative *one, struct agent_text *w
 {
     for (size_t i = 0; i < one->before->member_count; i++) {
         const struct member *old = &one->before->members[i];
-        const struct member *new = starts_with(old->name, "access$")
+        const struct member *now = agent_starts_with(old->name, "access$")
                                        ? outline_member(one->after, old->name, old->descriptor)
                                        : NULL;
-        for (size_t k = 0; new &&new->body != old->body &&k < one->after->member_count; k++) {
+        for (size_t k = 0; now && now->body != old->body && k < one->after->member_count; k++) {
             if (one->after->members[k].body == old->body) {
                 agent_appendf(why,
                               "the accessors of private members were renumbered (%s is now %s), "
@@ -156,12 +156,12 @@ static bool is_same_method(const struct member *a, const struct member *b)
 /* Are these two different variables? An edit above a variable changes the variable's slot, and an
  * edit of its value changes its origin. So they count as different only if both the slot and the
  * origin differ, and the old variable still exists in the new version. */
-static bool is_other_variable(const struct outline *after, struct variable old, struct variable new)
+static bool is_other_variable(const struct outline *after, struct variable old, struct variable now)
 {
-    if (old.slot == new.slot || old.origin == new.origin)
+    if (old.slot == now.slot || old.origin == now.origin)
         return false;
     for (size_t i = 0; i < after->variable_count; i++)
-        if (after->variables[i].method == new.method && after->variables[i].origin == old.origin)
+        if (after->variables[i].method == now.method && after->variables[i].origin == old.origin)
             return true;
     return false;
 }
@@ -169,9 +169,9 @@ static bool is_other_variable(const struct outline *after, struct variable old, 
 static const struct creation *same_creation(const struct outline *in, const struct creation *old)
 {
     for (size_t i = 0; i < in->creation_count; i++) {
-        const struct creation *new = &in->creations[i];
-        if (strcmp(new->name, old->name) == 0 && is_same_method(new->method, old->method))
-            return new;
+        const struct creation *now = &in->creations[i];
+        if (strcmp(now->name, old->name) == 0 && is_same_method(now->method, old->method))
+            return now;
     }
     return NULL;
 }
@@ -181,9 +181,9 @@ static bool changes_captures(const struct relative *one, struct agent_text *why)
 {
     for (size_t i = 0; i < one->before->creation_count; i++) {
         const struct creation *old = &one->before->creations[i];
-        const struct creation *new = same_creation(one->after, old);
-        for (size_t k = 0; new &&k < old->capture_count &&k < new->capture_count; k++) {
-            if (is_other_variable(one->after, old->captures[k], new->captures[k])) {
+        const struct creation *now = same_creation(one->after, old);
+        for (size_t k = 0; now && k < old->capture_count && k < now->capture_count; k++) {
+            if (is_other_variable(one->after, old->captures[k], now->captures[k])) {
                 agent_appendf(why,
                               "the lambda %s captures other variables, or in another order, and "
                               "its live objects hold the old ones",
@@ -278,12 +278,12 @@ static const struct relative *find_renumbering(const struct family *family, stru
             if (!from->descriptor != !to->descriptor || !has_moved(from, to) ||
                 !(number_matters(from) || number_matters(to)))
                 continue;
-            const char *old = strrchr(from->name, '/'), *new = strrchr(to->name, '/');
+            const char *old = strrchr(from->name, '/'), *now = strrchr(to->name, '/');
             agent_appendf(why,
                           "%s were renumbered (%s is now %s), and their live objects would run "
                           "each other's code",
                           from->descriptor ? "lambdas" : "anonymous classes",
-                          old ? old + 1 : from->name, new ? new + 1 : to->name);
+                          old ? old + 1 : from->name, now ? now + 1 : to->name);
             culprit = from->owner ? from->owner : family->relatives;
         }
     }

@@ -66,8 +66,6 @@ const struct member *outline_member(const struct outline *outline, const char *n
 
 /* code.c */
 
-/* False if the text is NULL. */
-bool starts_with(const char *text, const char *prefix);
 bool is_lambda_method(const char *name);
 
 /* For outline.c: fills in all that comes from a method's instructions. */

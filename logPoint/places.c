@@ -73,9 +73,9 @@ static bool is_front_of(const char *front, const char *real)
     if (strcmp(real, "invokeStatic") == 0) /* Clojure */
         return strcmp(front, "invoke") == 0 || strcmp(front, "doInvoke") == 0 ||
                strcmp(front, "invokePrim") == 0;
-    if (strncmp(real, front, strlen(front)) == 0 && strncmp(real + strlen(front), "$mc", 3) == 0)
+    if (agent_starts_with(real, front) && agent_starts_with(real + strlen(front), "$mc"))
         return true; /* Scala's version of a method for primitive types */
-    const char *rest = strncmp(front, real, strlen(real)) == 0 ? front + strlen(real) : "";
+    const char *rest = agent_starts_with(front, real) ? front + strlen(real) : "";
     return strcmp(rest, "$default") == 0 || strcmp(rest, "$") == 0; /* Kotlin; a Scala trait */
 }
 

@@ -112,7 +112,7 @@ static unsigned effects_of(const struct rewriting *rewriting, const struct class
 static bool is_new_mapping(const struct rewriting *rewriting, const struct classfile_method *method)
 {
     return rewriting->source == MAPPING && strcmp(method->name, "<init>") == 0 &&
-           strncmp(method->descriptor, "(JJ", 3) == 0 && !strchr(method->descriptor, '$');
+           agent_starts_with(method->descriptor, "(JJ") && !strchr(method->descriptor, '$');
 }
 
 static void call_allocated(const struct rewriting *rewriting, struct classfile_site *site)
@@ -210,7 +210,7 @@ static bool may_call_unsafe(const char *name, const unsigned char *bytes, jint s
     bool has[3];
     for (int i = 0; i < 3; i++)
         has[i] = memmem(bytes, (size_t)size, texts[i], strlen(texts[i])) != NULL;
-    return has[0] && (has[1] || has[2]) && strncmp(name, "sun/reflect/", 12) != 0;
+    return has[0] && (has[1] || has[2]) && !agent_starts_with(name, "sun/reflect/");
 }
 
 /* SOURCES if the class needs no probes. */

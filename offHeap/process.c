@@ -37,7 +37,7 @@ static void keep_pool(JNIEnv *jni, jobject bean)
             pool->area = METASPACE;
         else if (strcmp(name, "Compressed Class Space") == 0)
             pool->area = CLASS_SPACE;
-        else if (strncmp(name, "Code", 4) == 0)
+        else if (agent_starts_with(name, "Code"))
             pool->area = CODE_CACHE;
     }
     (*jni)->DeleteLocalRef(jni, text);

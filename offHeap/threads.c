@@ -35,9 +35,9 @@ static int64_t size_in_flags(const char *flags)
     static const char in_bytes[] = " -Xss", in_kilobytes[] = " -XX:ThreadStackSize=";
     int64_t size = 0;
     for (const char *at = flags; at; at = strchr(at + 1, ' ')) {
-        if (strncmp(at, in_bytes, strlen(in_bytes)) == 0)
+        if (agent_starts_with(at, in_bytes))
             size = parse_size(at + strlen(in_bytes));
-        else if (strncmp(at, in_kilobytes, strlen(in_kilobytes)) == 0)
+        else if (agent_starts_with(at, in_kilobytes))
             size = 1024 * parse_size(at + strlen(in_kilobytes));
     }
     return size > 0 ? size : INT64_C(1024) * USUAL_KILOBYTES;

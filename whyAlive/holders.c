@@ -6,7 +6,7 @@
 
 static const char *without_static(const char *text)
 {
-    return begins_with(text, "static ") ? text + strlen("static ") : text;
+    return agent_starts_with(text, "static ") ? text + strlen("static ") : text;
 }
 
 static struct holder *holder_named(struct answer *answer, const char *name)

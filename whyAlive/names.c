@@ -9,9 +9,9 @@
  * be a Map and still have fields that the user knows. */
 static bool has_inner_links(const struct types *types, const char *name)
 {
-    return strcmp(name, "java.lang.String") == 0 || begins_with(name, "scala.collection.") ||
-           begins_with(name, "java.lang.ThreadLocal$ThreadLocalMap") ||
-           ((is_jdk_class(name) || begins_with(name, "clojure.lang.")) &&
+    return strcmp(name, "java.lang.String") == 0 || agent_starts_with(name, "scala.collection.") ||
+           agent_starts_with(name, "java.lang.ThreadLocal$ThreadLocalMap") ||
+           ((is_jdk_class(name) || agent_starts_with(name, "clojure.lang.")) &&
             is_of_collection(types, name));
 }
 

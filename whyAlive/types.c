@@ -33,15 +33,10 @@ static const char *const landmark_names[LANDMARK_COUNT] = {
     [STATIC_ACCESSOR] = "sun.reflect.UnsafeStaticFieldAccessorImpl",
 };
 
-bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 bool is_jdk_class(const char *name)
 {
-    return begins_with(name, "java.") || begins_with(name, "javax.") || begins_with(name, "jdk.") ||
-           begins_with(name, "sun.");
+    return agent_starts_with(name, "java.") || agent_starts_with(name, "javax.") ||
+           agent_starts_with(name, "jdk.") || agent_starts_with(name, "sun.");
 }
 
 bool is_of_collection(const struct types *types, const char *name)
@@ -50,7 +45,7 @@ bool is_of_collection(const struct types *types, const char *name)
         if (*end == '$' && agent_table_find(&types->collections, name, end - name))
             return true;
     }
-    return begins_with(name, "scala.collection.") ||
+    return agent_starts_with(name, "scala.collection.") ||
            agent_table_find(&types->collections, name, strlen(name));
 }
 
@@ -67,8 +62,8 @@ static bool is_permanent(jvmtiEnv *jvmti, JNIEnv *jni, jclass klass)
         return true;
     jclass loader_class = (*jni)->GetObjectClass(jni, loader);
     char *name = agent_class_name(jvmti, loader_class);
-    bool found = name && (begins_with(name, "jdk/internal/loader/ClassLoaders$") ||
-                          begins_with(name, "sun/misc/Launcher$"));
+    bool found = name && (agent_starts_with(name, "jdk/internal/loader/ClassLoaders$") ||
+                          agent_starts_with(name, "sun/misc/Launcher$"));
     free(name);
     (*jni)->DeleteLocalRef(jni, loader_class);
     (*jni)->DeleteLocalRef(jni, loader);

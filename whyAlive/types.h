@@ -66,7 +66,6 @@ static inline enum rank rank_of_field(const struct type *type, jint index)
 /* types.c. The list keeps no class alive. */
 bool types_list(struct types *types, jvmtiEnv *jvmti, JNIEnv *jni);
 void types_finish(struct types *types, JNIEnv *jni);
-bool begins_with(const char *text, const char *start);
 bool is_jdk_class(const char *name);
 /* Is the class a Map or a Collection, or nested in one? */
 bool is_of_collection(const struct types *types, const char *name);

@@ -260,7 +260,8 @@ bool context_is_quiet(const char *class_name, const char *name)
         {"StringLatin1", "hashCode"},
         {"StringUTF16", "hashCode"},
     };
-    if (strncmp(class_name, "java/lang/", 10) != 0 && strncmp(class_name, "java.lang.", 10) != 0)
+    if (!agent_starts_with(class_name, "java/lang/") &&
+        !agent_starts_with(class_name, "java.lang."))
         return false;
     for (size_t i = 0; i < sizeof quiet / sizeof *quiet; i++)
         if (strcmp(name, quiet[i][1]) == 0 && strcmp(class_name + 10, quiet[i][0]) == 0)
@@ -286,7 +287,7 @@ static bool gets_site(void *context, const struct classfile_member *callee)
  * are useless too, since hidden frames lie between them. */
 static bool is_left_out(const struct classfile_method *method)
 {
-    return strncmp(method->class_name, "java/lang/invoke/", 17) == 0 ||
+    return agent_starts_with(method->class_name, "java/lang/invoke/") ||
            strcmp(method->name, LAMBDA_FACTORY) == 0;
 }
 

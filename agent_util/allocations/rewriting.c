@@ -68,7 +68,7 @@ static const struct factory *factory_of(const char *class_name, const char *name
 static bool may_be_a_loaders(const struct agent_method *method, const char *type)
 {
     return strcmp(method->class_name, "java.lang.Class") == 0 &&
-           strncmp(method->name, "get", 3) == 0 && strncmp(method->name, "getName", 7) != 0 &&
+           agent_starts_with(method->name, "get") && !agent_starts_with(method->name, "getName") &&
            !strstr(type, "Ljava/lang/reflect/");
 }
 

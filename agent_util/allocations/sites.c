@@ -77,7 +77,7 @@ static struct site *site_of(enum allocation_flavor flavor, int32_t thread, const
             .depth = depth,
             .frames = copy->frames,
         };
-        site->is_of_jdk_type = strncmp(type, "Ljava/", 6) == 0;
+        site->is_of_jdk_type = agent_starts_with(type, "Ljava/");
         site->is_of_jvm_type = *type == '[' || strcmp(type, "Ljava/lang/String;") == 0 ||
                                strcmp(type, "Ljava/lang/Class;") == 0;
         site->memory = (int64_t)(sizeof *site + key.size);
@@ -182,7 +182,7 @@ static jint count_skipped(JNIEnv *jni, const struct allocation *seen)
     for (jint i = native; is_lambda(seen) && i < seen->count && i <= LAMBDA_FRAMES; i++) {
         const struct agent_method *method =
             agent_method_of(tracking_env, jni, seen->frames[i].method);
-        if (strncmp(method->class_name, "java.lang.invoke.", 17) != 0 &&
+        if (!agent_starts_with(method->class_name, "java.lang.invoke.") &&
             strcmp(method->name, LAMBDA_FACTORY) != 0)
             return i;
     }

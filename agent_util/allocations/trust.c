@@ -8,23 +8,18 @@
 
 #include "tracking.h"
 
-static bool begins(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* The helper's other methods are called for each operand, and so by several paths. */
 static bool makes_concatenation(const struct agent_method *method)
 {
-    return begins(method->class_name, "java.lang.StringConcatHelper") &&
-           (begins(method->name, "new") || strcmp(method->name, "concat") == 0 ||
+    return agent_starts_with(method->class_name, "java.lang.StringConcatHelper") &&
+           (agent_starts_with(method->name, "new") || strcmp(method->name, "concat") == 0 ||
             strcmp(method->name, "simpleConcat") == 0);
 }
 
 static bool is_on_path(const struct agent_method *method)
 {
-    return begins(method->class_name, "java.lang.invoke.") ||
-           begins(method->class_name, "java.lang.String$$StringConcat");
+    return agent_starts_with(method->class_name, "java.lang.invoke.") ||
+           agent_starts_with(method->class_name, "java.lang.String$$StringConcat");
 }
 
 bool trust_context(struct context context, int depth, int own, struct agent_frame *frames,

@@ -52,7 +52,7 @@ static bool is_hidden(jclass klass)
 {
     char *name = agent_class_name(tracking_env, klass);
     bool is = name && (strstr(name, LAMBDA_MARK) || strchr(name, '.')) &&
-              strncmp(name, "java/lang/invoke/LambdaForm", 27) != 0;
+              !agent_starts_with(name, "java/lang/invoke/LambdaForm");
     free(name);
     return is;
 }

@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef __cplusplus
 #include <atomic>
@@ -52,6 +53,11 @@ void agent_append_name(struct agent_text *out, const char *name, const char *als
  * bytes each. For NewStringUTF, and to compare with the JVM's names. The caller frees it.
  * NULL if memory ran out. */
 char *agent_modified_utf8(const char *utf8);
+
+static inline bool agent_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
 
 /* Adds one line and its newline. It stays one line whatever the arguments hold. */
 AGENT_PRINTF(2) void agent_line(struct agent_text *out, const char *format, ...);

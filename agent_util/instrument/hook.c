@@ -45,7 +45,7 @@ const char *instrument_hook_name(void)
 
 bool instrument_is_hook(const char *class_name)
 {
-    return strncmp(class_name, HOOK_PREFIX, sizeof HOOK_PREFIX - 1) == 0;
+    return agent_starts_with(class_name, HOOK_PREFIX);
 }
 
 static bool get_environment(JNIEnv *jni)

@@ -113,7 +113,7 @@ bool loaded_is_forwarder(const struct loaded_method *method)
     /* Prices$.MODULE$ in the class Prices, or Till.Companion in the class Till. */
     struct classfile_member object = loaded_member_of(method, &first);
     const char *own = method->owner->name;
-    if (strncmp(object.class_name, own, strlen(own)) != 0)
+    if (!agent_starts_with(object.class_name, own))
         return false;
     const char *rest = object.class_name + strlen(own);
     bool is_own_object = (strcmp(rest, "$") == 0 && strcmp(object.name, "MODULE$") == 0) ||

@@ -78,8 +78,9 @@ bool agent_jvm_flag(JNIEnv *jni, const char *name)
     bool is_set = false; /* the last mention counts */
     const char *flags = agent_jvm_flags(agent_own_env, jni);
     for (const char *at = flags; at && *at; at = strchr(at, ' ') + 1) {
-        const char *sign = strncmp(at, "-XX:", 4) == 0 ? at + 4 : at; /* a file of flags has none */
-        if ((*sign == '+' || *sign == '-') && strncmp(sign + 1, name, strlen(name)) == 0 &&
+        const char *sign =
+            agent_starts_with(at, "-XX:") ? at + 4 : at; /* a file of flags has none */
+        if ((*sign == '+' || *sign == '-') && agent_starts_with(sign + 1, name) &&
             sign[1 + strlen(name)] == ' ')
             is_set = *sign == '+';
     }

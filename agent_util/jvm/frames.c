@@ -39,7 +39,7 @@ static const struct agent_method *remember(jmethodID id, const char *const texts
         method->name = after(method->class_name);
         method->descriptor = after(method->name);
         method->source = *after(method->descriptor) ? after(method->descriptor) : NULL;
-        method->is_hook = strncmp(key.bytes, HOOK_PREFIX, strlen(HOOK_PREFIX)) == 0;
+        method->is_hook = agent_starts_with(key.bytes, HOOK_PREFIX);
     }
     const struct agent_method **known =
         agent_table_put(&by_id, &id, sizeof(jmethodID), sizeof(void *));

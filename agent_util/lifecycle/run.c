@@ -185,7 +185,7 @@ static bool connect_terminal(struct agent_run *run)
 /* The attach command puts terminal= before what the user typed. */
 static char *copy_typed_options(const char *args)
 {
-    if (args && strncmp(args, "terminal=", strlen("terminal=")) == 0)
+    if (args && agent_starts_with(args, "terminal="))
         args = strchr(args, ',') ? strchr(args, ',') + 1 : NULL;
     return agent_strdup(args ? args : "");
 }

@@ -20,7 +20,7 @@ static size_t stable_size(const char *name, size_t size)
     size_t cut = size;
     while (cut > 0 && strchr("0123456789abcdefx", name[cut - 1]))
         cut--;
-    bool is_mark = size - cut >= 5 && (strncmp(name + cut, "0x", 2) == 0 ||
+    bool is_mark = size - cut >= 5 && (agent_starts_with(name + cut, "0x") ||
                                        strspn(name + cut, "0123456789") >= size - cut);
     if (cut < 2 || !is_mark || !strchr("/.", name[cut - 1]))
         return size;

@@ -92,7 +92,8 @@ void agent_locals_init(struct agent_locals *locals, jvmtiEnv *jvmti, JNIEnv *jni
         /* Outside this range the slot is not set yet, or belongs to another variable. */
         const jvmtiLocalVariableEntry *local = &table[i];
         jlocation offset = frame.location - local->start_location;
-        bool is_marker = strncmp(local->name, "$i$", 3) == 0; /* of code that Kotlin has inlined */
+        bool is_marker =
+            agent_starts_with(local->name, "$i$"); /* of code that Kotlin has inlined */
         if (offset >= 0 && offset < local->length && !is_marker)
             add(locals, local->name, local->slot, local->signature[0]);
     }

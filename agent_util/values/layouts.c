@@ -104,11 +104,6 @@ static struct layout layouts[] = {
     ROW(IMMUTABLE "MapN", SPARSE_PAIRS, "table [L", "size I"),
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* `wanted` is as in a row: "size I". */
 static jfieldID find_id(const struct reader *reader, jclass klass, const char *wanted)
 {
@@ -116,8 +111,8 @@ static jfieldID find_id(const struct reader *reader, jclass klass, const char *w
     struct field_walk walk = {.klass = klass};
     while (!id && agent_next_field(reader, &walk)) {
         size_t size = strlen(walk.field->name);
-        if (starts_with(wanted, walk.field->name) && wanted[size] == ' ' &&
-            starts_with(walk.field->descriptor, wanted + size + 1))
+        if (agent_starts_with(wanted, walk.field->name) && wanted[size] == ' ' &&
+            agent_starts_with(walk.field->descriptor, wanted + size + 1))
             id = walk.field->id;
     }
     agent_field_walk_finish(reader, &walk);

@@ -143,7 +143,8 @@ static void write_fields(struct printer *p, jobject object, jclass klass, enum s
             /* An entry of a map has a key, and after that a field named value or val. */
             has_hidden_key |=
                 type == 'L' && strcmp(name, "key") == 0 && agent_hides_key(&p->reader, value.l);
-            bool is_hidden = agent_hides(name) || (has_hidden_key && strncmp(name, "val", 3) == 0);
+            bool is_hidden =
+                agent_hides(name) || (has_hidden_key && agent_starts_with(name, "val"));
             add_text(p, agent_table_count(&names) ? ", " : " {");
             is_cut = !has_room(p);
             if (!is_cut)

@@ -28,7 +28,7 @@ static size_t read_stack(const char *text, struct frame *frames)
 {
     size_t depth = 0;
     const char *at = strstr(text, FRAME_LINE);
-    for (; at && depth < MOST_FRAMES && starts_with(at, FRAME_LINE); at = strchr(at, '\n')) {
+    for (; at && depth < MOST_FRAMES && agent_starts_with(at, FRAME_LINE); at = strchr(at, '\n')) {
         at += strlen(FRAME_LINE);
         frames[depth++] = read_frame(needed(strndup(at, strcspn(at, "\n"))));
     }
@@ -65,7 +65,7 @@ static void add_deadlock(struct findings *findings, const char *threads)
 {
     int count = 0;
     const char *end = threads;
-    for (; starts_with(end, THREAD_LINE); end = after_line(end))
+    for (; agent_starts_with(end, THREAD_LINE); end = after_line(end))
         count++;
     struct finding *finding =
         findings_add(findings, DBL_MAX, text_of("threadViewer"), "the locks and the stacks");

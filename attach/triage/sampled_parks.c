@@ -24,7 +24,7 @@ static const char *type_of(const struct sample *sample)
     };
     for (size_t at = 0; at < sample->depth && !is_outside_jdk(&sample->frames[at]); at++) {
         for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
-            if (starts_with(sample->frames[at].method, types[i]))
+            if (agent_starts_with(sample->frames[at].method, types[i]))
                 return types[i];
         }
     }

@@ -114,7 +114,7 @@ void summary_write_unseen(struct agent_text *out, const struct evidence *evidenc
         const char *reason = error ? error + strlen("ERROR: ") : "No report came.";
         if (witness->has_reported)
             continue;
-        if (starts_with(reason, "Already running"))
+        if (agent_starts_with(reason, "Already running"))
             agent_line(out, "Not seen: %s. %s is running already.", witness->subject,
                        witness->agent);
         else

@@ -75,7 +75,7 @@ static bool is_standing_by(const struct place *place, const struct samples *samp
 /* "a Semaphore" for java.util.concurrent.Semaphore$NonfairSync. Another class keeps its name. */
 static char *short_name(const char *type)
 {
-    if (!starts_with(type, "java.util.concurrent."))
+    if (!agent_starts_with(type, "java.util.concurrent."))
         return text_of("%s", type);
     const char *name = strrchr(type, '.') + 1;
     if (strstr(name, "Condition") || strstr(name, "Queue"))

@@ -98,7 +98,7 @@ void JNICALL code_on_method_unload(jvmtiEnv *jvmti, jmethodID method, const void
  * calls them as a subroutine, so they do not count as stubs. */
 static bool is_subroutine(const char *name)
 {
-    return strcmp(name, "Interpreter") != 0 && strncmp(name, "I2C/C2I", strlen("I2C/C2I")) != 0;
+    return strcmp(name, "Interpreter") != 0 && !agent_starts_with(name, "I2C/C2I");
 }
 
 void JNICALL code_on_stub(jvmtiEnv *jvmti, const char *name, const void *address, jint size)

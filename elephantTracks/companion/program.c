@@ -19,7 +19,7 @@ static uint64_t number(char **line, const char *prefix, int base)
 {
     char *text = word(line), *end;
     uint64_t value = strtoull(text, &end, base);
-    if (*end || strncmp(text, prefix, strlen(prefix)) != 0)
+    if (*end || !agent_starts_with(text, prefix))
         BAD_SYNTAX(&reader, "a column of the names file is not a number");
     return value;
 }
@@ -153,7 +153,7 @@ bool site_makes(const struct site *site, const char *type)
         return is_same_class(named, type);
     if (*type != '[')
         return false;
-    if (strncmp(named, "L[", 2) == 0) { /* anewarray of arrays: L[I; makes [[I */
+    if (agent_starts_with(named, "L[")) { /* anewarray of arrays: L[I; makes [[I */
         size_t element = strlen(named) - 2;
         return strlen(type + 1) == element && strncmp(named + 1, type + 1, element) == 0;
     }

@@ -44,9 +44,9 @@ static enum storing storing(struct classfile_member callee)
     if (!member_is(callee, offsets_unsafe_class(), callee.name))
         return NO_STORE;
     const char *put = SLOT_AND_VALUE ")", *swap = SLOT_AND_VALUE OBJECT ")";
-    return strncmp(callee.descriptor, put, strlen(put)) == 0     ? UNSAFE_PUT
-           : strncmp(callee.descriptor, swap, strlen(swap)) == 0 ? UNSAFE_SWAP
-                                                                 : NO_STORE;
+    return agent_starts_with(callee.descriptor, put)    ? UNSAFE_PUT
+           : agent_starts_with(callee.descriptor, swap) ? UNSAFE_SWAP
+                                                        : NO_STORE;
 }
 
 bool invokes_is_store(struct classfile_member method)

@@ -31,7 +31,7 @@ static bool is_same_library(const char *typed, const char *file)
     char stems[2][256];
     const char *names[2] = {file_name(typed), file};
     for (int i = 0; i < 2; i++) {
-        const char *name = names[i] + (strncmp(names[i], "lib", 3) == 0 ? 3 : 0);
+        const char *name = names[i] + (agent_starts_with(names[i], "lib") ? 3 : 0);
         snprintf(stems[i], sizeof stems[i], "%.*s", (int)strcspn(name, "."), name);
     }
     return agent_same_word(stems[0], stems[1]) || agent_same_word(names[0], names[1]);

@@ -68,7 +68,7 @@ bool calls_through_forwarders(const void *return_address)
         return false;
     /* addr2line is slow, so it is asked only about a hidden function in a library of C++. */
     if (*library.symbol || !system_library_exports(&library, "__cxa_throw"))
-        return strncmp(library.symbol, "_ZN7JavaVM_", 11) == 0;
+        return agent_starts_with(library.symbol, "_ZN7JavaVM_");
     struct agent_text output = {0};
     ask_addr2line(&library, &output);
     int lines = 0;
@@ -82,8 +82,8 @@ bool calls_through_forwarders(const void *return_address)
 /* Is this one of the C++ methods of jvmti.h and jni.h? Its line would tell the user nothing. */
 static bool is_forwarder(const char *function)
 {
-    return strncmp(function, "_jvmtiEnv::", 11) == 0 || strncmp(function, "JNIEnv_::", 9) == 0 ||
-           strncmp(function, "JavaVM_::", 9) == 0;
+    return agent_starts_with(function, "_jvmtiEnv::") || agent_starts_with(function, "JNIEnv_::") ||
+           agent_starts_with(function, "JavaVM_::");
 }
 
 /* addr2line prints two lines for a function, and two more for each into which it was inlined: the

@@ -14,7 +14,7 @@ void system_list_regions(void (*visit)(const struct region *region, void *contex
         struct region region = {.start = strtoull(line, &rest, 16)};
         region.end = strtoull(rest + 1, &rest, 16);
         region.is_code = rest[3] == 'x';
-        region.is_data = strncmp(rest, " rw-p", 5) == 0;
+        region.is_data = agent_starts_with(rest, " rw-p");
         visit(&region, context);
     }
     free(line);

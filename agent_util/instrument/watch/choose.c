@@ -120,7 +120,7 @@ static void note_kotlin(struct agent_point *point, const struct loaded_method *m
     const struct pool *pool = &method->owner->pool;
     for (uint32_t index = 1; index < pool->count; index++) {
         const char *text = cf_pool_text(pool, index);
-        if (text && strncmp(text, marker, strlen(marker)) == 0 &&
+        if (text && agent_starts_with(text, marker) &&
             strcmp(text + strlen(marker), method->name) == 0)
             agent_point_misses(point, "calls from Kotlin, which copies an inline function to them");
     }
