@@ -2,13 +2,15 @@
  *
  * The JVM counts for each thread, and the count goes with the thread, so ThreadEnd has to save it.
  * Newer JDKs also have a total, but on JDK 8 that total is wrong. */
-#include <stdatomic.h>
-
 #include "heapTracker.h"
 
 static const jvmtiEvent ends[] = {JVMTI_EVENT_THREAD_END, 0};
 
-static _Atomic int64_t of_ended_threads;
+/* Guards of_ended_threads, and keeps each thread from ending while all threads are counted. A
+ * thread that ended meanwhile would be neither among the ended threads nor among the live ones. */
+static struct agent_mutex lock = AGENT_MUTEX_INIT;
+static int64_t of_ended_threads;
+
 static int64_t at_start; /* the JVM's count, or -1 */
 static int64_t told;     /* the missed bytes that earlier reports have covered */
 
@@ -17,21 +19,22 @@ void JNICALL missed_on_thread_end(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     if (!agent_enter())
         return;
     int64_t bytes = count_of_thread(jni, 0);
+    agent_lock(&lock);
     /* The thread is still listed for a moment. The mark keeps it from counting twice. */
     if (bytes > 0 && AGENT_OK((*jvmti)->SetThreadLocalStorage(jvmti, NULL, &of_ended_threads)))
         of_ended_threads += bytes;
+    agent_unlock(&lock);
     agent_leave();
 }
 
 /* A virtual thread's bytes are in the count of its carrier. */
 static int64_t count_all_threads(jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    int64_t sum = of_ended_threads;
+    agent_lock(&lock);
     jint count;
     jthread *threads = agent_all_threads(jvmti, jni, &count);
-    if (!threads)
-        return -1;
-    for (jint i = 0; i < count; i++) {
+    int64_t sum = threads ? of_ended_threads : -1;
+    for (jint i = 0; threads && i < count; i++) {
         void *mark = NULL;
         jlong id = agent_java_thread_id(jni, threads[i]);
         (*jvmti)->GetThreadLocalStorage(jvmti, threads[i], &mark); /* it may have ended */
@@ -39,6 +42,7 @@ static int64_t count_all_threads(jvmtiEnv *jvmti, JNIEnv *jni)
         sum += bytes > 0 ? bytes : 0;
         (*jni)->DeleteLocalRef(jni, threads[i]);
     }
+    agent_unlock(&lock);
     agent_release(jvmti, threads);
     return sum;
 }

@@ -73,6 +73,13 @@ def test_what_probes_miss_is_one_figure(jdk, launch):
     assert 40_000_000 <= busy["unseen_bytes"] < 40_100_000 and idle["unseen_bytes"] < 100_000
 
 
+def test_threads_that_end_during_the_attach_add_nothing_to_that_figure(jdk, launch):
+    jvm = launch(jdk, "-Xmx256m", "Leavers")
+    jvm.attach("heapTracker", "exact,live=n,depth=1,format=json")
+    (report,) = records(jvm.attach("heapTracker", "stop").stdout)
+    assert report["unseen_bytes"] < 1_000_000  # the bytes of one thread
+
+
 def test_the_figure_in_text_and_where_there_is_none(newest_jdk):
     def second_line(*flags):
         flag = agent("heapTracker", "live=n,depth=1")
