@@ -1,6 +1,7 @@
 /* Sums the stacks by method and by thread, and writes them in each format. */
 #include "report.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "callers.h"
@@ -18,7 +19,7 @@ struct row {
 struct summary {
     struct agent_table stacks, methods, threads, states;
     int64_t samples, time, unwalked, time_in_older_code;
-    int64_t idle_time; /* is in none of the other sums */
+    int64_t idle_time, unjudged_time; /* these two are in none of the other sums */
 };
 
 static const char *thread_of(const struct agent_stack *stack)
@@ -165,6 +166,7 @@ static void write_caveats(struct agent_text *out, const struct summary *summary)
         AGENT_STRING("#obstacle", view.obstacle),
         AGENT_NUMBER("idle_ns", summary->idle_time),
         AGENT_REAL("#idle", idle_percent(summary)),
+        AGENT_NUMBER("unjudged_ns", summary->unjudged_time),
         AGENT_NUMBER("older_code_ns", summary->time_in_older_code),
         AGENT_REAL("#older", older_code_percent(summary)),
         {0},
@@ -176,6 +178,8 @@ static void write_caveats(struct agent_text *out, const struct summary *summary)
         "[The sampler without that bias needs {#obstacle}.\n]"
         "[Left out: {idle_ns:.3s} s, {#idle:.1}% of all, in threads that waited for work. The "
         "option idle shows them.\n]"
+        "[Left out: {unjudged_ns:.3s} s in samples that were not walked, so that the filters could "
+        "not judge them.\n]"
         "[Partly biased: {#older:.0}% of the time is in code that was compiled before the agent "
         "started.\nThere the time of an inlined method may go to its caller, or to a neighbour.\n]",
         cells);
@@ -219,6 +223,9 @@ static void append_title(struct agent_text *title, const struct summary *summary
                       older_code_percent(summary));
     if (summary->idle_time)
         agent_appendf(title, ", without the %.1f%% that was idle", idle_percent(summary));
+    if (summary->unjudged_time)
+        agent_appendf(title, ", without %.3f s that was not walked",
+                      (double)summary->unjudged_time / 1e9);
 }
 
 static void draw(struct agent_text *out, const struct summary *summary)
@@ -253,6 +260,7 @@ static void draw(struct agent_text *out, const struct summary *summary)
 void write_report(struct agent_text *out, enum agent_cause cause)
 {
     struct summary summary = {0};
+    summary.unjudged_time = agent_is_delta() ? atomic_exchange(&unjudged_time, 0) : unjudged_time;
     for (struct agent_stack *s = NULL; (s = agent_stack_next(sampled_stacks, s));) {
         int64_t samples = agent_stack_take(s, SAMPLES), time = agent_stack_take(s, TIME);
         summary.time_in_older_code += agent_stack_take(s, TIME_IN_OLDER_CODE);

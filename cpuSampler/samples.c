@@ -6,11 +6,13 @@ enum {
 
 struct view view;
 struct agent_stack_table *sampled_stacks;
+_Atomic int64_t unjudged_time;
 static jvmtiEnv *jvmti;
 
 bool samples_start(jvmtiEnv *env)
 {
     jvmti = env;
+    unjudged_time = 0;
     sampled_stacks = agent_stack_table_create(MAX_STACKS);
     return sampled_stacks && agent_filter_init(&view.threads);
 }
@@ -62,4 +64,16 @@ void charge_and_release(struct agent_stack *stack, int64_t samples, int64_t nano
 {
     charge(stack, samples, nanos);
     agent_stack_release(stack);
+}
+
+void charge_unwalked(JNIEnv *jni, const char *row, const char *thread, int64_t samples,
+                     int64_t nanos)
+{
+    if (thread && !agent_filter_name(&view.threads, thread))
+        return;
+    struct agent_stack *stack = stack_of(jni, NO_STACK, row, thread);
+    if (stack)
+        charge_and_release(stack, samples, nanos);
+    else
+        unjudged_time += nanos;
 }

@@ -68,4 +68,10 @@ struct agent_stack *stack_of(JNIEnv *jni, struct frames frames, const char *stat
 void charge(struct agent_stack *stack, int64_t samples, int64_t nanos);
 void charge_and_release(struct agent_stack *stack, int64_t samples, int64_t nanos);
 
+/* For samples whose stack could not be had. The thread's name is NULL if that is lost too. */
+void charge_unwalked(JNIEnv *jni, const char *row, const char *thread, int64_t samples,
+                     int64_t nanos);
+/* The time of such samples that a filter has left out, for lack of the stack or the name. */
+extern _Atomic int64_t unjudged_time;
+
 #endif

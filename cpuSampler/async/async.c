@@ -126,12 +126,16 @@ static void record_java_thread(JNIEnv *jni, const struct sample *sample, struct 
     if (!walk->is_whole)
         complete(&seen, sample, &later);
 
-    const char *label = running.id ? NULL : code_stub_at(walk->address);
-    if (seen.count == 0)
-        label = later.count > 0 ? NOT_WALKED "the sampler came too late]" : NO_FRAMES;
+    const char *name = thread.name ? thread.name : sample->system_name;
+    if (seen.count == 0 && later.count > 0) {
+        charge_unwalked(jni, NOT_WALKED "the sampler came too late]", name, 1, sample->nanos);
+        return;
+    }
+    const char *label = seen.count == 0 ? NO_FRAMES
+                        : running.id    ? NULL
+                                        : code_stub_at(walk->address);
     if (is_old(sample))
         make_old(&seen);
-    const char *name = thread.name ? thread.name : sample->system_name;
     struct agent_stack *stack = stack_of(jni, seen, label, name);
     if (running.is_older && !older_code_is_exact)
         agent_stack_count(stack, TIME_IN_OLDER_CODE, sample->nanos);
@@ -152,10 +156,14 @@ static void record(JNIEnv *jni, const struct sample *sample)
 }
 
 /* The slots fill up when a long collection keeps the sampler's thread out of the JVM. */
-static void record_overflow(JNIEnv *jni, struct overflow lost, const char *row)
+static void record_overflow(JNIEnv *jni)
 {
+    struct overflow lost = signal_take_overflow(true);
     if (lost.samples || lost.nanos)
-        charge_and_release(stack_of(jni, NO_STACK, row, NULL), lost.samples, lost.nanos);
+        charge_and_release(stack_of(jni, NO_STACK, COLLECTOR, NULL), lost.samples, lost.nanos);
+    lost = signal_take_overflow(false);
+    if (lost.samples || lost.nanos)
+        charge_unwalked(jni, NOT_WALKED "no room]", NULL, lost.samples, lost.nanos);
 }
 
 static void record_all(JNIEnv *jni)
@@ -167,8 +175,7 @@ static void record_all(JNIEnv *jni)
         }
         agent_check_jni(jni, "record a sample");
     }
-    record_overflow(jni, signal_take_overflow(true), COLLECTOR);
-    record_overflow(jni, signal_take_overflow(false), NOT_WALKED "no room]");
+    record_overflow(jni);
     thread_ids_sweep();
 }
 

@@ -93,6 +93,16 @@ def test_the_jit_and_the_collector_have_rows(jdk):
     assert time["VM Thread", "[garbage collector]"] > 200 * MS
 
 
+@pytest.mark.parametrize("options", ["", "under=Drudge.stall", "thread=main"])
+def test_samples_that_find_no_room_are_not_lost(newest_jdk, options):
+    """The sampler waits for the safepoint too, and its 256 slots fill up in one to three seconds."""
+    flags = "-XX:+UseSerialGC", "-Xbatch", "-XX:-TieredCompilation"
+    report = report_on(newest_jdk, options, *flags, "Drudge", "stall")
+    in_row = time_in(report, "[not walked: no room]")
+    shown, absent = (report["unjudged_ns"], in_row) if options else (in_row, report["unjudged_ns"])
+    assert shown > 0 and absent == 0
+
+
 def test_a_sleeping_thread_gets_no_time(jdk):
     """The JVM blocks signals while it handles an overflow, so the kernel wakes the launcher."""
     report = report_on(jdk, "", "Drudge", "overflow")
