@@ -95,7 +95,7 @@ def test_the_jit_and_the_collector_have_rows(jdk):
 
 @pytest.mark.parametrize("options", ["", "under=Drudge.stall", "thread=main"])
 def test_samples_that_find_no_room_are_not_lost(newest_jdk, options):
-    """The sampler waits for the safepoint too, and its 256 slots fill up in one to three seconds."""
+    """The sampler waits for the safepoint too. Its 256 slots fill up in one to three seconds."""
     flags = "-XX:+UseSerialGC", "-Xbatch", "-XX:-TieredCompilation"
     report = report_on(newest_jdk, options, *flags, "Drudge", "stall")
     in_row = time_in(report, "[not walked: no room]")
