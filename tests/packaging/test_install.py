@@ -47,6 +47,7 @@ def as_root_in_a_copy_of_the_system(script):
 def test_a_debian_package(newest_jdk):
     command("git", "clone", GIT_URL, "clone")
     env = {**os.environ, "DEB_BUILD_OPTIONS": "noopt nostrip nocheck"}
+    env |= {"DEB_CFLAGS_APPEND": "-g0", "DPKG_DEB_COMPRESSOR_TYPE": "none"}  # both take long
     command("dpkg-buildpackage", "--build=binary", "--no-sign", cwd="clone", env=env)
     shutil.rmtree("clone")
     script = f"""
