@@ -42,7 +42,8 @@ void agent_options_help(struct agent_text *out);
 char *agent_trim(char *text);
 /* Equal but for letter case? */
 bool agent_same_word(const char *a, const char *b);
-/* How many insertions, deletions, changes and swaps of neighbours lead from typed to known. */
+/* How many insertions, deletions, changes and swaps of neighbours lead from typed to known.
+ * A word that is cut short, such as max for maxDump, counts as two at most. */
 int agent_word_distance(const char *typed, const char *known);
 /* Keeps in *nearest, which starts as NULL, a copy of the known word that is most like the typed
  * one. */

@@ -53,7 +53,8 @@ static int smaller(int a, int b)
 int agent_word_distance(const char *typed, const char *known)
 {
     enum {
-        LONGEST = 32
+        LONGEST = 32,
+        SHORTEST_ABBREVIATION = 3
     };
     int rows = (int)strnlen(typed, LONGEST), columns = (int)strnlen(known, LONGEST);
     int cost[LONGEST + 1][LONGEST + 1] = {{0}}; /* from typed[0..i) to known[0..j) */
@@ -71,7 +72,8 @@ int agent_word_distance(const char *typed, const char *known)
             cost[i][j] = best;
         }
     }
-    return cost[rows][columns];
+    bool is_abbreviation = rows >= SHORTEST_ABBREVIATION && rows < columns && cost[rows][rows] == 0;
+    return is_abbreviation ? smaller(cost[rows][columns], 2) : cost[rows][columns];
 }
 
 void agent_keep_nearest(char **nearest, const char *typed, const char *known)

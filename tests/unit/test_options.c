@@ -75,6 +75,7 @@ static void errors_name_the_cause(void **state)
 {
     static const char *const errors[][2] = {
         {"mxa=3", "Unknown option: mxa (the nearest is max)"},
+        {"inc=a", "Unknown option: inc (the nearest is include)"},
         {"include=P,Q", "Unknown option: Q (within a value, separate with ';')"},
         {"INCLUDES=a", "Unknown option: INCLUDES (the nearest is include)"},
         {"include=a.*,b.*", "Unknown option: b.* (within a value, separate with ';')"},
