@@ -19,12 +19,18 @@ static const struct agent_filter jdk = {.include =
 static const struct agent_filter parking = {
     .include = "java.util.concurrent.locks.;java.util.concurrent.ForkJoinPool.*managedBlock"};
 
+/* An overload or a bridge method has its callee's name, and would tell as little as recursion. */
+static bool have_same_name(const struct agent_method *a, const struct agent_method *b)
+{
+    return strcmp(a->name, b->name) == 0 && strcmp(a->class_name, b->class_name) == 0;
+}
+
 /* The index of the nearest frame of another method that the list does not have, or 0. */
 static size_t nearest_outside(const struct agent_stack *stack, const struct agent_filter *list)
 {
     for (size_t i = 1; i < stack->depth; i++) {
         const struct agent_method *method = stack->frames[i].method;
-        if (method != stack->frames[0].method &&
+        if (!have_same_name(method, stack->frames[0].method) &&
             !agent_filter_method(list, method->class_name, method->name))
             return i;
     }
@@ -38,7 +44,7 @@ void callers_add(struct agent_table *callers, const struct agent_stack *stack, i
     if (at == 0)
         return;
     struct call call = {stack->frames[at].method, stack->frames[at - 1].method};
-    if (call.through == stack->frames[0].method)
+    if (have_same_name(call.through, stack->frames[0].method))
         call.through = NULL;
     int64_t *time = agent_table_put(callers, &call, sizeof call, sizeof *time);
     if (time)

@@ -267,8 +267,17 @@ def test_the_callers_of_a_row(newest_jdk):
     flag = agent("cpuSampler", "mode=wall,under=TwoNaps,max=1")
     rows = newest_jdk.run(flag, "TwoNaps").stdout.partition("  method\n")[2].splitlines()
     assert "java.lang.Thread.sleep" in rows[0]
+    # In an older JDK, sleep is the native method itself.
+    through = ", through java.lang.Thread.sleep" if newest_jdk.version >= 19 else ""
     for row, name in zip(rows[1:3], ["database", "cache"], strict=True):
-        assert re.fullmatch(rf" +[\d.]+% from TwoNaps.{name}, through java.lang.Thread.sleep", row)
+        assert re.fullmatch(rf" +[\d.]+% from TwoNaps.{name}{through}", row)
+
+
+def test_an_overload_or_a_bridge_is_no_caller(newest_jdk):
+    flag = agent("cpuSampler", "under=Overloads.compareTo,max=1")
+    rows = newest_jdk.run(flag, "Overloads").stdout.partition("  method\n")[2].splitlines()
+    assert rows[0].endswith(" Overloads.compareTo")
+    assert re.fullmatch(r" +[\d.]+% from Overloads.main", rows[1])
 
 
 def test_pprof_and_collapsed(newest_jdk):
