@@ -103,6 +103,13 @@ static void hold_thread(struct slot *slot)
         nap(); /* while the request reaches the JVM */
 }
 
+/* The JIT's threads are Java threads with no Java frames, so holding one would only delay the JIT.
+ * The system cuts their names, such as "C2 CompilerThread0", to 15 letters. */
+static bool is_worth_holding(const struct sample *sample)
+{
+    return !strstr(sample->system_name, " CompilerThre") && held_threads < MOST_HELD_THREADS;
+}
+
 static void take_sample(const ucontext_t *context)
 {
     JNIEnv *jni = NULL;
@@ -127,7 +134,7 @@ static void take_sample(const ucontext_t *context)
         walk_stack(&sample->walk, jni, context);
 
     bool needs_safepoint = kind == JAVA_THREAD && !sample->walk.is_whole;
-    if (needs_safepoint && held_threads < MOST_HELD_THREADS) {
+    if (needs_safepoint && is_worth_holding(sample)) {
         held_threads++;
         hold_thread(slot);
         held_threads--;
