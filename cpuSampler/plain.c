@@ -201,8 +201,11 @@ static bool start(jvmtiEnv *env, JNIEnv *jni, jthread own)
     return sampler != NULL;
 }
 
+/* At exit the JVM waits a while for a thread that is in native code, so the sampler's must end. */
 static void settle(JNIEnv *jni, bool is_last)
 {
+    if (is_last)
+        agent_worker_cancel(&sampler);
     if (is_last || agent_is_delta())
         threads_settle(jni);
 }
