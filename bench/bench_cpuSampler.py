@@ -6,7 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from bench_triage import HEADS, rates_without_and_with, slowdowns
-from measure import BUILD, CLASSES, REAL, Command, agent, compare, each_round, java, jdk, table
+from measure import (
+    BUILD,
+    CLASSES,
+    REAL,
+    JAVAC,
+    Command,
+    Workload,
+    agent,
+    compare,
+    each_round,
+    java,
+    jdk,
+    table,
+)
 
 WAYS = {"The default": "", "`async=n`": "async=n", "`mode=wall`": "mode=wall"}
 OTHER_THREADS = {"[JIT compiler]", "[garbage collector]", "[other work of the JVM]", "[cpuSampler]"}
@@ -27,7 +40,7 @@ def ways(title: str, program: Command, rounds: int, version: int = 25) -> None:
 
 def programs() -> None:
     for name, workload in REAL.items():
-        ways(name, workload.args, 11)
+        ways(name, workload.args, 21)
 
 
 def idle_threads() -> None:
@@ -142,7 +155,8 @@ def beside_jfr() -> None:
     recorder = "-XX:StartFlightRecording:settings=none,filename=out.jfr"
     recorder += ",+jdk.ExecutionSample#enabled=true,+jdk.ExecutionSample#period=3ms"
     rows = []
-    for name, workload in REAL.items():
+    warm = Workload(["-cp", CLASSES, "WarmJavac", *JAVAC.args[2:]], JAVAC.package)
+    for name, workload in {**REAL, "javac, 100 times": warm}.items():
         found: dict[str, list[Stack]] = {"The default": [], "`async=n`": [], "JFR": []}
         for _ in each_round(8):
             with tempfile.TemporaryDirectory() as scratch:

@@ -98,7 +98,7 @@ def exact() -> None:
             "`depth=1`": tracked("depth=1", *args),
             "floor: a probe and a weak reference": java(bare("Probes", "weak"), *args),
         }
-        compare(f"{name}, exact", commands, rounds=1)
+        compare(f"{name}, exact", commands, rounds=3)
 
 
 def walk() -> None:

@@ -20,6 +20,7 @@ custom_target(output: 'programs.jar', command: sample['command'], build_by_defau
   'programs/Throwing.java',
   'programs/TimedHeap.java',
   'programs/Together.java',
+  'programs/WarmJavac.java',
   'workloads/BigHeap.java',
   '../tests/java/faults/AsyncVirtual.java',
   '../tests/java/faults/ManyMethods.java',
